@@ -1,0 +1,43 @@
+project(
+  'vktally', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=1.0.0',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+python = find_program('python3')
+
+add_project_arguments(
+  '-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64',
+  '-DVKTALLY_VERSION="@0@"'.format(meson.project_version()),
+  '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla', '-Wformat=2',
+  language: 'c',
+)
+
+# The headers and vk.xml must be of one version, so one prefix gives both.
+vulkan_prefix = get_option('vulkan_prefix')
+if vulkan_prefix == ''
+  vulkan_prefix = dependency('vulkan').get_variable(pkgconfig: 'prefix')
+  vulkan_headers = dependency('vulkan').partial_dependency(compile_args: true, includes: true)
+else
+  vulkan_headers = declare_dependency(compile_args: ['-isystem', vulkan_prefix / 'include'])
+endif
+vulkan_registry = files(vulkan_prefix / 'share/vulkan/registry/vk.xml')
+
+project_includes = include_directories('.', 'include')
+threads = dependency('threads')
+
+subdir('layer')
+subdir('manifests')
+if get_option('tool') or get_option('tests')
+  vulkan_loader = [vulkan_headers, dependency('vulkan').partial_dependency(link_args: true, links: true)]
+endif
+if get_option('tool')
+  subdir('cli')
+endif
+if get_option('tests')
+  subdir('tests')
+  subdir('examples')
+endif

@@ -1,0 +1,5 @@
+subdir('unit')
+subdir('apps')
+subdir('shim')
+subdir('bench')
+subdir('fuzz')

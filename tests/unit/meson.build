@@ -1,0 +1,10 @@
+cmocka = dependency('cmocka')
+
+# One line for each test, in alphabetical order: NAME is built from test_NAME.c.
+unit_tests = [
+  'memory',
+]
+
+foreach name : unit_tests
+  test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: [core, cmocka]))
+endforeach
