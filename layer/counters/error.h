@@ -1,0 +1,24 @@
+/* Why a call of this module failed, in words that can go to the user as they are. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum counter_status {
+    COUNTER_OK,
+    COUNTER_NO_MEMORY,
+    COUNTER_UNKNOWN,     /* no counter has this name or index */
+    COUNTER_NOT_OFFERED, /* the device lacks it */
+    COUNTER_INVALID,     /* a bad formula, name or stored definition */
+};
+
+struct counter_error {
+    enum counter_status status;
+    size_t column;     /* of a fault in a formula or definition, in bytes from 1; else 0 */
+    char message[512]; /* one line of printable ASCII, which includes the column */
+};
+
+/* Fills `error`, which may be NULL here and in every function that takes one. Returns false. */
+bool counter_fail(struct counter_error *error, enum counter_status status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+bool counter_fail_memory(struct counter_error *error);
