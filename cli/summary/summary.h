@@ -1,0 +1,148 @@
+/*
+ * A capture boiled down to figures for each path: what `report` prints, what a baseline stores and
+ * what `diff` compares. Its size depends on the number of paths, which has a limit, and not on the
+ * number of frames.
+ *
+ * Every figure is for one frame, taken over the frames in which it was measured. A value that was
+ * not measured is NaN, never zero. Names hold any bytes: whoever prints one escapes it.
+ *
+ * A finished summary is plain data that does not change.
+ */
+#pragma once
+
+#include <math.h>
+
+#include "layer/counters/catalog.h"
+#include "layer/scopes/events.h"
+#include "layer/util/memory.h"
+
+#define SUMMARY_ABSENT ((double)NAN)
+#define SUMMARY_NONE UINT32_MAX
+#define SUMMARY_ROOT 0 /* the path of the frame itself */
+
+/* How a time is spread over frames, in nanoseconds. All absent when `count` is 0. */
+struct spread {
+    uint64_t count;
+    double min, p10, p25, median, p75, p95, max;
+    double drift;   /* how far p10 wandered between stretches of the run, as a share of it */
+    bool estimated; /* the quantiles are from an even sample of the frames */
+};
+
+struct tally {
+    double mean;     /* over the frames that have a value */
+    double first;    /* in the summary's first frame, where programs do their one-off work */
+    uint64_t frames; /* that have a value */
+};
+
+/* What is known of a path, a pipeline or a kind. */
+struct figures {
+    uint64_t frames;         /* in which it was seen */
+    uint64_t sampled_frames; /* in which it would have been seen, had it run */
+    bool in_first_frame;
+    uint32_t flags; /* every enum scope_flag that one of its scopes had */
+    double share;   /* of the frames' GPU time, from 0 to 1 */
+    struct spread time;
+    struct tally *tallies; /* one for each column */
+};
+
+struct summary_path {
+    const char *name;     /* the last part of the path, with its `#2`; "frame" for the root */
+    const char *pipeline; /* NULL with none, or with several */
+    enum scope_kind kind;
+    /* A parent comes before its children, and siblings are linked in the order first seen. */
+    uint32_t parent, first_child, next_sibling, depth;
+    uint64_t opaque_frames;   /* in which it ran, and its contents were not sampled */
+    uint64_t coarse_frames;   /* in which it ran, and its commands had no scopes of their own */
+    uint64_t unjoined_frames; /* whose structure not every counter pass has seen */
+    bool selected;            /* it matches the options' patterns, or lies inside one that does */
+    struct formula_facts facts;
+    struct figures figures;
+};
+
+/* The selected scopes of one pipeline or kind. None of them lies inside another. */
+struct summary_group {
+    const char *name;
+    struct figures figures;
+};
+
+struct summary_column {
+    const struct counter *counter; /* in the summary's catalog */
+    bool requested;                /* by the capture's settings or a definition; else an input */
+};
+
+struct summary_setting {
+    const char *name, *value;
+};
+
+/* Something worth a look, or something that was not measured. */
+struct remark {
+    const char *topic; /* a fixed word for scripts: "overdraw", "program_query" */
+    uint32_t path;     /* the best example, or SUMMARY_NONE */
+    const char *text;  /* whole sentences with the evidence; may quote names */
+};
+
+/* One of the slowest frames, and the path that explains most of its excess. */
+struct slow_frame {
+    uint64_t number;
+    double time;
+    uint32_t path; /* SUMMARY_ROOT if no path stands out */
+    double path_time;
+};
+
+#define SUMMARY_SLOW_FRAMES 3
+
+struct summary {
+    const char *source; /* the file's name */
+    const char *program, *device, *driver, *frame_end;
+    ARRAY(struct summary_setting) settings;
+
+    uint64_t first_frame, last_frame;
+    uint64_t incomplete_frames; /* left out of all figures */
+    uint64_t unlisted_scopes;   /* past the limit on paths; they still count in their parents */
+    uint64_t ungrouped_scopes;  /* past the limit on pipelines */
+    bool damaged;               /* the capture was not whole to its end */
+    bool has_cost;
+    struct layer_cost cost;
+
+    struct catalog *catalog;
+    ARRAY(struct summary_column) columns;
+    uint32_t time_column; /* of gpu_time_ns, which is always there */
+
+    ARRAY(struct summary_path) paths;
+    ARRAY(struct summary_group) pipelines; /* the most costly first */
+    ARRAY(struct summary_group) kinds;     /* likewise */
+    struct spread cpu_time;
+    struct slow_frame slow_frames[SUMMARY_SLOW_FRAMES];
+    uint32_t slow_frame_count;
+
+    ARRAY(struct remark) findings;
+    ARRAY(struct remark) omissions; /* what was not measured, and why */
+
+    ARRAY(void *) blocks; /* what the pointers above point to */
+    char *spare;
+    size_t spare_size;
+};
+
+/* Accepts NULL. */
+void summary_destroy(struct summary *summary);
+
+/* The whole path, "" for the root, for memory_free(). NULL when memory runs out. */
+char *summary_path_text(const struct summary *summary, uint32_t path);
+/* The column of a catalog's counter, or SUMMARY_NONE. */
+uint32_t summary_column_of(const struct summary *summary, uint32_t counter);
+/* The mean of a catalog's counter; absent also where it has no column. */
+double summary_mean(const struct summary *summary, const struct figures *figures, uint32_t counter);
+/* The value of a setting that the capture was made with, or "". */
+const char *summary_setting(const struct summary *summary, const char *name);
+
+/* The number of whole frames that the figures are taken over. */
+static inline uint64_t summary_frames(const struct summary *summary)
+{
+    return summary->paths.items[SUMMARY_ROOT].figures.frames;
+}
+
+/* The share of the frames in which it runs. */
+static inline double figures_rate(const struct figures *figures)
+{
+    return figures->sampled_frames ? (double)figures->frames / (double)figures->sampled_frames : 0;
+}
