@@ -10,6 +10,10 @@ static atomic_size_t in_use;
 static atomic_size_t peak;
 static atomic_long until_failure = -1;
 
+/* Untouched, and so without cost, until the heap fails. Never given back. */
+static _Alignas(max_align_t) char reserve[4 << 20];
+static atomic_size_t reserve_used;
+
 static bool must_fail(void)
 {
     return atomic_load_explicit(&until_failure, memory_order_relaxed) >= 0 &&
@@ -33,6 +37,20 @@ void *memory_alloc(size_t count, size_t size)
     return block;
 }
 
+void *memory_alloc_vital(size_t count, size_t size)
+{
+    void *block = memory_alloc(count, size);
+    if (block || size == 0 || count > sizeof(reserve) / size)
+        return block;
+    size_t bytes = (count * size / sizeof(max_align_t) + 1) * sizeof(max_align_t);
+    size_t used = atomic_load(&reserve_used);
+    while (bytes <= sizeof(reserve) - used) {
+        if (atomic_compare_exchange_weak(&reserve_used, &used, used + bytes))
+            return reserve + used;
+    }
+    return NULL;
+}
+
 void *memory_resize(void *block, size_t size)
 {
     size_t before = malloc_usable_size(block);
@@ -51,7 +69,7 @@ char *memory_copy_text(const char *text)
 
 void memory_free(void *block)
 {
-    if (!block)
+    if (!block || (uintptr_t)block - (uintptr_t)reserve < sizeof(reserve))
         return;
     count_change(0, malloc_usable_size(block));
     free(block);

@@ -11,7 +11,12 @@
 
 /* Zeroed memory for `count` items, or NULL. */
 void *memory_alloc(size_t count, size_t size);
-/* As realloc; the new part is not zeroed. */
+/*
+ * The same, for the little bookkeeping without which the layer cannot stay valid. When the heap is
+ * exhausted it draws on a fixed reserve, so that the program's call need not fail.
+ */
+void *memory_alloc_vital(size_t count, size_t size);
+/* As realloc; the new part is not zeroed. Not for vital blocks. */
 void *memory_resize(void *block, size_t size);
 char *memory_copy_text(const char *text);
 /* Accepts NULL. */
