@@ -1,0 +1,3 @@
+subdir('kit')
+
+executable('scenes', 'scenes/main.c', dependencies: kit)

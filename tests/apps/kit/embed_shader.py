@@ -1,0 +1,16 @@
+"""Compile a shader into a C header: embed_shader.py GLSLANG NAME.STAGE OUTPUT."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+# Every other stage gets SPIR-V 1.0, which all versions of Vulkan take.
+NEWER_STAGES = {".mesh", ".task", ".rgen"}
+
+glslang, source, output = sys.argv[1], Path(sys.argv[2]), sys.argv[3]
+target = "vulkan1.2" if source.suffix in NEWER_STAGES else "vulkan1.0"
+array = source.name.replace(".", "_")
+subprocess.run([glslang, "--quiet", "--target-env", target, "--vn", array, "-o", output, source],
+               check=True)
+header = Path(output)
+header.write_text(header.read_text().replace("const uint32_t", "static const uint32_t"))
