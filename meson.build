@@ -16,6 +16,12 @@ add_project_arguments(
   language: 'c',
 )
 
+if get_option('fuzz')
+  fuzz_arguments = ['-fsanitize=fuzzer-no-link,address,undefined', '-fno-sanitize-recover=all']
+  add_project_arguments(fuzz_arguments, language: 'c')
+  add_project_link_arguments(fuzz_arguments, language: 'c')
+endif
+
 # The headers and vk.xml must be of one version, so one prefix gives both.
 vulkan_prefix = get_option('vulkan_prefix')
 if vulkan_prefix == ''
@@ -26,7 +32,7 @@ else
 endif
 vulkan_registry = files(vulkan_prefix / 'share/vulkan/registry/vk.xml')
 
-project_includes = include_directories('.', 'include')
+project_includes = include_directories('.')
 threads = dependency('threads')
 
 subdir('layer')

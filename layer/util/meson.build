@@ -1,1 +1,9 @@
-core_sources += files('memory.c')
+core_sources += files(
+  'control.c',
+  'log.c',
+  'memory.c',
+  'os.c',
+  'pattern.c',
+  'run_note.c',
+  'text.c',
+)
