@@ -1,0 +1,37 @@
+# The loader keeps one layer of each name, so the 32-bit layer has a name of its own.
+bits = cc.sizeof('void *') * 8
+manifest_name = 'VkLayer_vktally.@0@.json'.format(bits)
+library_name = 'libVkLayer_vktally.so'
+
+manifest_template = configure_file(
+  input: 'layer.json.in',
+  output: 'template.json',
+  configuration: {
+    'NAME': 'VK_LAYER_VKTALLY_profiler' + (bits == 64 ? '' : '_@0@'.format(bits)),
+    'BITS': bits,
+    'VERSION': meson.project_version(),
+  },
+)
+
+add_languages('c', native: true)
+print_settings = executable(
+  'print_settings', 'print_settings.c', settings_table_source,
+  include_directories: project_includes,
+  override_options: ['b_sanitize=none'],
+  native: true,
+)
+
+# One manifest to install, and one that lets the loader use the build tree wherever that is moved.
+custom_target(
+  'manifest',
+  input: ['write_manifest.py', manifest_template, vulkan_registry, print_settings],
+  output: manifest_name,
+  command: [
+    python, '@INPUT@',
+    '--write', '@OUTPUT@', get_option('prefix') / get_option('libdir') / library_name,
+    '--write', meson.project_build_root() / 'share/vulkan/implicit_layer.d' / manifest_name,
+    '../../../layer' / library_name,
+  ],
+  install: true,
+  install_dir: get_option('datadir') / 'vulkan/implicit_layer.d',
+)

@@ -5,5 +5,17 @@ core_sources += files(
   'os.c',
   'pattern.c',
   'run_note.c',
+  'settings.c',
+  'settings_file.c',
+  'settings_load.c',
+  'settings_table.c',
   'text.c',
 )
+settings_table_source = files('settings_table.c')
+
+# Linked in, so that the layer needs libc alone.
+inih = dependency('inih', static: true)
+if cc.has_header_symbol('ini.h', 'ini_max_line', dependencies: inih)
+  inih = declare_dependency(dependencies: inih, compile_args: '-DHAVE_INI_MAX_LINE')
+endif
+core_dependencies += inih

@@ -1,0 +1,335 @@
+"""Runs programs under the layer, runs the tool, and reads captures.
+
+    def test_a_cube_has_36_vertices(vulkan, display):
+        run = vulkan.run(["vkcube", "--c", 3], {"detail": "draw"}, env={"DISPLAY": display})
+        assert [draw.ia_vertices for draw in run.rows.of("draw")] == [36, 36, 36]
+
+The environment says what to test. Nothing here holds a path of the machine that made the build.
+
+    TEST_BUILD         the build directory (build/default)
+    TEST_STACK         debian: the distribution's loader, lavapipe and validation (the default)
+                       current: those under TEST_STACK_PREFIX (/opt/vktally-stack)
+                       system: whatever the loader finds, such as a real GPU
+    TEST_LAYER_PATH    more folders with manifests of explicit layers
+    TEST_VALIDATION    0 on a machine that has no validation layer
+"""
+
+import csv
+import functools
+import io
+import json
+import os
+import platform
+import re
+import signal
+import subprocess
+import tempfile
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("TEST_BUILD", SOURCE / "build/default")).resolve()
+STACK = os.environ.get("TEST_STACK", "debian")
+STACK_PREFIX = Path(os.environ.get("TEST_STACK_PREFIX", "/opt/vktally-stack"))
+TOOL = BUILD / "cli/vktally"
+LIBRARY = BUILD / "layer/libVkLayer_vktally.so"
+
+LAYER = "VK_LAYER_VKTALLY_profiler"
+SHIM = "VK_LAYER_VKTALLY_shim"
+VALIDATION = "VK_LAYER_KHRONOS_validation"
+
+TIMEOUT_SECONDS = 180
+VALIDATION_MESSAGE = re.compile(r"Validation (?:Error|Warning|Performance Warning): \[ (\S+) \].*")
+SANITIZER_REPORT = re.compile(r"(?:ERROR|WARNING|FATAL): \w+Sanitizer|: runtime error: ")
+
+if STACK not in ("debian", "current", "system"):
+    raise ValueError(f"TEST_STACK is {STACK!r}; allowed: debian, current, system")
+
+
+@functools.cache
+def sanitizer_runtime():
+    """The path of libasan or libtsan if the build has one, else None."""
+    libraries = subprocess.run(["ldd", TOOL], capture_output=True, text=True).stdout
+    found = re.search(r"lib[at]san\.so\S* => (\S+)", libraries)
+    return found and found[1]
+
+
+def data_folders():
+    if STACK == "current":
+        return [STACK_PREFIX / "share", Path("/usr/share")]
+    folders = os.environ.get("XDG_DATA_DIRS") if STACK == "system" else None
+    return [Path(folder) for folder in (folders or "/usr/local/share:/usr/share").split(":")]
+
+
+def lavapipe_manifest():
+    share = STACK_PREFIX / "share" if STACK == "current" else Path("/usr/share")
+    manifest = share / f"vulkan/icd.d/lvp_icd.{platform.machine()}.json"
+    assert manifest.exists(), f"the {STACK} stack has no lavapipe: {manifest} is missing"
+    return manifest
+
+
+@functools.cache
+def find_layer(name):
+    """A layer's manifest, with a library path that holds wherever the manifest is put."""
+    folders = [BUILD / "tests/shim", BUILD / "share/vulkan/implicit_layer.d"]
+    folders += [Path(path) for path in os.environ.get("TEST_LAYER_PATH", "").split(":") if path]
+    for share in data_folders():
+        folders += [share / "vulkan/explicit_layer.d", share / "vulkan/implicit_layer.d"]
+
+    for path in (path for folder in folders for path in sorted(folder.glob("*.json"))):
+        manifest = json.loads(path.read_text())
+        layer = manifest.get("layer", {}) if isinstance(manifest, dict) else {}
+        if layer.get("name") == name:
+            if "/" in layer["library_path"]:
+                layer["library_path"] = str(path.parent / layer["library_path"])
+            for key in ("enable_environment", "disable_environment", "features"):
+                layer.pop(key, None)
+            return json.dumps(manifest)
+    raise AssertionError(f"{name} has no manifest in {', '.join(map(str, folders))}")
+
+
+def clean_environment():
+    """Ours, without anything that would steer the layer or the loader."""
+    steering = ("VKTALLY", "VK_LAYER", "VK_INSTANCE_LAYERS", "VK_LOADER_LAYERS", "VK_VKTALLY")
+    if STACK != "system":
+        steering += ("VK_",)
+    environment = {
+        name: value for name, value in os.environ.items() if not name.upper().startswith(steering)
+    }
+    for name in ("DISPLAY", "WAYLAND_DISPLAY"):
+        environment.pop(name, None)
+    environment["UBSAN_OPTIONS"] = "print_stacktrace=1:halt_on_error=1"
+    environment["LSAN_OPTIONS"] = f"print_suppressions=0:suppressions={SOURCE}/tests/lsan.supp"
+    environment["TSAN_OPTIONS"] = f"die_after_fork=0:suppressions={SOURCE}/tests/tsan.supp"
+    return environment
+
+
+def change_environment(environment, changes):
+    """A value of None removes the variable."""
+    merged = {**environment, **(changes or {})}
+    return {name: str(value) for name, value in merged.items() if value is not None}
+
+
+def tool(*arguments, status=0, env=None, **options):
+    """Runs `vktally ARGUMENTS`, and checks its exit status unless `status` is None."""
+    options = {"timeout": TIMEOUT_SECONDS, "stdout": subprocess.PIPE, **options}
+    if options.pop("text", True):
+        options.update(encoding="utf-8", errors="surrogateescape")
+    done = subprocess.run(
+        [TOOL, *map(str, arguments)],
+        env=change_environment(clean_environment(), env),
+        stderr=subprocess.PIPE,
+        **options,
+    )
+    assert not SANITIZER_REPORT.search(str(done.stderr)), done.stderr
+    assert status in (None, done.returncode), f"status {done.returncode}: {done.stderr}"
+    return done
+
+
+class Row(dict):
+    """A scope: row["name"] or row.name. Numbers are numbers, an absent value is None, and
+    `flags` is a set."""
+
+    TEXT_COLUMNS = ("queue", "kind", "name", "path", "pipeline")
+
+    def __init__(self, cells):
+        super().__init__((column, self.parse(column, cell)) for column, cell in cells.items())
+
+    @classmethod
+    def parse(cls, column, cell):
+        if column == "flags":
+            return set(cell.split("|")) - {""}
+        if re.fullmatch(r"-?\d+", cell) and column not in cls.TEXT_COLUMNS[1:]:
+            return int(cell)
+        if column in cls.TEXT_COLUMNS:
+            return cell
+        return float(cell) if cell else None
+
+    def __getattr__(self, column):
+        if column not in self:
+            raise AttributeError(f"no column {column!r} among {', '.join(self)}")
+        return self[column]
+
+
+class Rows(list):
+    def of(self, kind=None, **cells):
+        """Those of a kind and with these cells: rows.of("label", name="shadow", frame=0)."""
+        wanted = {**cells, "kind": kind} if kind else cells
+        return Rows(row for row in self if all(row[key] == wanted[key] for key in wanted))
+
+    def one(self, kind=None, **cells):
+        found = self.of(kind, **cells)
+        assert len(found) == 1, f"{len(found)} scopes are {kind} {cells}: {self.column('path')}"
+        return found[0]
+
+    def column(self, name):
+        return [row[name] for row in self]
+
+
+def read_rows(capture, *options):
+    """A capture's scopes, through `vktally export --format csv OPTIONS`."""
+    output = tool("export", "--format", "csv", *options, capture, text=False).stdout
+    text = io.StringIO(output.decode("utf-8", "surrogateescape"), newline="")
+    return Rows(Row(cells) for cells in csv.DictReader(text))
+
+
+class Run:
+    """A program that was started. `folder` is its working directory."""
+
+    def __init__(self, command, folder, environment, **options):
+        self.command = [str(word) for word in command]
+        self.folder = folder
+        # Files, not pipes: a program that is left running never blocks on its output.
+        self.outputs = [tempfile.TemporaryFile("a+b") for _ in range(2)]
+        streams = {"stdin": subprocess.DEVNULL, "stdout": self.outputs[0],
+                   "stderr": self.outputs[1]}
+        self.process = subprocess.Popen(
+            self.command, cwd=folder, env=environment, start_new_session=True,
+            **{**streams, **options},
+        )
+        self.pid = self.process.pid
+
+    def wait(self, status=0, allow_validation=False, timeout=TIMEOUT_SECONDS):
+        """Fails on a sanitizer's report, on a validation message, and on another exit status
+        than `status` (None for any; negative for a signal)."""
+        try:
+            self.process.wait(timeout)
+        except subprocess.TimeoutExpired:
+            self.kill()
+            raise AssertionError(self.describe(f"ran for over {timeout} s")) from None
+        assert not SANITIZER_REPORT.search(self.stderr), self.describe("has a sanitizer report")
+        assert allow_validation or not self.validation_ids, self.describe("fails validation")
+        assert status in (None, self.returncode), self.describe(f"ended with {self.returncode}")
+        return self
+
+    def kill(self):
+        """Ends the program and its children with SIGKILL, if it still runs."""
+        if self.process.poll() is None:
+            os.killpg(self.pid, signal.SIGKILL)
+            self.process.wait()
+
+    def describe(self, what):
+        return f"{' '.join(self.command)} {what}\n{self.stdout[:6000]}\n{self.stderr[:12000]}"
+
+    def read_output(self, index):
+        file = self.outputs[index].fileno()
+        return os.pread(file, os.fstat(file).st_size, 0).decode("utf-8", "surrogateescape")
+
+    @property
+    def returncode(self):
+        return self.process.returncode
+
+    @property
+    def stdout(self):
+        return self.read_output(0)
+
+    @property
+    def stderr(self):
+        return self.read_output(1)
+
+    @property
+    def validation_ids(self):
+        return set(VALIDATION_MESSAGE.findall(self.stdout + self.stderr))
+
+    @property
+    def messages(self):
+        """The lines of the layer and the tool on standard error."""
+        return [line for line in self.stderr.split("\n") if line.startswith("vktally: ")]
+
+    @property
+    def warnings(self):
+        """The messages, without those that name a capture as their last word."""
+        return [
+            line for line in self.messages
+            if not any(line.endswith(capture.name) for capture in self.captures)
+        ]
+
+    @property
+    def captures(self):
+        return sorted(self.folder.rglob("*.tally"))
+
+    @property
+    def capture(self):
+        assert len(self.captures) == 1, self.describe(f"left {len(self.captures)} captures")
+        return self.captures[0]
+
+    @functools.cached_property
+    def rows(self):
+        return read_rows(self.capture)
+
+
+class Vulkan:
+    """The `vulkan` fixture. Each run gets a new working directory, unless it is given one."""
+
+    def __init__(self, scratch):
+        self.scratch = scratch
+        self.runs = []
+
+    def environment(self, settings=None, *, env=None, layer=True, validation=True, shim=False,
+                    below=()):
+        """The chain is: our layer, the layers named in `below`, validation, the shim, the driver.
+        For another order, name VALIDATION or SHIM in `below`. With `layer=False` ours can be
+        found but is off. `env` is applied last."""
+        environment = clean_environment()
+        environment.update(
+            XDG_DATA_DIRS=":".join(map(str, [BUILD / "share", *data_folders()])),
+            XDG_DATA_HOME=self.scratch / "data",
+            XDG_CONFIG_HOME=self.scratch / "config",
+            XDG_RUNTIME_DIR=self.scratch,
+        )
+        if STACK != "system":
+            environment.update(VK_ICD_FILENAMES=lavapipe_manifest(), NODEVICE_SELECT=1)
+        if STACK == "current":
+            environment["LD_LIBRARY_PATH"] = STACK_PREFIX / "lib"
+        if layer:
+            environment["VKTALLY"] = 1
+        for name, value in (settings or {}).items():
+            environment[f"VKTALLY_{name.upper()}"] = value
+
+        validation = validation and os.environ.get("TEST_VALIDATION") != "0"
+        names = [*below, *[VALIDATION] * validation, *[SHIM] * bool(shim)]
+        environment.update(self.chain_layers(list(dict.fromkeys(names))))
+        return change_environment(environment, env)
+
+    def chain_layers(self, names):
+        """Old loaders order layers by the search path and new ones by the list, so set both."""
+        folders = [self.scratch / "layers" / name for name in names]
+        for name, folder in zip(names, folders):
+            folder.mkdir(parents=True, exist_ok=True)
+            if not (folder / "layer.json").exists():
+                (folder / "layer.json").write_text(find_layer(name))
+        variables = {}
+        if names:
+            variables["VK_INSTANCE_LAYERS"] = ":".join(names)
+            variables["VK_LAYER_PATH"] = ":".join(map(str, folders))
+        if VALIDATION in names and STACK == "current":
+            variables["VK_KHRONOS_VALIDATION_VALIDATE_SYNC"] = "1"
+        elif VALIDATION in names:
+            variables["VK_LAYER_ENABLES"] = (
+                "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT")
+        return variables
+
+    def start(self, command, settings=None, *, cwd=None, popen=None, **chain):
+        """Starts a program; `chain` is as for environment(), and `popen` has further arguments
+        of subprocess.Popen. Call wait() on the result."""
+        environment = self.environment(settings, **chain)
+        # A program that was built without the sanitizer needs its runtime first, and its leaks
+        # are not ours.
+        is_ours = Path(command[0]).is_relative_to(BUILD) and Path(command[0]) != TOOL
+        if sanitizer_runtime() and not is_ours:
+            preloads = [sanitizer_runtime(), environment.get("LD_PRELOAD", "")]
+            environment["LD_PRELOAD"] = " ".join(preloads).strip()
+            environment.setdefault("ASAN_OPTIONS", "detect_leaks=0:alloc_dealloc_mismatch=0")
+        folder = Path(cwd or tempfile.mkdtemp(prefix="run-", dir=self.scratch))
+        self.runs.append(Run(command, folder, environment, **(popen or {})))
+        return self.runs[-1]
+
+    def run(self, command, settings=None, *, status=0, allow_validation=False,
+            timeout=TIMEOUT_SECONDS, **options):
+        """start(), then wait()."""
+        return self.start(command, settings, **options).wait(status, allow_validation, timeout)
+
+    def finish(self):
+        for run in self.runs:
+            run.kill()
+            for output in run.outputs:
+                output.close()
