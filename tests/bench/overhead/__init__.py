@@ -1,0 +1,1 @@
+"""The driver behind scripts/bench. It needs nothing but Python's own library."""

@@ -1,0 +1,167 @@
+"""The cases. Each gives rows of figures; a figure that was not measured is left out of its row."""
+import os
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from .measure import FIRST_FRAMES, Series, median_margin, started, take_turns
+from .modes import BUILT_IN, Mode
+from .process import Launcher, Scene
+
+Row = dict[str, Any]
+MIB = 1 << 20
+THREAD_COUNTS = (1, 2, 4, 8, 16)
+WORKER_SCOPES_PER_S = 500_000
+
+
+@dataclass(frozen=True)
+class Plan:
+    launcher: Launcher
+    modes: list[Mode]
+    software: bool
+    quick: bool
+    time_factor: float
+    restarts: int
+
+    def modes_among(self, names: str) -> list[Mode]:
+        """The chosen modes that a case has a use for. Other layers take part in every case."""
+        return [mode for mode in self.modes if mode.name in names.split() or mode not in BUILT_IN]
+
+    def sized(self, gpu: int, software: int, quick: int) -> int:
+        return quick if self.quick else software if self.software else gpu
+
+    def seconds(self, usual: float) -> float:
+        return 0 if self.quick else usual * self.time_factor
+
+
+@dataclass(frozen=True)
+class Result:
+    about: str
+    rows: list[Row]
+
+
+def timed_row(series: Series, plain: Series, floor: Series | None) -> Row:
+    commands = series.scene.frame_commands
+    row: Row = {
+        "mode": series.mode.name,
+        "frame_ms": series.median("frame_ns") / 1e6,
+        "ratio": series.ratio(plain, "frame_ns"),
+        "margin": median_margin(series.ratios(plain, "frame_ns")),
+        "record_ns": series.median("record_ns") / commands,
+        "record_added_ns": series.added(plain, "record_ns") / commands,
+        "submit_us": series.median("submit_ns") / series.scene.submits / 1e3,
+        "added_mib": (series.facts["resident_bytes"] - plain.facts["resident_bytes"]) / MIB,
+        "dropped": series.facts.get("dropped_samples"),
+        "rounds": len(series.rounds),
+    }
+    if floor:
+        row["over_hand"] = series.ratio(floor, "frame_ns")
+        row["record_over_hand_ns"] = series.added(floor, "record_ns") / commands
+        row["submit_over_hand_us"] = series.added(floor, "submit_ns") / series.scene.submits / 1e3
+    # vktally's capture says how many commands it timed; another layer is taken to time them all.
+    timed = series.facts.get("timed_commands", series.facts["frames"] * commands)
+    if timed and "file_bytes" in series.facts:
+        row["file_bytes"] = series.facts["file_bytes"] / timed
+    return row
+
+
+def compare_modes(plan: Plan, scene: Scene, modes: list[Mode], seconds: float,
+                  restarts: int = 1) -> list[Row]:
+    variants = [(scene, mode) for mode in modes]
+    measured = take_turns(plan.launcher, variants, plan.seconds(seconds), restarts)
+    by_name = {series.mode.name: series for series in measured}
+    return [timed_row(series, by_name["none"], by_name.get(series.mode.floor or ""))
+            for series in measured]
+
+
+def frame(plan: Plan) -> Result:
+    scene = Scene(commands=plan.sized(500, 100, 2), vertices=plan.sized(3000, 30, 3))
+    return Result(f"{scene.frame_commands:,} draws of {scene.vertices:,} vertices in "
+                  f"{scene.passes} passes", compare_modes(plan, scene, plan.modes, 45,
+                                                          plan.restarts))
+
+
+def dispatches(plan: Plan) -> Result:
+    scene = Scene(work="dispatches", commands=plan.sized(500, 100, 2))
+    modes = plan.modes_among("none hand-pass hand-draw-time hand-draw pass draw-time draw paused")
+    return Result(f"{scene.frame_commands:,} dispatches of one group in {scene.passes} batches",
+                  compare_modes(plan, scene, modes, 8))
+
+
+def submits(plan: Plan) -> Result:
+    scene = Scene(submits=plan.sized(1000, 200, 5), passes=1, commands=1)
+    modes = plan.modes_among("none hand-pass-time hand-pass pass-time pass paused")
+    return Result(f"{scene.submits:,} submits a frame, each of one pass with one triangle",
+                  compare_modes(plan, scene, modes, 8))
+
+
+def threads(plan: Plan) -> Result:
+    scene = Scene(passes=plan.sized(10, 2, 1), commands=plan.sized(500, 250, 2))
+    modes = plan.modes_among("none pass draw-time")
+    counts = (1, 2) if plan.quick else THREAD_COUNTS
+    variants = [(replace(scene, threads=count), mode) for mode in modes for count in counts]
+    measured = take_turns(plan.launcher, variants, plan.seconds(8), 1)
+    # Time on the clock shows waiting for locks, but with too few cores it shows only that lack.
+    enough_cores = len(os.sched_getaffinity(0)) >= counts[-1]
+    key = "record_ns" if enough_cores else "record_cpu_ns"
+    alone = {series.mode.name: series for series in measured if series.scene.threads == 1}
+    rows = [{"mode": series.mode.name, "threads": series.scene.threads,
+             "record_ns": series.median(key) / series.scene.frame_commands,
+             "over_one_thread": series.ratio(alone[series.mode.name], key) / series.scene.threads,
+             "dropped": series.facts.get("dropped_samples")} for series in measured]
+    clock = "time on the clock" if enough_cores else "CPU time, as there are too few cores"
+    return Result(f"each thread records {scene.frame_commands:,} draws; {clock}", rows)
+
+
+def worker(plan: Plan) -> Result:
+    scene = Scene(commands=plan.sized(500, 100, 2))
+    period_us = scene.frame_commands * 1_000_000 // WORKER_SCOPES_PER_S
+    frames = plan.sized(150, 50, 3)
+    modes = [mode for mode in plan.modes if mode.name in ("none", "draw-time", "draw")]
+    rows = []
+    with started(plan.launcher, [(scene, mode) for mode in modes]) as processes:
+        for process in processes[1:]:
+            process.draw(FIRST_FRAMES)
+            begin = time.monotonic()
+            process.draw(frames, period_us=period_us)
+            seconds = time.monotonic() - begin
+            facts = process.finish()
+            if not facts.get("worker_cpu_ns"):
+                raise process.failure("the capture does not say what the worker cost")
+            rows.append({
+                "mode": process.mode.name,
+                "scopes_per_s": facts["scopes"] / process.frames * frames / seconds,
+                "million_scopes_per_cpu_s": facts["scopes"] / facts["worker_cpu_ns"] * 1e3,
+                "dropped": facts["dropped_samples"],
+                "untimed": process.frames * scene.frame_commands - facts["timed_commands"],
+                "file_bytes": facts["file_bytes"] / max(facts["timed_commands"], 1),
+            })
+    return Result(f"{scene.frame_commands:,} one-triangle draws a frame, paced to at most "
+                  f"{WORKER_SCOPES_PER_S:,} draws a second", rows)
+
+
+def memory(plan: Plan) -> Result:
+    scene = Scene(passes=1, commands=2)
+    early, late = (20, 200) if plan.quick else (2_000, 200_000)
+    modes = [mode for mode in plan.modes if mode.name in ("none", "pass", "draw")]
+    rows: list[Row] = []
+    with started(plan.launcher, [(scene, mode) for mode in modes]) as processes:
+        for process in processes:
+            process.draw(early)
+            early_mib = process.resident_bytes() / MIB
+            process.draw(late - early)
+            late_mib = process.resident_bytes() / MIB
+            facts = process.finish()
+            row = {"mode": process.mode.name, "early_mib": early_mib, "late_mib": late_mib,
+                   "growth_mib": late_mib - early_mib, "dropped": facts.get("dropped_samples"),
+                   "added_mib": late_mib - rows[0]["late_mib"] if rows else 0.0}
+            if "host_bytes" in facts:
+                row["own_count_mib"] = (facts["host_bytes"] + facts["device_bytes"]) / MIB
+            rows.append(row)
+    return Result(f"resident memory after {early:,} and {late:,} small frames", rows)
+
+
+CASES: dict[str, Callable[[Plan], Result]] = {
+    case.__name__: case for case in (frame, dispatches, submits, threads, worker, memory)
+}

@@ -1,0 +1,68 @@
+"""The ways in which a scene can be sampled: not at all, by hand, by vktally or by another layer."""
+import shlex
+from dataclasses import dataclass, field
+
+# In a mode's environment, this stands for a file that the layer may write to.
+OUTPUT = "{output}"
+
+
+@dataclass(frozen=True)
+class Mode:
+    name: str
+    about: str
+    arguments: tuple[str, ...] = ()
+    environment: dict[str, str] = field(default_factory=dict)
+    # The mode that places the same queries by hand.
+    floor: str | None = None
+
+    @property
+    def is_vktally(self) -> bool:
+        return "VKTALLY" in self.environment
+
+
+def by_hand(name: str, about: str, arguments: str) -> Mode:
+    return Mode(f"hand-{name}", f"by hand: {about}", tuple(arguments.split()))
+
+
+def vktally(name: str, about: str, floor: str, **settings: str) -> Mode:
+    environment = {f"VKTALLY_{key.upper()}": value for key, value in settings.items()}
+    environment.update(VKTALLY="1", VKTALLY_OUTPUT=OUTPUT)
+    return Mode(name, f"vktally: {about}", (), environment, floor)
+
+
+def other_layer(definition: str) -> Mode:
+    """Makes a mode of 'NAME VARIABLE=VALUE ...'."""
+    words = shlex.split(definition)
+    if len(words) < 2 or "=" in words[0] or not all(word.find("=") > 0 for word in words[1:]):
+        raise ValueError(f"--layer takes 'NAME VARIABLE=VALUE ...', not '{definition}'")
+    pairs = (word.partition("=") for word in words[1:])
+    return Mode(words[0], "another layer", (), {key: value for key, _, value in pairs})
+
+
+BUILT_IN = (
+    Mode("none", "no layer and no queries"),
+    Mode("control", "the same again: how far two equal processes differ"),
+    by_hand("submit", "time and statistics for each command buffer",
+            "--queries buffer --statistics all"),
+    by_hand("pass-time", "time for each pass", "--queries pass"),
+    by_hand("pass", "time and all 11 statistics for each pass", "--queries pass --statistics all"),
+    by_hand("isolate", "the same, with full barriers between passes",
+            "--queries pass --statistics all --isolate"),
+    by_hand("draw-time", "time for each command", "--queries command"),
+    by_hand("draw", "time and its own kind of statistics for each command",
+            "--queries command --statistics own"),
+    by_hand("draw-all-bits", "the same, with graphics and compute statistics in one pool",
+            "--queries command --statistics all"),
+    by_hand("draw-share", "hand-draw in one pass of 20, in rotation",
+            "--queries command --statistics own --one-pass-in 20"),
+    vktally("submit", "command buffers", "hand-submit", detail="submit"),
+    vktally("pass-time", "passes, time", "hand-pass-time", counters="time"),
+    vktally("pass", "the defaults: passes, time and statistics", "hand-pass"),
+    vktally("isolate", "the defaults, isolated", "hand-isolate", isolate="1"),
+    vktally("draw-time", "every command, time", "hand-draw-time", detail="draw", counters="time"),
+    vktally("draw", "every command, time and statistics", "hand-draw", detail="draw"),
+    vktally("draw-share", "the same with draw_share 0.05", "hand-draw-share",
+            detail="draw", draw_share="0.05"),
+    vktally("paused", "paused", "none", detail="draw", paused="1"),
+    vktally("outside", "before the window of frames", "none", detail="draw", frames="1000000000-"),
+)
