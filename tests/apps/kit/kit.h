@@ -99,7 +99,7 @@ struct kit {
     struct kit_queue queues[KIT_QUEUES_MAX]; /* the first has graphics */
     uint32_t queue_count;
     VkQueue queue;           /* the first one's handle */
-    VkPipelineLayout layout; /* empty; of all the kit's pipelines */
+    VkPipelineLayout layout; /* of the kit's pipelines; empty, unless the scene replaces it */
 
     bool owns_instance;
     pthread_mutex_t lock;
@@ -154,6 +154,7 @@ struct kit_pass_options {
     uint32_t subpasses;     /* 0: 1; at most 4. Each draws to the same target */
     uint32_t views;         /* 0: no multiview. Needs KIT_MULTIVIEW */
     bool depth;             /* with a depth attachment, tested with LESS */
+    bool shaders_read;      /* colour is also a storage image, and depth a sampled one */
     bool version2;          /* vkCreateRenderPass2 and its commands */
     bool dynamic;           /* no render pass object. Needs KIT_DYNAMIC_RENDERING */
     const char *name;       /* of the render pass object */
@@ -197,6 +198,8 @@ struct kit_pipeline_options {
     /* In place of the kit's vertex shader. Tessellation takes patches of three points. */
     const VkPipelineShaderStageCreateInfo *stages;
     uint32_t stage_count;
+    const VkPipelineShaderStageCreateInfo *fragment; /* in place of the kit's */
+    bool translucent;                                /* blends by alpha, and writes no depth */
 };
 
 /* `options` may be NULL. */
@@ -204,6 +207,9 @@ VkPipeline kit_pipeline(struct kit *kit, const struct kit_pass *pass,
                         const struct kit_pipeline_options *options);
 /* Each group gives KIT_GROUP_SIZE cs_invocations. `name` may be NULL. */
 VkPipeline kit_compute_pipeline(struct kit *kit, const char *name);
+/* The same with the scene's own shader. */
+VkPipeline kit_compute_pipeline_of(struct kit *kit, const uint32_t *code, size_t bytes,
+                                   const char *name);
 VkPipelineShaderStageCreateInfo kit_stage(struct kit *kit, VkShaderStageFlagBits stage,
                                           const uint32_t *code, size_t bytes);
 

@@ -10,6 +10,8 @@ struct kit_object {
         uint64_t handle;
         VkBuffer buffer;
         VkCommandPool command_pool;
+        VkDescriptorPool descriptor_pool;
+        VkDescriptorSetLayout set_layout;
         VkDeviceMemory memory;
         VkEvent event;
         VkFence fence;
@@ -20,6 +22,7 @@ struct kit_object {
         VkPipelineLayout layout;
         VkQueryPool query_pool;
         VkRenderPass render_pass;
+        VkSampler sampler;
         VkSemaphore semaphore;
         VkShaderModule shader;
     };
@@ -46,6 +49,8 @@ static void destroy_object(VkDevice device, const struct kit_object *object)
     switch (object->type) {
         DESTROY(BUFFER, vkDestroyBuffer, buffer);
         DESTROY(COMMAND_POOL, vkDestroyCommandPool, command_pool);
+        DESTROY(DESCRIPTOR_POOL, vkDestroyDescriptorPool, descriptor_pool);
+        DESTROY(DESCRIPTOR_SET_LAYOUT, vkDestroyDescriptorSetLayout, set_layout);
         DESTROY(DEVICE_MEMORY, vkFreeMemory, memory);
         DESTROY(EVENT, vkDestroyEvent, event);
         DESTROY(FENCE, vkDestroyFence, fence);
@@ -56,6 +61,7 @@ static void destroy_object(VkDevice device, const struct kit_object *object)
         DESTROY(PIPELINE_LAYOUT, vkDestroyPipelineLayout, layout);
         DESTROY(QUERY_POOL, vkDestroyQueryPool, query_pool);
         DESTROY(RENDER_PASS, vkDestroyRenderPass, render_pass);
+        DESTROY(SAMPLER, vkDestroySampler, sampler);
         DESTROY(SEMAPHORE, vkDestroySemaphore, semaphore);
         DESTROY(SHADER_MODULE, vkDestroyShaderModule, shader);
     default:
@@ -100,6 +106,8 @@ static VkDeviceMemory allocate_memory(struct kit *kit, const VkMemoryRequirement
             .allocationSize = requirements->size,
             .memoryTypeIndex = type,
         };
+        VkDescriptorPool descriptor_pool;
+        VkDescriptorSetLayout set_layout;
         VkDeviceMemory memory;
         KIT_CHECK(vkAllocateMemory(kit->device, &info, NULL, &memory));
         kit_own(kit, VK_OBJECT_TYPE_DEVICE_MEMORY, (uint64_t)memory);

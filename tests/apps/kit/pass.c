@@ -42,6 +42,8 @@ static VkImageView create_target(struct kit *kit, const struct kit_pass_options 
                  (depth ? VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT
                         : VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT),
     };
+    if (options->shaders_read)
+        info.usage |= depth ? VK_IMAGE_USAGE_SAMPLED_BIT : VK_IMAGE_USAGE_STORAGE_BIT;
     *image = kit_image(kit, &info);
 
     VkImageViewCreateInfo view_info = {

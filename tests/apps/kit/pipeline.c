@@ -26,7 +26,8 @@ static VkPipeline keep_pipeline(struct kit *kit, VkPipeline pipeline, const char
 }
 
 static VkPipeline create_graphics(const struct kit *kit, const struct kit_pass *pass,
-                                  uint32_t subpass, const VkPipelineShaderStageCreateInfo *stages,
+                                  const struct kit_pipeline_options *options,
+                                  const VkPipelineShaderStageCreateInfo *stages,
                                   uint32_t stage_count)
 {
     bool tessellated = false;
@@ -72,10 +73,15 @@ static VkPipeline create_graphics(const struct kit *kit, const struct kit_pass *
     VkPipelineDepthStencilStateCreateInfo depth = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
         .depthTestEnable = pass->options.depth,
-        .depthWriteEnable = pass->options.depth,
+        .depthWriteEnable = pass->options.depth && !options->translucent,
         .depthCompareOp = VK_COMPARE_OP_LESS,
     };
-    VkPipelineColorBlendAttachmentState all_channels = {.colorWriteMask = 0xf};
+    VkPipelineColorBlendAttachmentState all_channels = {
+        .blendEnable = options->translucent,
+        .srcColorBlendFactor = VK_BLEND_FACTOR_SRC_ALPHA,
+        .dstColorBlendFactor = VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA,
+        .colorWriteMask = 0xf,
+    };
     VkPipelineColorBlendStateCreateInfo blend = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
         .attachmentCount = 1,
@@ -96,7 +102,7 @@ static VkPipeline create_graphics(const struct kit *kit, const struct kit_pass *
         .pColorBlendState = &blend,
         .layout = kit->layout,
         .renderPass = pass->render_pass,
-        .subpass = subpass,
+        .subpass = options->subpass,
     };
     VkPipeline pipeline;
     KIT_CHECK(vkCreateGraphicsPipelines(kit->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
@@ -126,15 +132,22 @@ VkPipeline kit_pipeline(struct kit *kit, const struct kit_pass *pass,
     }
     stages[count] = kit_stage(kit, VK_SHADER_STAGE_FRAGMENT_BIT, kit_frag, sizeof(kit_frag));
     stages[count++].pSpecializationInfo = &fragment;
-    return keep_pipeline(kit, create_graphics(kit, pass, options->subpass, stages, count),
-                         options->name);
+    if (options->fragment)
+        stages[count - 1] = *options->fragment;
+    return keep_pipeline(kit, create_graphics(kit, pass, options, stages, count), options->name);
 }
 
 VkPipeline kit_compute_pipeline(struct kit *kit, const char *name)
 {
+    return kit_compute_pipeline_of(kit, kit_comp, sizeof(kit_comp), name);
+}
+
+VkPipeline kit_compute_pipeline_of(struct kit *kit, const uint32_t *code, size_t bytes,
+                                   const char *name)
+{
     VkComputePipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-        .stage = kit_stage(kit, VK_SHADER_STAGE_COMPUTE_BIT, kit_comp, sizeof(kit_comp)),
+        .stage = kit_stage(kit, VK_SHADER_STAGE_COMPUTE_BIT, code, bytes),
         .layout = kit->layout,
     };
     VkPipeline pipeline;

@@ -47,7 +47,7 @@ BUILT_IN = (
     by_hand("pass-time", "time for each pass", "--queries pass"),
     by_hand("pass", "time and all 11 statistics for each pass", "--queries pass --statistics all"),
     by_hand("isolate", "the same, with full barriers between passes",
-            "--queries pass --statistics all --isolate"),
+            "--queries pass --statistics all --isolate on"),
     by_hand("draw-time", "time for each command", "--queries command"),
     by_hand("draw", "time and its own kind of statistics for each command",
             "--queries command --statistics own"),

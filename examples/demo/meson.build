@@ -1,0 +1,6 @@
+executable(
+  'vktally-demo',
+  'main.c', 'renderer.c',
+  spirv.process('shaders/post.comp', 'shaders/scene.frag', 'shaders/scene.vert', 'shaders/shadow.frag'),
+  dependencies: kit,
+)

@@ -1,0 +1,239 @@
+#include "tests/bench/workload.h"
+
+#include <string.h>
+
+#include "triangles.vert.h"
+
+#define COMPUTE_STATISTICS VK_QUERY_PIPELINE_STATISTIC_COMPUTE_SHADER_INVOCATIONS_BIT
+#define GRAPHICS_STATISTICS (COMPUTE_STATISTICS - 1)
+#define RESULT_FLAGS (VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT)
+
+/* A command buffer while it is being recorded. */
+struct cursor {
+    const struct workload *workload;
+    const struct workload_buffer *buffer;
+    uint32_t stamps, counts; /* used so far */
+};
+
+static VkPipeline create_pipeline(struct workload *workload, const char *name)
+{
+    struct kit *kit = workload->kit;
+    if (workload->options.work == WORK_DISPATCHES)
+        return kit_compute_pipeline(kit, name);
+    VkSpecializationMapEntry entry = {.size = sizeof(uint32_t)};
+    VkSpecializationInfo size = {1, &entry, entry.size, &workload->options.size};
+    VkPipelineShaderStageCreateInfo vertex =
+        kit_stage(kit, VK_SHADER_STAGE_VERTEX_BIT, triangles_vert, sizeof(triangles_vert));
+    vertex.pSpecializationInfo = &size;
+    struct kit_pipeline_options options = {.name = name, .stages = &vertex, .stage_count = 1};
+    return kit_pipeline(kit, &workload->pass, &options);
+}
+
+static VkQueryPipelineStatisticFlags chosen_statistics(const struct workload_options *options)
+{
+    if (options->statistics == STATISTICS_NONE || options->queries == QUERIES_NONE)
+        return 0;
+    if (options->statistics == STATISTICS_ALL)
+        return GRAPHICS_STATISTICS | COMPUTE_STATISTICS;
+    return options->work == WORK_DRAWS ? GRAPHICS_STATISTICS : COMPUTE_STATISTICS;
+}
+
+void workload_init(struct workload *workload, const struct workload_options *options)
+{
+    VkQueryPipelineStatisticFlags statistics = chosen_statistics(options);
+    struct kit *kit = kit_create(&(struct kit_options){
+        .api_version = VK_API_VERSION_1_2,
+        .features.pipelineStatisticsQuery = statistics != 0,
+    });
+    *workload = (struct workload){
+        .options = *options,
+        .kit = kit,
+        .pass = kit_pass(kit, NULL),
+        .statistics = statistics,
+        /* With one timestamp, lavapipe gives a draw's time to the draw before it. */
+        .stamps_per_boundary = strstr(kit->properties.deviceName, "llvmpipe") ? 2 : 1,
+        .draw = KIT_PROC(kit, vkCmdDraw),
+        .dispatch = KIT_PROC(kit, vkCmdDispatch),
+        .write_timestamp = KIT_PROC(kit, vkCmdWriteTimestamp),
+        .begin_query = KIT_PROC(kit, vkCmdBeginQuery),
+        .end_query = KIT_PROC(kit, vkCmdEndQuery),
+    };
+    workload->pipelines[0] = create_pipeline(workload, "even");
+    workload->pipelines[1] = create_pipeline(workload, "odd");
+}
+
+void workload_finish(struct workload *workload)
+{
+    kit_destroy(workload->kit);
+}
+
+/* The same number in every frame, because `one_pass_in` divides `passes`. */
+static uint32_t count_segments(const struct workload_options *options)
+{
+    if (options->queries == QUERIES_BUFFER)
+        return 1;
+    uint32_t detailed =
+        options->queries == QUERIES_COMMAND ? options->passes / options->one_pass_in : 0;
+    return detailed * options->commands + options->passes - detailed;
+}
+
+static struct query_range create_range(struct kit *kit, uint32_t count,
+                                       VkQueryPipelineStatisticFlags statistics)
+{
+    VkQueryType type = statistics ? VK_QUERY_TYPE_PIPELINE_STATISTICS : VK_QUERY_TYPE_TIMESTAMP;
+    uint32_t words = statistics ? (uint32_t)__builtin_popcount(statistics) : 1;
+    return (struct query_range){
+        .pool = kit_query_pool(kit, type, count, statistics),
+        .count = count,
+        .words = words,
+        .results = kit_buffer(kit, sizeof(uint64_t) * words * count, 0),
+    };
+}
+
+void workload_init_buffer(const struct workload *workload, struct workload_buffer *buffer,
+                          VkCommandPool pool)
+{
+    struct kit *kit = workload->kit;
+    uint32_t segments = count_segments(&workload->options);
+    *buffer = (struct workload_buffer){
+        .commands = kit_command_buffer(kit, pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY),
+    };
+    if (workload->options.queries != QUERIES_NONE)
+        buffer->stamps = create_range(kit, (segments + 1) * workload->stamps_per_boundary, 0);
+    if (workload->statistics)
+        buffer->counts = create_range(kit, segments, workload->statistics);
+}
+
+static void write_boundary(struct cursor *cursor)
+{
+    const struct workload_buffer *buffer = cursor->buffer;
+    for (uint32_t i = 0; i < cursor->workload->stamps_per_boundary; i++)
+        cursor->workload->write_timestamp(buffer->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
+                                          buffer->stamps.pool, cursor->stamps++);
+}
+
+static void begin_segment(const struct cursor *cursor)
+{
+    const struct workload_buffer *buffer = cursor->buffer;
+    if (buffer->counts.pool)
+        cursor->workload->begin_query(buffer->commands, buffer->counts.pool, cursor->counts, 0);
+}
+
+static void end_segment(struct cursor *cursor)
+{
+    const struct workload_buffer *buffer = cursor->buffer;
+    if (buffer->counts.pool)
+        cursor->workload->end_query(buffer->commands, buffer->counts.pool, cursor->counts++);
+    write_boundary(cursor);
+}
+
+static void record_pass(struct cursor *cursor, VkPipeline pipeline, bool each_command)
+{
+    const struct workload *workload = cursor->workload;
+    VkCommandBuffer commands = cursor->buffer->commands;
+    bool draws = workload->options.work == WORK_DRAWS;
+
+    if (draws)
+        kit_begin_pass(commands, &workload->pass, 0);
+    vkCmdBindPipeline(commands,
+                      draws ? VK_PIPELINE_BIND_POINT_GRAPHICS : VK_PIPELINE_BIND_POINT_COMPUTE,
+                      pipeline);
+    for (uint32_t i = 0; i < workload->options.commands; i++) {
+        if (each_command)
+            begin_segment(cursor);
+        if (draws)
+            workload->draw(commands, workload->options.vertices, 1, 0, 0);
+        else
+            workload->dispatch(commands, 1, 1, 1);
+        if (each_command)
+            end_segment(cursor);
+    }
+    if (draws)
+        kit_end_pass(commands, &workload->pass);
+}
+
+static void reset_range(VkCommandBuffer commands, const struct query_range *range)
+{
+    if (range->pool)
+        vkCmdResetQueryPool(commands, range->pool, 0, range->count);
+}
+
+static void copy_range(VkCommandBuffer commands, const struct query_range *range)
+{
+    if (range->pool)
+        vkCmdCopyQueryPoolResults(commands, range->pool, 0, range->count, range->results.handle, 0,
+                                  sizeof(uint64_t) * range->words, RESULT_FLAGS);
+}
+
+void workload_record(const struct workload *workload, const struct workload_buffer *buffer,
+                     uint32_t frame)
+{
+    const struct workload_options *options = &workload->options;
+    struct cursor cursor = {.workload = workload, .buffer = buffer};
+    VkCommandBuffer commands = buffer->commands;
+
+    kit_begin(commands, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+    reset_range(commands, &buffer->stamps);
+    reset_range(commands, &buffer->counts);
+    if (options->queries != QUERIES_NONE)
+        write_boundary(&cursor);
+    if (options->queries == QUERIES_BUFFER)
+        begin_segment(&cursor);
+    for (uint32_t pass = 0; pass < options->passes; pass++) {
+        bool each_command = options->queries == QUERIES_COMMAND &&
+                            pass % options->one_pass_in == frame % options->one_pass_in;
+        bool whole_pass = options->queries >= QUERIES_PASS && !each_command;
+        if (options->isolate)
+            kit_barrier(commands);
+        if (whole_pass)
+            begin_segment(&cursor);
+        record_pass(&cursor, workload->pipelines[pass % 2], each_command);
+        if (whole_pass)
+            end_segment(&cursor);
+    }
+    if (options->queries == QUERIES_BUFFER)
+        end_segment(&cursor);
+    if (options->queries != QUERIES_NONE && options->read == READ_COPY) {
+        copy_range(commands, &buffer->stamps);
+        copy_range(commands, &buffer->counts);
+        kit_barrier(commands);
+    }
+    kit_end(commands);
+}
+
+static void read_range(const struct kit *kit, const struct query_range *range)
+{
+    size_t stride = sizeof(uint64_t) * range->words;
+    if (range->pool)
+        KIT_CHECK(vkGetQueryPoolResults(kit->device, range->pool, 0, range->count,
+                                        stride * range->count, range->results.data, stride,
+                                        RESULT_FLAGS));
+}
+
+void workload_read(const struct workload *workload, const struct workload_buffer *buffer)
+{
+    if (workload->options.read == READ_HOST) {
+        read_range(workload->kit, &buffer->stamps);
+        read_range(workload->kit, &buffer->counts);
+    }
+}
+
+void workload_check(const struct workload *workload, const struct workload_buffer *buffer)
+{
+    const struct workload_options *options = &workload->options;
+    const uint64_t *stamps = buffer->stamps.results.data;
+    if (buffer->stamps.pool)
+        KIT_EXPECT(stamps[0] != stamps[buffer->stamps.count - 1]);
+    if (!buffer->counts.pool)
+        return;
+
+    /* Vertices are the first statistic, and compute invocations the last. */
+    bool draws = options->work == WORK_DRAWS;
+    const uint64_t *counts = buffer->counts.results.data;
+    size_t words = buffer->counts.words;
+    uint64_t sum = 0;
+    for (size_t i = 0; i < buffer->counts.count; i++)
+        sum += counts[i * words + (draws ? 0 : words - 1)];
+    uint64_t each = draws ? options->vertices : KIT_GROUP_SIZE;
+    KIT_EXPECT(sum == each * options->commands * options->passes);
+}

@@ -1,0 +1,89 @@
+/*
+ * The benchmark's frame: many equal draws or dispatches, recorded anew, submitted and waited for,
+ * all in series, so that whatever a layer adds to any of the three shows in the frame's time.
+ *
+ * It can place queries by hand, the way a careful engine would. That is the floor for a layer.
+ */
+#pragma once
+
+#include "tests/apps/kit/kit.h"
+
+enum workload_work {
+    WORK_DRAWS,
+    WORK_DISPATCHES
+};
+enum workload_queries {
+    QUERIES_NONE,
+    QUERIES_BUFFER,
+    QUERIES_PASS,
+    QUERIES_COMMAND
+};
+enum workload_statistics {
+    STATISTICS_NONE,
+    STATISTICS_OWN,
+    STATISTICS_ALL
+};
+enum workload_read {
+    READ_COPY,
+    READ_HOST
+};
+
+/* All of one type, so that one table can parse them. */
+struct workload_options {
+    uint32_t work;     /* enum workload_work */
+    uint32_t submits;  /* calls in a frame */
+    uint32_t threads;  /* each records one command buffer of each submit */
+    uint32_t passes;   /* in a command buffer; of dispatches, batches with one pipeline */
+    uint32_t commands; /* in a pass */
+    uint32_t vertices; /* in a draw */
+    uint32_t size;     /* of a triangle, in hundredths of a pixel */
+
+    uint32_t queries;     /* enum workload_queries: what gets a timestamp by hand */
+    uint32_t statistics;  /* enum workload_statistics: of the work's own kind, or all 11 */
+    uint32_t one_pass_in; /* only so many get QUERIES_COMMAND, in rotation; the rest QUERIES_PASS */
+    uint32_t isolate;     /* full barriers between the passes */
+    uint32_t read;        /* enum workload_read: how the results reach the host */
+};
+
+/* Threads may share it. Its Vulkan objects belong to the kit. */
+struct workload {
+    struct workload_options options;
+    struct kit *kit;
+    struct kit_pass pass;
+    VkPipeline pipelines[2]; /* passes alternate between them */
+    VkQueryPipelineStatisticFlags statistics;
+    uint32_t stamps_per_boundary;
+    /* The device's own pointers, as engines use: the loader's would add a jump to each call. */
+    PFN_vkCmdDraw draw;
+    PFN_vkCmdDispatch dispatch;
+    PFN_vkCmdWriteTimestamp write_timestamp;
+    PFN_vkCmdBeginQuery begin_query;
+    PFN_vkCmdEndQuery end_query;
+};
+
+/* A query pool and the place for its results. */
+struct query_range {
+    VkQueryPool pool; /* VK_NULL_HANDLE: none wanted */
+    uint32_t count;   /* that one recording uses */
+    uint32_t words;   /* in a result */
+    struct kit_buffer results;
+};
+
+/* One command buffer with its queries. */
+struct workload_buffer {
+    VkCommandBuffer commands;
+    struct query_range stamps, counts;
+};
+
+/* Creates the kit as well. */
+void workload_init(struct workload *workload, const struct workload_options *options);
+void workload_finish(struct workload *workload);
+
+void workload_init_buffer(const struct workload *workload, struct workload_buffer *buffer,
+                          VkCommandPool pool);
+void workload_record(const struct workload *workload, const struct workload_buffer *buffer,
+                     uint32_t frame);
+/* Brings the results to the host, once the buffer has run. */
+void workload_read(const struct workload *workload, const struct workload_buffer *buffer);
+/* Ends the program unless the results are what arithmetic says: a floor must do the whole job. */
+void workload_check(const struct workload *workload, const struct workload_buffer *buffer);
