@@ -22,3 +22,5 @@ struct counter_error {
 bool counter_fail(struct counter_error *error, enum counter_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 bool counter_fail_memory(struct counter_error *error);
+/* Adds the column of the byte at `offset` to an error that is filled already. Returns false. */
+bool counter_fail_at(struct counter_error *error, size_t offset);

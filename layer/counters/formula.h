@@ -66,6 +66,8 @@ typedef bool formula_resolver(void *context, const char *name, struct formula_op
 struct formula *formula_create(const char *text, size_t start, formula_resolver *resolve,
                                void *context, struct counter_error *error);
 void formula_destroy(struct formula *formula);
+/* Whether the name is that of a function or a fact. */
+bool formula_reserves(const char *name);
 
 /*
  * `inputs[i]` is the value of the counter `formula->inputs[i]`; `facts` may be NULL. The result is

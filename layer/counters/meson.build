@@ -1,0 +1,15 @@
+core_sources += files(
+  'catalog.c',
+  'counter.c',
+  'define.c',
+  'error.c',
+  'formula.c',
+  'formula_parse.c',
+  'hardware.c',
+  'name.c',
+  'packing.c',
+  'plan.c',
+  'selection.c',
+  'shipped.c',
+  'source.c',
+)
