@@ -106,8 +106,6 @@ static VkDeviceMemory allocate_memory(struct kit *kit, const VkMemoryRequirement
             .allocationSize = requirements->size,
             .memoryTypeIndex = type,
         };
-        VkDescriptorPool descriptor_pool;
-        VkDescriptorSetLayout set_layout;
         VkDeviceMemory memory;
         KIT_CHECK(vkAllocateMemory(kit->device, &info, NULL, &memory));
         kit_own(kit, VK_OBJECT_TYPE_DEVICE_MEMORY, (uint64_t)memory);
