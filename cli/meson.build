@@ -2,6 +2,7 @@
 cli_sources = files(
   'command.c',
   'help.c',
+  'process.c',
   'start_stop.c',
 )
 cli_dependencies = [
