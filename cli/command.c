@@ -55,6 +55,8 @@ static bool take_option(struct arguments *arguments, const struct command_option
         command_error("--%s takes no value, but got \"%s\"", option->name, value);
         return false;
     }
+    if (!value && option->value && strcmp(option->value, OPTION_ON_OFF) == 0)
+        value = "on";
     if (!value && option->value && !(value = *++*words)) {
         command_error("--%s needs a value: %s", option->name, option->value);
         return false;

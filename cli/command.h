@@ -18,6 +18,9 @@ enum status {
     STATUS_ERROR = 2, /* a wrong call or unreadable input */
 };
 
+/* As an option's `value`: it may stand alone, which gives "on", or have a value behind an `=`. */
+#define OPTION_ON_OFF "[=on|off]"
+
 struct command_option {
     const char *name;  /* without its dashes */
     char letter;       /* or 0 */

@@ -39,7 +39,8 @@ static void print_option(const struct command_option *option)
     int column = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
     column += printf("--%s", option->name);
     if (option->value)
-        column += printf(" %s", option->value);
+        column +=
+            printf("%s%s", strcmp(option->value, OPTION_ON_OFF) != 0 ? " " : "", option->value);
     if (column + 2 > OPTION_COLUMN) {
         putchar('\n');
         column = 0;

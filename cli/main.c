@@ -9,6 +9,7 @@
 /* In the order of --help. Each NAME stands for a `const struct command NAME_command`. */
 /* clang-format off */
 #define COMMANDS(X) \
+    X(run)          \
     X(start)        \
     X(stop)
 /* clang-format on */
@@ -19,7 +20,7 @@ COMMANDS(DECLARE)
 #define ADDRESS(name) &name##_command,
 static const struct command *const commands[] = {COMMANDS(ADDRESS)};
 
-static int run_command(const char *name, int word_count, char **words)
+static int start_named(const char *name, int word_count, char **words)
 {
     char allowed[256] = "";
     for (size_t i = 0; i < ARRAY_LENGTH(commands); i++) {
@@ -41,9 +42,9 @@ static int dispatch(int argc, char **argv)
         return STATUS_DONE;
     }
     if (strcmp(word, "--help") != 0 && strcmp(word, "-h") != 0 && strcmp(word, "help") != 0)
-        return run_command(word, argc - 2, argv + 2);
+        return start_named(word, argc - 2, argv + 2);
     if (argc > 2)
-        return run_command(argv[2], 1, (char *[]){"--help", NULL});
+        return start_named(argv[2], 1, (char *[]){"--help", NULL});
     help_print_tool(commands, ARRAY_LENGTH(commands));
     return STATUS_DONE;
 }

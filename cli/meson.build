@@ -1,15 +1,22 @@
 # One line for each file and each dependency, in alphabetical order.
 cli_sources = files(
+  'child.c',
   'command.c',
   'help.c',
   'process.c',
+  'layer_path.c',
+  'run.c',
+  'run_notes.c',
   'start_stop.c',
 )
 cli_dependencies = [
   core,
   vulkan_loader,
 ]
-cli_arguments = []
+cli_arguments = [
+  '-DINSTALLED_DATA_FOLDER="@0@"'.format(get_option('prefix') / get_option('datadir')),
+  '-DMANIFEST_NAME="@0@"'.format(manifest_name),
+]
 
 # Everything but main(), so that unit tests and fuzzers can link it with `dependencies: cli`.
 cli_library = static_library(

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "layer/util/memory.h"
+#include "layer/util/os.h"
 #include "layer/util/text.h"
 
 #define VALUE_SIZE (SETTING_VALUE_MAX + 1)
@@ -93,6 +94,19 @@ static void copy_value(char target[VALUE_SIZE], const char *text)
     snprintf(target, VALUE_SIZE, "%s", text);
 }
 
+static bool parse_output(const char *text, char output[VALUE_SIZE])
+{
+    /* No shell has seen a value that comes from a file, or from behind an option's `=`. */
+    const char *home = text_after(text, "~/") ? os_environment("HOME") : NULL;
+    if (!home)
+        copy_value(output, text_same(text, "none") ? "" : text);
+    else if (strlen(home) + strlen(text + 1) <= SETTING_VALUE_MAX)
+        stpcpy(stpcpy(output, home), text + 1);
+    else
+        return false;
+    return true;
+}
+
 static bool parse_frame_end(char *text, struct settings *settings)
 {
     char *colon = strchr(text, ':');
@@ -150,8 +164,7 @@ static bool parse(struct settings *settings, enum setting_id id, char *text)
 
     switch (id) {
     case SETTING_OUTPUT:
-        copy_value(settings->output, text_same(text, "none") ? "" : text);
-        return true;
+        return parse_output(text, settings->output);
     case SETTING_DETAIL:
         settings->detail = (enum detail)choice;
         return true;

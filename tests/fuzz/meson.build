@@ -6,6 +6,7 @@
 # the files in seeds/NAME/, and uses NAME.dict if there is one.
 fuzzers = [
   'formula',
+  'settings',
 ]
 
 if get_option('fuzz')

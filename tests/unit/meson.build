@@ -3,6 +3,9 @@ cmocka = dependency('cmocka')
 # One line for each test, in alphabetical order: NAME is built from test_NAME.c.
 unit_tests = [
   'memory',
+  'os',
+  'pattern',
+  'settings',
 ]
 
 foreach name : unit_tests

@@ -1,0 +1,145 @@
+/* The parts of layer/util that meet the operating system: os, log and control. */
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "layer/util/control.h"
+#include "layer/util/log.h"
+#include "layer/util/os.h"
+#include "tests/unit/unit.h"
+
+static const char *said_by(void (*speak)(void))
+{
+    static char text[2 * LOG_LINE_MAX];
+    int ends[2];
+    int saved = dup(STDERR_FILENO);
+    assert_int_equal(pipe(ends), 0);
+    dup2(ends[1], STDERR_FILENO);
+    close(ends[1]);
+    speak();
+    dup2(saved, STDERR_FILENO);
+    close(saved);
+    memset(text, 0, sizeof(text));
+    assert_true(read(ends[0], text, sizeof(text) - 1) >= 0);
+    close(ends[0]);
+    return text;
+}
+
+static void speak_at_every_level(void)
+{
+    log_warn_once("once %d", 1);
+    log_warn_once("once %d", 1);
+    log_warn_once("once %d", 2);
+    log_info("hidden");
+    log_set_level(LOG_QUIET);
+    log_warn("hidden");
+    log_set_level(LOG_INFO);
+    log_info("a\nb\033[2J");
+    log_debug("hidden");
+}
+
+static void messages_are_single_lines_at_or_above_the_level(void **state)
+{
+    (void)state;
+    assert_string_equal(said_by(speak_at_every_level),
+                        "vktally: once 1\nvktally: once 2\nvktally: a\\x0ab\\x1b[2J\n");
+}
+
+static void speak_at_length(void)
+{
+    log_warn("%9000s", "end");
+}
+
+static void a_long_message_is_cut_visibly(void **state)
+{
+    (void)state;
+    const char *line = said_by(speak_at_length);
+    assert_in_range(strlen(line), LOG_LINE_MAX - 16, LOG_LINE_MAX);
+    assert_string_equal(line + strlen(line) - 5, " ...\n");
+}
+
+static void a_closed_pipe_raises_no_signal(void **state)
+{
+    (void)state;
+    int ends[2];
+    assert_int_equal(pipe(ends), 0);
+    close(ends[0]);
+    signal(SIGPIPE, SIG_DFL);
+    assert_false(os_write_all(ends[1], "x", 1));
+    assert_int_equal(errno, EPIPE);
+    close(ends[1]);
+}
+
+static void *read_mask(void *mask)
+{
+    pthread_sigmask(SIG_BLOCK, NULL, mask);
+    return NULL;
+}
+
+static void only_the_new_thread_blocks_signals(void **state)
+{
+    (void)state;
+    sigset_t theirs, ours;
+    pthread_t thread;
+    assert_true(os_thread_start(&thread, "test", read_mask, &theirs));
+    pthread_join(thread, NULL);
+    read_mask(&ours);
+    assert_true(sigismember(&theirs, SIGTERM) && sigismember(&theirs, SIGRTMIN));
+    assert_false(sigismember(&ours, SIGTERM));
+}
+
+static void the_program_name_has_no_folder(void **state)
+{
+    (void)state;
+    char *saved = program_invocation_name;
+    program_invocation_name = "Z:\\games/bin\\Game.exe";
+    assert_string_equal(os_program_name(), "Game.exe");
+    program_invocation_name = "";
+    assert_string_equal(os_program_name(), "program");
+    program_invocation_name = saved;
+}
+
+static void the_tool_reaches_every_switch_of_a_process(void **state)
+{
+    (void)state;
+    struct control first, second;
+    control_init(&first, true);
+    control_init(&second, false);
+    assert_true(control_is_paused(&first));
+    assert_false(control_is_paused(&second));
+
+    assert_int_equal(control_set_paused(getpid(), false), 2);
+    assert_false(control_is_paused(&first));
+    control_finish(&first);
+    assert_int_equal(control_set_paused(getpid(), true), 1);
+    assert_true(control_is_paused(&second));
+    control_finish(&second);
+    assert_int_equal(control_set_paused(getpid(), true), 0);
+}
+
+static void a_descriptor_that_the_program_reused_stays_open(void **state)
+{
+    (void)state;
+    struct control control;
+    control_init(&control, true);
+    int number = control.file;
+    assert_int_equal(dup2(STDERR_FILENO, number), number);
+    assert_true(control_is_paused(&control));
+    control_finish(&control);
+    assert_int_equal(close(number), 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(messages_are_single_lines_at_or_above_the_level),
+        cmocka_unit_test(a_long_message_is_cut_visibly),
+        cmocka_unit_test(a_closed_pipe_raises_no_signal),
+        cmocka_unit_test(only_the_new_thread_blocks_signals),
+        cmocka_unit_test(the_program_name_has_no_folder),
+        cmocka_unit_test(the_tool_reaches_every_switch_of_a_process),
+        cmocka_unit_test(a_descriptor_that_the_program_reused_stays_open),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
