@@ -6,30 +6,38 @@
 
 #define LOAD(name) ((PFN_##name)get_address(instance, #name))
 
-/* The extensions that decide what can be counted. */
-struct extensions {
-    bool mesh_shader;
-    bool performance_query;
-};
-
-static struct extensions find_extensions(PFN_vkEnumerateDeviceExtensionProperties enumerate,
-                                         VkPhysicalDevice physical_device)
+bool device_has_extension(PFN_vkGetInstanceProcAddr get_address, VkInstance instance,
+                          VkPhysicalDevice physical_device, const char *name)
 {
-    struct extensions found = {0};
+    PFN_vkEnumerateDeviceExtensionProperties enumerate = LOAD(vkEnumerateDeviceExtensionProperties);
     uint32_t count = 0;
     if (!enumerate || enumerate(physical_device, NULL, &count, NULL) != VK_SUCCESS)
-        return found;
+        return false;
     VkExtensionProperties *list = memory_alloc(count, sizeof(*list));
     if (!list || enumerate(physical_device, NULL, &count, list) < VK_SUCCESS)
         count = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        if (strcmp(list[i].extensionName, VK_EXT_MESH_SHADER_EXTENSION_NAME) == 0)
-            found.mesh_shader = true;
-        if (strcmp(list[i].extensionName, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME) == 0)
-            found.performance_query = true;
-    }
+    bool found = false;
+    for (uint32_t i = 0; i < count && !found; i++)
+        found = strcmp(list[i].extensionName, name) == 0;
     memory_free(list);
     return found;
+}
+
+int device_render_node(PFN_vkGetInstanceProcAddr get_address, VkInstance instance,
+                       uint32_t api_version, VkPhysicalDevice physical_device)
+{
+    PFN_vkGetPhysicalDeviceProperties2 get_properties =
+        api_version >= VK_API_VERSION_1_1 ? LOAD(vkGetPhysicalDeviceProperties2)
+                                          : LOAD(vkGetPhysicalDeviceProperties2KHR);
+    if (!get_properties || !device_has_extension(get_address, instance, physical_device,
+                                                 VK_EXT_PHYSICAL_DEVICE_DRM_EXTENSION_NAME))
+        return -1;
+    VkPhysicalDeviceDrmPropertiesEXT drm = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRM_PROPERTIES_EXT};
+    VkPhysicalDeviceProperties2 properties = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &drm};
+    get_properties(physical_device, &properties);
+    return drm.hasRender ? (int)drm.renderMinor : -1;
 }
 
 struct counter_features device_counters_supported(PFN_vkGetInstanceProcAddr get_address,
@@ -48,18 +56,18 @@ struct counter_features device_counters_supported(PFN_vkGetInstanceProcAddr get_
                                                         : LOAD(vkGetPhysicalDeviceFeatures2KHR);
     if (!get_features)
         return features;
-    struct extensions extensions =
-        find_extensions(LOAD(vkEnumerateDeviceExtensionProperties), physical_device);
 
     VkPhysicalDeviceFeatures2 chain = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
-    if (extensions.mesh_shader) {
+    if (device_has_extension(get_address, instance, physical_device,
+                             VK_EXT_MESH_SHADER_EXTENSION_NAME)) {
         VkPhysicalDeviceMeshShaderFeaturesEXT mesh = {
             .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT};
         chain.pNext = &mesh;
         get_features(physical_device, &chain);
         features.mesh_queries = mesh.meshShaderQueries;
     }
-    if (extensions.performance_query) {
+    if (device_has_extension(get_address, instance, physical_device,
+                             VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME)) {
         VkPhysicalDevicePerformanceQueryFeaturesKHR performance = {
             .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR};
         chain.pNext = &performance;

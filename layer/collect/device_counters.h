@@ -41,3 +41,9 @@ void device_counters_finish(struct device_counters *counters);
 /* A driver's result as the 64 bits that a segment holds for this hardware counter. */
 uint64_t device_counters_value(const struct counter *counter,
                                const VkPerformanceCounterResultKHR *result);
+
+bool device_has_extension(PFN_vkGetInstanceProcAddr get_address, VkInstance instance,
+                          VkPhysicalDevice physical_device, const char *name);
+/* For gpu_clocks_init(): the number of the device's render node, or -1 if it names none. */
+int device_render_node(PFN_vkGetInstanceProcAddr get_address, VkInstance instance,
+                       uint32_t api_version, VkPhysicalDevice physical_device);

@@ -1,5 +1,6 @@
 core_sources += files(
   'control.c',
+  'gpu_clocks.c',
   'log.c',
   'memory.c',
   'os.c',
