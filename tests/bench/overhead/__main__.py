@@ -19,6 +19,7 @@ from .table import format_table
 from .targets import judge
 
 SOURCE = Path(__file__).resolve().parents[3]
+LAYER_CASES = ["frame", "dispatches", "submits", "threads"]
 
 
 def listed_programs() -> dict[str, list[str]]:
@@ -60,11 +61,14 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--layer", action="append", default=[], metavar="'NAME VAR=VALUE ...'",
                         help=f"also measure the layer that these variables turn on; {OUTPUT} in "
                         "a value names a file for it")
+    parser.add_argument("--layer-cases", default="frame,dispatches", metavar="A,B",
+                        help="where such layers take part (default: frame,dispatches; submits "
+                        "and threads are possible)")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the figures here")
     parser.add_argument("--time", type=float, default=1, metavar="FACTOR",
                         help="take turns for this many times as long")
-    parser.add_argument("--restarts", type=int, default=3, metavar="N",
-                        help="sets of processes that share the frame case's time (default: 3)")
+    parser.add_argument("--restarts", type=int, default=2, metavar="N",
+                        help="sets of processes that share the frame case's time (default: 2)")
     parser.add_argument("--scene-arguments", default="", metavar="WORDS",
                         help="further options for every bench-scene process")
     parser.add_argument("--quick", action="store_true",
@@ -76,6 +80,7 @@ def parse_options() -> argparse.Namespace:
         if options.json and not options.json.parent.is_dir():
             raise ValueError(f"there is no folder {options.json.parent}")
         options.cases = chosen_names(options.cases, cases, "case")
+        options.layer_cases = chosen_names(options.layer_cases, LAYER_CASES, "case for --layer")
         options.modes = chosen_modes(options.modes, options.layer)
         options.scene_arguments = shlex.split(options.scene_arguments)
     except ValueError as error:
@@ -119,12 +124,13 @@ def run_all(options: argparse.Namespace, launcher: Launcher) -> int:
     print(f"{device['device']}, {device['driver']}; {cores} cores")
     if device["software"]:
         launcher.environment["LP_NUM_THREADS"] = "0"
-    plan = Plan(launcher, options.modes, device["software"], options.quick, options.time,
-                1 if options.quick else options.restarts)
     programs = listed_programs()
     results: dict[str, Result] = {}
     failures: dict[str, str] = {}
     for name in options.cases:
+        modes = [mode for mode in options.modes if mode in BUILT_IN or name in options.layer_cases]
+        plan = Plan(launcher, modes, device["software"], options.quick, options.time,
+                    1 if options.quick else options.restarts)
         begin = time.monotonic()
         try:
             result = run_case(name, plan) if name in CASES else run_program(programs[name], plan)
@@ -135,8 +141,9 @@ def run_all(options: argparse.Namespace, launcher: Launcher) -> int:
         results[name] = result
         print(f"\n{name} ({time.monotonic() - begin:.0f} s): {result.about}")
         print(format_table(result.rows), flush=True)
-    targets = judge(results, plan.software)
-    print("\n" + format_table(targets))
+    targets = judge(results, device["software"])
+    if targets and not options.quick:
+        print("\n" + format_table(targets))
     if options.json:
         document = {**device, "cores": cores, "targets": targets, "failures": failures,
                     "cases": {name: asdict(result) for name, result in results.items()}}

@@ -25,7 +25,7 @@ class Plan:
     restarts: int
 
     def modes_among(self, names: str) -> list[Mode]:
-        """The chosen modes that a case has a use for. Other layers take part in every case."""
+        """The chosen modes that a case has a use for. Another layer has a use everywhere."""
         return [mode for mode in self.modes if mode.name in names.split() or mode not in BUILT_IN]
 
     def sized(self, gpu: int, software: int, quick: int) -> int:
@@ -61,6 +61,8 @@ def timed_row(series: Series, plain: Series, floor: Series | None) -> Row:
         row["submit_over_hand_us"] = series.added(floor, "submit_ns") / series.scene.submits / 1e3
     # vktally's capture says how many commands it timed; another layer is taken to time them all.
     timed = series.facts.get("timed_commands", series.facts["frames"] * commands)
+    if "timed_commands" in series.facts:
+        row["timed_share"] = timed / (series.facts["frames"] * commands)
     if timed and "file_bytes" in series.facts:
         row["file_bytes"] = series.facts["file_bytes"] / timed
     return row
@@ -77,9 +79,9 @@ def compare_modes(plan: Plan, scene: Scene, modes: list[Mode], seconds: float,
 
 def frame(plan: Plan) -> Result:
     scene = Scene(commands=plan.sized(500, 100, 2), vertices=plan.sized(3000, 30, 3))
+    rows = compare_modes(plan, scene, plan.modes, 36, plan.restarts)
     return Result(f"{scene.frame_commands:,} draws of {scene.vertices:,} vertices in "
-                  f"{scene.passes} passes", compare_modes(plan, scene, plan.modes, 45,
-                                                          plan.restarts))
+                  f"{scene.passes} passes", rows)
 
 
 def dispatches(plan: Plan) -> Result:

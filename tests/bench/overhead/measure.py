@@ -53,8 +53,8 @@ class Series:
 def median_margin(ordered: list[float]) -> float | None:
     """Half the width of the median's 95% confidence interval, from the order statistics."""
     count = len(ordered)
-    outside = math.floor((count - 1.96 * math.sqrt(count)) / 2)
-    if outside < 0 or count < 6:
+    outside = round((count - 1.96 * math.sqrt(count)) / 2) - 1
+    if outside < 0:
         return None
     return (ordered[count - 1 - outside] - ordered[outside]) / 2
 

@@ -45,6 +45,8 @@ class Launcher:
         self.scene_arguments = scene_arguments
         self.environment = {key: value for key, value in os.environ.items()
                             if not key.startswith("VKTALLY")}
+        # A process that misses a driver's shader cache holds some 26 MiB more than one that hits.
+        self.environment.update(MESA_SHADER_CACHE_DISABLE="true", __GL_SHADER_DISK_CACHE="0")
 
     def file(self, pattern: str) -> Path:
         for path in self.build.glob(pattern):
