@@ -42,6 +42,7 @@ if get_option('tool') or get_option('tests')
 endif
 if get_option('tool')
   subdir('cli')
+  subdir('packaging')
 endif
 if get_option('tests')
   subdir('tests')

@@ -94,6 +94,9 @@ static bool prepare_settings(const struct arguments *arguments, struct settings 
     char file[PATH_MAX];
     settings_reader_read_all(&reader, NULL, 0, file);
     check_output(&reader);
+    struct counter_error error;
+    if (!selection_check(settings->counters, *settings->define ? settings->define : NULL, &error))
+        settings_reader_fault(&reader, "%s", error.message);
 
     log_set_level(settings->log);
     return reader.faults == 0;

@@ -7,6 +7,7 @@
 The environment says what to test. Nothing here holds a path of the machine that made the build.
 
     TEST_BUILD         the build directory (build/default)
+    TEST_LAYER_BUILD   another build for the layer and the tool, such as one with older headers
     TEST_STACK         debian: the distribution's loader, lavapipe and validation (the default)
                        current: those under TEST_STACK_PREFIX (/opt/vktally-stack)
                        system: whatever the loader finds, such as a real GPU
@@ -28,10 +29,11 @@ from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("TEST_BUILD", SOURCE / "build/default")).resolve()
+LAYER_BUILD = Path(os.environ.get("TEST_LAYER_BUILD", BUILD)).resolve()
 STACK = os.environ.get("TEST_STACK", "debian")
 STACK_PREFIX = Path(os.environ.get("TEST_STACK_PREFIX", "/opt/vktally-stack"))
-TOOL = BUILD / "cli/vktally"
-LIBRARY = BUILD / "layer/libVkLayer_vktally.so"
+TOOL = LAYER_BUILD / "cli/vktally"
+LIBRARY = LAYER_BUILD / "layer/libVkLayer_vktally.so"
 
 LAYER = "VK_LAYER_VKTALLY_profiler"
 SHIM = "VK_LAYER_VKTALLY_shim"
@@ -70,7 +72,7 @@ def lavapipe_manifest():
 @functools.cache
 def find_layer(name):
     """A layer's manifest, with a library path that holds wherever the manifest is put."""
-    folders = [BUILD / "tests/shim", BUILD / "share/vulkan/implicit_layer.d"]
+    folders = [BUILD / "tests/shim", LAYER_BUILD / "share/vulkan/implicit_layer.d"]
     folders += [Path(path) for path in os.environ.get("TEST_LAYER_PATH", "").split(":") if path]
     for share in data_folders():
         folders += [share / "vulkan/explicit_layer.d", share / "vulkan/implicit_layer.d"]
@@ -271,7 +273,7 @@ class Vulkan:
         found but is off. `env` is applied last."""
         environment = clean_environment()
         environment.update(
-            XDG_DATA_DIRS=":".join(map(str, [BUILD / "share", *data_folders()])),
+            XDG_DATA_DIRS=":".join(map(str, [LAYER_BUILD / "share", *data_folders()])),
             XDG_DATA_HOME=self.scratch / "data",
             XDG_CONFIG_HOME=self.scratch / "config",
             XDG_RUNTIME_DIR=self.scratch,

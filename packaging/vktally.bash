@@ -1,0 +1,56 @@
+# Bash completion for vktally. Commands and options are read from --help, so they fit the tool.
+# shellcheck shell=bash
+
+_vktally_offer() {
+    mapfile -t COMPREPLY < <(compgen "$@")
+}
+
+# The words that an option's value may be; nothing if it is free text or a file.
+_vktally_values() {
+    case "$1 $2" in
+    'run --detail') echo submit pass draw ;;
+    'run --passes') echo fewest time_apart one_each ;;
+    'run --log') echo quiet warn info debug ;;
+    'run --counters') echo time statistics occlusion derived hardware all ;;
+    *' --frame-end') echo auto present submit ;;
+    'report --format') echo text json html ;;
+    'export --format') echo csv jsonl chrome perfetto ;;
+    'diff --format') echo text markdown json ;;
+    esac
+}
+
+_vktally() {
+    local tool=${1/#\~/$HOME} word=$2 previous=$3 command=${COMP_WORDS[1]} help i
+    COMPREPLY=()
+    if ((COMP_CWORD == 1)); then
+        help=$("$tool" --help 2>/dev/null | sed -n '/^Commands:/,/^$/s/^  \([a-z]\+\) .*/\1/p')
+        _vktally_offer -W "$help --help --version" -- "$word"
+        return
+    fi
+
+    for ((i = 2; i < COMP_CWORD; i++)); do
+        if [[ ${COMP_WORDS[i]} == -- ]]; then
+            if [[ $command == run ]] && ((i + 1 == COMP_CWORD)); then
+                _vktally_offer -c -- "$word"
+            fi
+            return
+        fi
+    done
+
+    # Bash makes three words of --option=value.
+    if [[ $previous == = ]]; then
+        previous=${COMP_WORDS[COMP_CWORD - 2]}
+    fi
+    help=$("$tool" "$command" --help 2>/dev/null | sed '1,/^Options:/d' | grep '^ \{2,6\}-')
+    if grep -qE -- " $previous(, --[a-z-]+)? [^ -]" <<<"$help" && [[ $previous == -* ]]; then
+        _vktally_offer -W "$(_vktally_values "$command" "$previous")" -- "$word"
+    elif [[ $word == -* ]]; then
+        _vktally_offer -W "$(cut -c 7- <<<"$help" | grep -oE '^--[a-z0-9-]+')" -- "$word"
+    elif [[ $command == run ]]; then
+        _vktally_offer -c -- "$word"
+    elif [[ $command == start || $command == stop ]]; then
+        _vktally_offer -W "$(cd /proc && echo [0-9]*)" -- "$word"
+    fi
+}
+
+complete -o default -F _vktally vktally
