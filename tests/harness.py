@@ -13,6 +13,7 @@ The environment says what to test. Nothing here holds a path of the machine that
                        system: whatever the loader finds, such as a real GPU
     TEST_LAYER_PATH    more folders with manifests of explicit layers
     TEST_VALIDATION    0 on a machine that has no validation layer
+    TEST_SHIM          1 to put the shim's checks of query slots under every validated run
 """
 
 import csv
@@ -41,6 +42,7 @@ VALIDATION = "VK_LAYER_KHRONOS_validation"
 
 TIMEOUT_SECONDS = 180
 VALIDATION_MESSAGE = re.compile(r"Validation (?:Error|Warning|Performance Warning): \[ (\S+) \].*")
+SHIM_VIOLATION = re.compile(r"shim: violation [a-z-]+")
 SANITIZER_REPORT = re.compile(r"(?:ERROR|WARNING|FATAL): \w+Sanitizer|: runtime error: ")
 
 if STACK not in ("debian", "current", "system"):
@@ -230,7 +232,9 @@ class Run:
 
     @property
     def validation_ids(self):
-        return set(VALIDATION_MESSAGE.findall(self.stdout + self.stderr))
+        """With the rules that the shim reports, as "shim: violation RULE"."""
+        return {*VALIDATION_MESSAGE.findall(self.stdout + self.stderr),
+                *SHIM_VIOLATION.findall(self.stderr)}
 
     @property
     def messages(self):
@@ -288,6 +292,7 @@ class Vulkan:
             environment[f"VKTALLY_{name.upper()}"] = value
 
         validation = validation and os.environ.get("TEST_VALIDATION") != "0"
+        shim = shim or (validation and os.environ.get("TEST_SHIM") == "1")
         names = [*below, *[VALIDATION] * validation, *[SHIM] * bool(shim)]
         environment.update(self.chain_layers(list(dict.fromkeys(names))))
         return change_environment(environment, env)

@@ -6,4 +6,11 @@ shared_module(
   dependencies: [vulkan_headers, threads],
   gnu_symbol_visibility: 'hidden',
 )
-configure_file(input: 'VkLayer_vktally_shim.json', output: '@PLAINNAME@', copy: true)
+import('fs').copyfile('VkLayer_vktally_shim.json')
+
+executable(
+  'shim-scenes',
+  'scenes/devices.c', 'scenes/failures.c', 'scenes/heap.c', 'scenes/main.c', 'scenes/mistakes.c',
+  'scenes/processes.c', 'scenes/stage.c',
+  dependencies: [kit, cc.find_library('dl', required: false)],
+)

@@ -196,6 +196,8 @@ void kit_create_device(struct kit *kit, const struct kit_options *options)
     };
     const VkDeviceCreateInfo *info = options->device_info ? options->device_info : &own_info;
     KIT_CHECK(vkCreateDevice(kit->physical, info, NULL, &kit->device));
+    if (options->on_device)
+        options->on_device(kit->device);
     for (uint32_t i = 0; i < info->queueCreateInfoCount; i++)
         fetch_queues(kit, &info->pQueueCreateInfos[i]);
     kit->queue = kit->queues[0].handle;

@@ -82,6 +82,8 @@ struct kit_options {
     VkDeviceQueueCreateFlags queue_flags;
     /* Given to vkCreateDevice as it is, in place of the device options above. */
     const VkDeviceCreateInfo *device_info;
+    /* Called as soon as the device exists, before the kit makes anything on it. */
+    void (*on_device)(VkDevice device);
 };
 
 struct kit_queue {

@@ -4,8 +4,8 @@
 #include <vulkan/vulkan.h>
 
 /*
- * "vkSpareSHIM". While it is on, SHIM_FAIL neither counts nor fails a call. Command pools made
- * meanwhile stay spared, with their command buffers. What is left to fail is the profiler's.
+ * "vkSpareSHIM". While it is on, SHIM_FAIL neither counts nor fails a call. Fences and command
+ * pools made meanwhile stay spared. What is left to fail is the profiler's.
  */
 typedef void(VKAPI_PTR *shim_spare_function)(VkDevice device, VkBool32 sparing);
 

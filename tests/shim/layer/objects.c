@@ -30,7 +30,7 @@ static int object_compare(const void *left, const void *right)
 void *object_create(struct device *device, VkObjectType type, uint64_t handle, size_t size)
 {
     struct object *object = shim_allocate(size);
-    *object = (struct object){type, handle, device};
+    *object = (struct object){type, handle, device, device && device->sparing};
     pthread_mutex_lock(&shim_lock);
     if (!tsearch(object, &objects, object_compare))
         abort();

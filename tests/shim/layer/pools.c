@@ -98,7 +98,7 @@ static void command_buffer_destroy(struct command_buffer **link)
 
 static bool pool_call_fails(const struct command_pool *pool, const char *command)
 {
-    return !pool->spared && fault_strikes(pool->object.device, command);
+    return !pool->object.spared && fault_strikes(pool->object.device, command);
 }
 
 static VkResult VKAPI_CALL shim_CreateCommandPool(VkDevice handle,
@@ -121,7 +121,6 @@ static VkResult VKAPI_CALL shim_CreateCommandPool(VkDevice handle,
         object_create(device, VK_OBJECT_TYPE_COMMAND_POOL, (uint64_t)*out, sizeof *pool);
     pool->family = info->queueFamilyIndex;
     pool->is_protected = info->flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT;
-    pool->spared = device->sparing;
     return VK_SUCCESS;
 }
 

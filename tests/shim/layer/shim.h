@@ -66,6 +66,7 @@ struct object {
     VkObjectType type;
     uint64_t handle;
     struct device *device; /* NULL for instances and devices */
+    bool spared;           /* the program's own: calls on it never fail */
 };
 
 extern pthread_mutex_t shim_lock; /* recursive */
@@ -202,7 +203,6 @@ struct command_pool {
     struct object object;
     uint32_t family;
     bool is_protected;
-    bool spared; /* the program's own */
     struct command_buffer *buffers;
 };
 

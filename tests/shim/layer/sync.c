@@ -85,7 +85,8 @@ static void VKAPI_CALL shim_DestroyFence(VkDevice handle, VkFence fence,
 
 static VkResult VKAPI_CALL shim_ResetFences(VkDevice handle, uint32_t count, const VkFence *fences)
 {
-    if (fault_strikes(device_of(handle), "vkResetFences"))
+    const struct object *first = object_find(VK_OBJECT_TYPE_FENCE, (uint64_t)fences[0]);
+    if (!first->spared && fault_strikes(device_of(handle), "vkResetFences"))
         return VK_ERROR_OUT_OF_DEVICE_MEMORY;
     for (uint32_t i = 0; i < count; i++)
         reset_fence(fences[i]);

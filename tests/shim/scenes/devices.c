@@ -1,0 +1,299 @@
+/* Scenes for the kinds of device that the shim simulates. */
+#include "tests/shim/scenes/stage.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+/*
+ * frames COUNT [resubmit] [count-queries] [reshaped] [pause] [own-counters]
+ * "reshaped" leaves the dispatch out of odd frames; "pause" idles for 300 ms after each frame.
+ */
+static void frames(void)
+{
+    VkPhysicalDevicePerformanceQueryFeaturesKHR counters = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR,
+        .performanceCounterQueryPools = VK_TRUE,
+    };
+    const char *const extensions[] = {VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME, NULL};
+    struct kit_options options = {0};
+    if (has_argument("own-counters"))
+        options = (struct kit_options){.extensions = extensions, .device_next = &counters};
+    struct stage stage = stage_create_spared(NULL, options);
+
+    for (uint32_t frame = 0; frame < kit_number(0, 1); frame++) {
+        if (has_argument("reshaped") && frame % 2) {
+            kit_begin(stage.commands, ONE_TIME);
+            stage_record_pass(&stage, stage.commands);
+            kit_end(stage.commands);
+        } else if (frame == 0 || !has_argument("resubmit")) {
+            stage_record_frame(&stage, has_argument("resubmit") ? 0 : ONE_TIME);
+        }
+        if (has_argument("count-queries")) {
+            PFN_vkVoidFunction count = kit_proc(stage.kit, "vkCountQueriesSHIM");
+            printf("%u\n", ((shim_count_queries_function)count)(stage.commands));
+        }
+        stage_submit(&stage);
+        if (has_argument("pause"))
+            usleep(300000);
+    }
+    stage_destroy(&stage);
+}
+
+/* As much of the frame as the queue can run, in a buffer named like "family 1 queue 0". */
+static VkCommandBuffer record_for_queue(const struct stage *stage, const struct kit_queue *queue,
+                                        VkCommandBufferUsageFlags usage)
+{
+    struct kit *kit = stage->kit;
+    VkCommandBuffer commands =
+        kit_command_buffer(kit, queue->pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+    char name[64];
+    snprintf(name, sizeof name, "family %u queue %u", queue->family, queue->index);
+    kit_name(kit, VK_OBJECT_TYPE_COMMAND_BUFFER, (uintptr_t)commands, name);
+    kit_begin(commands, usage);
+    if (queue->properties.queueFlags & VK_QUEUE_GRAPHICS_BIT)
+        stage_record_pass(stage, commands);
+    if (queue->properties.queueFlags & VK_QUEUE_COMPUTE_BIT)
+        stage_record_dispatch(stage, commands);
+    stage_record_fill(stage, commands, kit_buffer(kit, 256, 0).handle);
+    kit_end(commands);
+    return commands;
+}
+
+/* every-queue ROUNDS [simultaneous] [fresh]: each queue in turn, with up to two in a family. */
+static void every_queue(void)
+{
+    struct kit *kit = kit_create(&(struct kit_options){.all_families = true, .queue_count = 2});
+    struct stage stage = stage_create(kit);
+    VkCommandBufferUsageFlags usage = has_argument("simultaneous") ? SIMULTANEOUS : 0;
+    for (uint32_t i = 0; i < kit->queue_count; i++) {
+        VkCommandBuffer commands = VK_NULL_HANDLE;
+        for (uint32_t round = 0; round < kit_number(0, 1); round++) {
+            if (!commands || has_argument("fresh"))
+                commands = record_for_queue(&stage, &kit->queues[i], usage);
+            kit_submit(kit->queues[i].handle, 1, &commands, stage.fence);
+            kit_wait(kit, stage.fence);
+        }
+    }
+    stage_destroy(&stage);
+}
+
+struct feeder {
+    pthread_t thread;
+    struct stage stage; /* a copy with a target, a fence and a command buffer of its own */
+    VkQueue queue;
+};
+
+static void *feed_queue(void *argument)
+{
+    const struct feeder *feeder = argument;
+    const struct stage *stage = &feeder->stage;
+    for (uint32_t round = 0; round < kit_number(0, 1); round++) {
+        stage_record_frame(stage, ONE_TIME);
+        kit_submit(feeder->queue, 1, &stage->commands, stage->fence);
+        kit_wait(stage->kit, stage->fence);
+    }
+    return NULL;
+}
+
+/* queue-threads ROUNDS: four threads, each with a graphics queue. */
+static void queue_threads(void)
+{
+    struct feeder feeders[4];
+    struct kit *kit = kit_create(&(struct kit_options){.queue_count = KIT_COUNT(feeders)});
+    KIT_EXPECT(kit->queue_count == KIT_COUNT(feeders));
+    for (size_t i = 0; i < KIT_COUNT(feeders); i++) {
+        feeders[i].queue = kit->queues[i].handle;
+        feeders[i].stage = stage_create(kit);
+        feeders[i].stage.commands =
+            kit_command_buffer(kit, kit->queues[i].pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+    }
+    for (size_t i = 0; i < KIT_COUNT(feeders); i++)
+        KIT_EXPECT(pthread_create(&feeders[i].thread, NULL, feed_queue, &feeders[i]) == 0);
+    for (size_t i = 0; i < KIT_COUNT(feeders); i++)
+        pthread_join(feeders[i].thread, NULL);
+    kit_destroy(kit);
+}
+
+/* overtaking ROUNDS: the queues run in the reverse of the order in which they were given work. */
+static void overtaking(void)
+{
+    struct kit *kit = kit_create(
+        &(struct kit_options){.all_families = true, .queue_count = 2, .needs = KIT_TIMELINE});
+    struct stage stage = stage_create(kit);
+    VkSemaphore timeline = kit_timeline(kit);
+    uint64_t rounds = kit_number(0, 1);
+    for (uint32_t i = 0; i < kit->queue_count; i++) {
+        for (uint64_t round = 0; round < rounds; round++) {
+            uint64_t turn = (kit->queue_count - 1 - i) * rounds + round;
+            stage_submit_between(kit->queues[i].handle,
+                                 record_for_queue(&stage, &kit->queues[i], 0), timeline, turn,
+                                 turn + 1);
+        }
+    }
+    stage_destroy(&stage);
+}
+
+/* One simultaneous-use dispatch, pending three times on each of two queues. */
+static void shared_buffer(void)
+{
+    struct stage stage = stage_create(kit_create(&(struct kit_options){.queue_count = 2}));
+    kit_begin(stage.commands, SIMULTANEOUS);
+    stage_record_dispatch(&stage, stage.commands);
+    kit_end(stage.commands);
+    for (uint32_t i = 0; i < 6; i++)
+        kit_submit(stage.kit->queues[i % 2].handle, 1, &stage.commands, VK_NULL_HANDLE);
+    stage_destroy(&stage);
+}
+
+/* On a queue created as protected: a frame, a protected batch with a label, and another frame. */
+static void protected_queue(void)
+{
+    VkPhysicalDeviceProtectedMemoryFeatures feature = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROTECTED_MEMORY_FEATURES,
+        .protectedMemory = VK_TRUE,
+    };
+    struct kit *kit = kit_create(&(struct kit_options){
+        .device_next = &feature, .queue_flags = VK_DEVICE_QUEUE_CREATE_PROTECTED_BIT});
+    struct stage stage = stage_create(kit);
+    stage_run(&stage, 1);
+
+    VkCommandBuffer secret =
+        kit_command_buffer(kit, kit_pool(kit, 0, VK_COMMAND_POOL_CREATE_PROTECTED_BIT),
+                           VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+    kit_name(kit, VK_OBJECT_TYPE_COMMAND_BUFFER, (uintptr_t)secret, "secret");
+    kit_begin(secret, 0);
+    stage_record_dispatch(&stage, secret);
+    kit_end(secret);
+    VkProtectedSubmitInfo protection = {.sType = VK_STRUCTURE_TYPE_PROTECTED_SUBMIT_INFO,
+                                        .protectedSubmit = VK_TRUE};
+    VkSubmitInfo batch = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                          .pNext = &protection,
+                          .commandBufferCount = 1,
+                          .pCommandBuffers = &secret};
+    KIT_CHECK(vkQueueSubmit(kit->queue, 1, &batch, stage.fence));
+    kit_wait(kit, stage.fence);
+
+    stage_run(&stage, 1);
+    stage_destroy(&stage);
+}
+
+/* Two frames on a device made of two GPUs. */
+static void device_group(void)
+{
+    struct kit *kit = kit_create_instance(NULL);
+    VkPhysicalDeviceGroupProperties group = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GROUP_PROPERTIES};
+    KIT_CHECK(vkEnumeratePhysicalDeviceGroups(kit->instance, &(uint32_t){1}, &group));
+    KIT_EXPECT(group.physicalDeviceCount == 2);
+    VkDeviceGroupDeviceCreateInfo members = {
+        .sType = VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO,
+        .physicalDeviceCount = group.physicalDeviceCount,
+        .pPhysicalDevices = group.physicalDevices,
+    };
+    kit_create_device(kit, &(struct kit_options){.device_next = &members});
+    VkCommandBuffer commands = kit_primary(kit, 0);
+    kit_dispatch(commands, kit_compute_pipeline(kit, "solver"), 5);
+    kit_end_and_run(kit, commands);
+    kit_run(kit, commands);
+    kit_destroy(kit);
+}
+
+/* The program counts the invocations of a secondary with an inherited query, and prints them. */
+static void inherited_query(void)
+{
+    const VkFlags statistic = VK_QUERY_PIPELINE_STATISTIC_COMPUTE_SHADER_INVOCATIONS_BIT;
+    struct kit *kit = kit_create(&(struct kit_options){
+        .features = {.inheritedQueries = VK_TRUE, .pipelineStatisticsQuery = VK_TRUE}});
+    struct stage stage = stage_create(kit);
+    VkQueryPool pool = kit_query_pool(kit, VK_QUERY_TYPE_PIPELINE_STATISTICS, 1, statistic);
+
+    VkCommandBuffer inheriting =
+        kit_command_buffer(kit, kit->queues[0].pool, VK_COMMAND_BUFFER_LEVEL_SECONDARY);
+    VkCommandBufferInheritanceInfo inheritance = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO,
+        .pipelineStatistics = statistic,
+    };
+    VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                      .pInheritanceInfo = &inheritance};
+    KIT_CHECK(vkBeginCommandBuffer(inheriting, &begin));
+    stage_record_dispatch(&stage, inheriting);
+    kit_end(inheriting);
+    VkCommandBuffer plain = kit_secondary(kit, 0, NULL, 0);
+    stage_record_dispatch(&stage, plain);
+    kit_end(plain);
+
+    kit_begin(stage.commands, 0);
+    vkCmdResetQueryPool(stage.commands, pool, 0, 1);
+    vkCmdBeginQuery(stage.commands, pool, 0, 0);
+    vkCmdExecuteCommands(stage.commands, 1, &inheriting);
+    vkCmdEndQuery(stage.commands, pool, 0);
+    vkCmdExecuteCommands(stage.commands, 1, &plain);
+    kit_end_and_run(kit, stage.commands);
+
+    uint64_t invocations = 0;
+    KIT_CHECK(vkGetQueryPoolResults(kit->device, pool, 0, 1, sizeof invocations, &invocations,
+                                    sizeof invocations, VK_QUERY_RESULT_64_BIT));
+    printf("%" PRIu64 "\n", invocations);
+    stage_destroy(&stage);
+}
+
+/* Three frames. The first sets novel state; the second draws 30, a novel 45, and 600 vertices. */
+static void novel_commands(void)
+{
+    struct stage stage = stage_create(kit_create(NULL));
+    VkCommandBuffer commands = stage.commands;
+    kit_begin(commands, ONE_TIME);
+    ((shim_novel_state_function)kit_proc(stage.kit, "vkCmdSetNovelStateSHIM"))(commands);
+    stage_record_pass(&stage, commands);
+    kit_end_and_run(stage.kit, commands);
+
+    kit_begin(commands, ONE_TIME);
+    stage_record_dispatch(&stage, commands);
+    kit_begin_pass(commands, &stage.pass, 0);
+    kit_draw(commands, stage.graphics, 30);
+    ((shim_novel_draw_function)kit_proc(stage.kit, "vkCmdDrawNovelSHIM"))(commands, 1, 2, 3, 4, 5,
+                                                                          6, 7, 8, 9);
+    kit_draw(commands, VK_NULL_HANDLE, 600);
+    kit_end_pass(commands, &stage.pass);
+    kit_end_and_run(stage.kit, commands);
+
+    stage_run(&stage, 1);
+    KIT_EXPECT(!vkGetDeviceProcAddr(stage.kit->device, "vkCmdDrawAbsentSHIM"));
+    stage_destroy(&stage);
+}
+
+/* secondaries FRAMES: the label "both" holds a dispatch and then two secondaries with one each. */
+static void secondaries(void)
+{
+    struct stage stage = stage_create(kit_create(NULL));
+    for (uint32_t frame = 0; frame < kit_number(0, 1); frame++) {
+        VkCommandBuffer parts[2];
+        for (size_t i = 0; i < KIT_COUNT(parts); i++) {
+            parts[i] = kit_secondary(stage.kit, ONE_TIME, NULL, 0);
+            stage_record_dispatch(&stage, parts[i]);
+            kit_end(parts[i]);
+        }
+        kit_begin(stage.commands, ONE_TIME);
+        kit_begin_label(stage.kit, stage.commands, "both");
+        kit_dispatch(stage.commands, stage.compute, 3);
+        vkCmdExecuteCommands(stage.commands, KIT_COUNT(parts), parts);
+        kit_end_label(stage.kit, stage.commands);
+        kit_end_and_run(stage.kit, stage.commands);
+    }
+    stage_destroy(&stage);
+}
+
+const struct kit_scene device_scenes[] = {
+    {"frames", frames},
+    {"every-queue", every_queue},
+    {"queue-threads", queue_threads},
+    {"overtaking", overtaking},
+    {"shared-buffer", shared_buffer},
+    {"protected-queue", protected_queue},
+    {"device-group", device_group},
+    {"inherited-query", inherited_query},
+    {"novel-commands", novel_commands},
+    {"secondaries", secondaries},
+    {0},
+};

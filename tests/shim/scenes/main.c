@@ -1,0 +1,8 @@
+#include "tests/shim/scenes/stage.h"
+
+int main(int argc, char **argv)
+{
+    const struct kit_scene *const tables[] = {device_scenes, failure_scenes, mistake_scenes,
+                                              process_scenes, NULL};
+    return kit_main(argc, argv, tables);
+}

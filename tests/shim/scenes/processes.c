@@ -1,0 +1,186 @@
+/* Scenes about the life of a process. The number of frames tells its devices' captures apart. */
+#include "tests/shim/scenes/stage.h"
+
+#include <dirent.h>
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static struct stage lasting;
+
+static void run_on_new_instance(uint32_t frames)
+{
+    struct stage stage = stage_create(kit_create(NULL));
+    stage_run(&stage, frames);
+    stage_destroy(&stage);
+}
+
+/* Two devices of one instance and one of another, with 1, 2 and 3 frames, interleaved. */
+static void together(void)
+{
+    struct stage first = stage_create(kit_create(NULL));
+    struct stage second = stage_create(kit_create_beside(first.kit, NULL));
+    struct stage third = stage_create(kit_create(NULL));
+    stage_run(&third, 1);
+    stage_run(&second, 1);
+    stage_run(&first, 1);
+    stage_run(&third, 1);
+    stage_run(&second, 1);
+    stage_destroy(&second);
+    stage_destroy(&first);
+    stage_run(&third, 1);
+    stage_destroy(&third);
+}
+
+/* Devices of one instance, one after the other, with 1, 2 and 3 frames. One more does nothing. */
+static void in_turn(void)
+{
+    struct kit *instance = kit_create_instance(NULL);
+    for (uint32_t frames = 0; frames <= 3; frames++) {
+        struct stage stage = stage_create(kit_create_beside(instance, NULL));
+        stage_run(&stage, frames);
+        stage_destroy(&stage);
+    }
+    kit_destroy(instance);
+}
+
+static void *create_device_thread(void *argument)
+{
+    struct stage stage = stage_create(kit_create_beside(argument, NULL));
+    stage_run(&stage, 1);
+    stage_destroy(&stage);
+    return NULL;
+}
+
+/* Four threads each make a device, run a frame and destroy it. */
+static void device_threads(void)
+{
+    struct kit *instance = kit_create_instance(NULL);
+    pthread_t threads[4];
+    for (size_t i = 0; i < KIT_COUNT(threads); i++)
+        KIT_EXPECT(pthread_create(&threads[i], NULL, create_device_thread, instance) == 0);
+    for (size_t i = 0; i < KIT_COUNT(threads); i++)
+        pthread_join(threads[i], NULL);
+    kit_destroy(instance);
+}
+
+static int count_entries(const char *path)
+{
+    DIR *folder = opendir(path);
+    KIT_EXPECT(folder);
+    int count = 0;
+    while (readdir(folder))
+        count++;
+    closedir(folder);
+    return count;
+}
+
+static void expect_child_to_succeed(pid_t child)
+{
+    int status = 0;
+    KIT_EXPECT(child > 0 && waitpid(child, &status, 0) == child);
+    KIT_EXPECT(WIFEXITED(status) && WEXITSTATUS(status) == 0);
+}
+
+/* Instances in turn, with 1, 2 and 3 frames. After each it prints how many files are open. */
+static void reload(void)
+{
+    for (uint32_t frames = 1; frames <= 3; frames++) {
+        run_on_new_instance(frames);
+        printf("%d\n", count_entries("/proc/self/fd"));
+    }
+    /* A fork handler that the layer left behind would now point at unmapped code. */
+    fflush(stdout);
+    pid_t child = fork();
+    if (child == 0)
+        _Exit(0);
+    expect_child_to_succeed(child);
+}
+
+static void finish_lasting(void)
+{
+    if (!lasting.kit)
+        return;
+    stage_run(&lasting, 1);
+    stage_destroy(&lasting);
+}
+
+static bool finishes_in_destructor;
+
+__attribute__((destructor)) static void finish_in_destructor(void)
+{
+    if (finishes_in_destructor)
+        finish_lasting();
+}
+
+/*
+ * at-exit early|late|destructor|never [busy]: two frames, then a third and the clean-up from an
+ * exit handler that was registered before or after the layer was loaded, or from a destructor.
+ */
+static void at_exit(void)
+{
+    if (has_argument("early"))
+        KIT_EXPECT(atexit(finish_lasting) == 0);
+    lasting = stage_create(kit_create(&(struct kit_options){.needs = KIT_TIMELINE}));
+    stage_run(&lasting, 2);
+    if (has_argument("late"))
+        KIT_EXPECT(atexit(finish_lasting) == 0);
+    finishes_in_destructor = has_argument("destructor");
+    if (!has_argument("busy"))
+        return;
+
+    /* A frame that waits for a signal which never comes. */
+    VkSemaphore timeline = kit_timeline(lasting.kit);
+    stage_record_frame(&lasting, 0);
+    stage_submit_between(lasting.kit->queue, lasting.commands, timeline, 1, 2);
+}
+
+/* fork exit|vulkan|exec: two frames, a child that does so, and a third frame. */
+static void forking(void)
+{
+    struct stage stage = stage_create(kit_create(NULL));
+    lasting = stage; /* the child's leak check must still reach it */
+    stage_run(&stage, 2);
+    pid_t child = fork();
+    if (child == 0) {
+        if (has_argument("vulkan"))
+            run_on_new_instance(1);
+        if (has_argument("exec"))
+            execlp("ls", "ls", "-l", "/proc/self/fd/", (char *)NULL);
+        exit(0);
+    }
+    expect_child_to_succeed(child);
+    stage_run(&stage, 1);
+    stage_destroy(&stage);
+}
+
+/* hold BEFORE AFTER: frames, then "ready", then further frames once standard input has ended. */
+static void hold(void)
+{
+    struct stage stage = stage_create(kit_create(NULL));
+    stage_run(&stage, kit_number(0, 1));
+    puts("ready");
+    fflush(stdout);
+    while (getchar() != EOF) {
+    }
+    stage_run(&stage, kit_number(1, 0));
+    stage_destroy(&stage);
+    puts("done");
+}
+
+/* Four frames with the environment's decimal sign, which it shows before and after. */
+static void decimal_sign(void)
+{
+    KIT_EXPECT(setlocale(LC_NUMERIC, ""));
+    printf("%.1f\n", 0.5);
+    run_on_new_instance(4);
+    printf("%.1f\n", 0.5);
+}
+
+const struct kit_scene process_scenes[] = {
+    {"together", together}, {"in-turn", in_turn},           {"device-threads", device_threads},
+    {"reload", reload},     {"at-exit", at_exit},           {"fork", forking},
+    {"hold", hold},         {"decimal-sign", decimal_sign}, {0},
+};

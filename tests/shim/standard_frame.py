@@ -1,0 +1,85 @@
+"""Runs the scenes of this folder, and knows what the frame of scenes/stage.h must measure."""
+
+from pathlib import Path
+
+import harness
+
+SCENES = harness.BUILD / "tests/shim/shim-scenes"
+TICKS_PER_UNIT = 100
+GROUP_SIZE = 8
+
+# The vertices, workgroups and filled words in each scope that has a name of its own.
+WORK = {
+    "main": (630, 0, 0),
+    "props": (600, 0, 0),
+    "physics": (0, 5, 0),
+    "solver": (0, 5, 0),
+    "vkCmdDispatch": (0, 5, 0),
+    "upload": (0, 0, 64),
+    "transfers": (0, 0, 64),
+    "vkCmdFillBuffer": (0, 0, 64),
+    "secondaries": (630, 10, 0),
+    "late": (630, 10, 0),
+}
+FRAME_WORK = (630, 5, 64)
+FRAME_TICKS = sum(FRAME_WORK) * TICKS_PER_UNIT
+# Flags that qualify a value, and do not explain an absent one.
+QUALIFIERS = {"approximate", "continued", "continues", "conditional"}
+
+
+def simulate(vulkan, scene, settings=None, *, families="graphics", traits="", shim=None,
+             **options):
+    """Runs a scene on a simulated GPU. `shim` has further SHIM_* variables, in lower case. The
+    run gets `totals`: the shim's counts, for each device."""
+    report = vulkan.scratch / f"shim-report-{len(vulkan.runs)}"
+    variables = {"families": families, "traits": traits, "report": report, **(shim or {})}
+    environment = {f"SHIM_{name.upper()}": value for name, value in variables.items()}
+    # The shim runs one command buffer at a time, and threads would only add their start-up.
+    environment.update(LP_NUM_THREADS=0, **options.pop("env", {}))
+    run = vulkan.run(command(scene), settings, env=environment, shim=True, **options)
+    run.totals = [
+        {name: int(count) for name, count in (pair.split("=") for pair in line.split())}
+        for line in Path(report).read_text().splitlines()
+    ]
+    return run
+
+
+def command(scene):
+    return [SCENES, *scene.split()]
+
+
+def measures(work):
+    vertices, groups, words = work
+    return {
+        "ia_vertices": vertices,
+        "cs_invocations": groups * GROUP_SIZE,
+        "gpu_time_ns": (vertices + groups + words) * TICKS_PER_UNIT,
+    }
+
+
+def assert_measures(row, work, timed=True):
+    expected = measures(work)
+    if not timed:
+        del expected["gpu_time_ns"]
+    assert {name: row[name] for name in expected} == expected, row
+
+
+def assert_frames(rows, count, timed=True):
+    """The capture is so many whole frames. Only a simulated GPU's times are known."""
+    assert rows.of("frame").column("frame") == list(range(count))
+    for kind in ("frame", "command_buffer"):
+        assert len(rows.of(kind)) == count
+        for row in rows.of(kind):
+            assert_measures(row, FRAME_WORK, timed)
+    for name in ("main", "props", "physics", "upload"):
+        assert len(rows.of(name=name)) == count
+        for row in rows.of(name=name):
+            assert_measures(row, WORK[name], timed)
+
+
+def assert_right_or_absent(row, *possible_work):
+    """Each value is that of the work, or absent with a flag that gives a reason."""
+    present = {name: row[name] for name in measures(FRAME_WORK) if row.get(name) is not None}
+    assert any(present.items() <= measures(work).items() for work in possible_work), row
+    if any(row.get(name, 0) is None for name in measures(FRAME_WORK)):
+        assert row.flags - QUALIFIERS, row
