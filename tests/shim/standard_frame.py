@@ -1,6 +1,7 @@
 """Runs the scenes of this folder, and knows what the frame of scenes/stage.h must measure."""
 
-from pathlib import Path
+import subprocess
+import time
 
 import harness
 
@@ -39,13 +40,26 @@ def simulate(vulkan, scene, settings=None, *, families="graphics", traits="", sh
     run = vulkan.run(command(scene), settings, env=environment, shim=True, **options)
     run.totals = [
         {name: int(count) for name, count in (pair.split("=") for pair in line.split())}
-        for line in Path(report).read_text().splitlines()
+        for line in report.read_text().splitlines()
     ]
     return run
 
 
 def command(scene):
     return [SCENES, *scene.split()]
+
+
+def hold(vulkan, before, after, settings=None, flushed=False, **options):
+    """Starts a program that runs some frames and then waits for the end of its standard input.
+    With `flushed`, returns half a second after them: by then they must be in the capture."""
+    run = vulkan.start(command(f"hold {before} {after}"), settings,
+                       popen={"stdin": subprocess.PIPE}, **options)
+    deadline = time.monotonic() + harness.TIMEOUT_SECONDS
+    while "ready" not in run.stdout:
+        assert run.process.poll() is None and time.monotonic() < deadline, run.describe("stalled")
+        time.sleep(0.02)
+    time.sleep(0.5 * flushed)
+    return run
 
 
 def measures(work):

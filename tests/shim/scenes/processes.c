@@ -145,8 +145,10 @@ static void forking(void)
     stage_run(&stage, 2);
     pid_t child = fork();
     if (child == 0) {
-        if (has_argument("vulkan"))
+        if (has_argument("vulkan")) {
             run_on_new_instance(1);
+            _Exit(0); /* lavapipe's own exit handler would crash on its parent's threads */
+        }
         if (has_argument("exec"))
             execlp("ls", "ls", "-l", "/proc/self/fd/", (char *)NULL);
         exit(0);
