@@ -8,6 +8,7 @@ cli_sources = files(
   'run.c',
   'run_notes.c',
   'start_stop.c',
+  'text.c',
 )
 cli_dependencies = [
   core,

@@ -42,3 +42,4 @@ struct capture_status {
 /* Fills `error`, which may be NULL. Returns false. */
 bool capture_fail(struct capture_error *error, enum capture_fault fault, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+bool capture_fail_memory(struct capture_error *error);

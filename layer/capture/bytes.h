@@ -1,0 +1,136 @@
+/*
+ * Numbers and texts as bytes. Putting checks nothing: the caller has made room. Taking never passes
+ * the end, and after a fault gives zeros, so that a caller may check once after many calls.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#define VARINT_SIZE_MAX 10
+
+static inline uint8_t *put_fixed(uint8_t *at, uint64_t value, unsigned size)
+{
+    for (unsigned i = 0; i < size; i++)
+        *at++ = (uint8_t)(value >> (8 * i));
+    return at;
+}
+
+static inline uint8_t *put_varint(uint8_t *at, uint64_t value)
+{
+    for (; value >= 0x80; value >>= 7)
+        *at++ = (uint8_t)(value | 0x80);
+    *at++ = (uint8_t)value;
+    return at;
+}
+
+/* Small differences of either sign take few bytes. */
+static inline uint8_t *put_difference(uint8_t *at, uint64_t value, uint64_t base)
+{
+    uint64_t difference = value - base;
+    return put_varint(at, (difference << 1) ^ (0 - (difference >> 63)));
+}
+
+static inline uint8_t *put_text(uint8_t *at, const char *text, size_t length)
+{
+    memcpy(at, text, length);
+    at[length] = 0;
+    return at + length + 1;
+}
+
+struct cursor {
+    const uint8_t *at, *end;
+    bool bad;
+};
+
+static inline struct cursor cursor_over(const uint8_t *bytes, size_t size)
+{
+    return (struct cursor){.at = bytes, .end = bytes + size};
+}
+
+static inline bool cursor_has_more(const struct cursor *cursor)
+{
+    return cursor->at < cursor->end;
+}
+
+/* Marks the cursor as bad unless the condition holds, and returns the condition. */
+static inline bool cursor_require(struct cursor *cursor, bool condition)
+{
+    if (__builtin_expect(!condition, 0)) {
+        cursor->bad = true;
+        cursor->at = cursor->end;
+    }
+    return condition;
+}
+
+static inline uint8_t take_byte(struct cursor *cursor)
+{
+    return cursor_require(cursor, cursor_has_more(cursor)) ? *cursor->at++ : 0;
+}
+
+static inline uint64_t take_fixed(struct cursor *cursor, unsigned size)
+{
+    uint64_t value = 0;
+    for (unsigned i = 0; i < size; i++)
+        value |= (uint64_t)take_byte(cursor) << (8 * i);
+    return value;
+}
+
+static inline uint64_t take_varint(struct cursor *cursor)
+{
+    uint64_t value = 0;
+    for (unsigned shift = 0; shift < 64; shift += 7) {
+        uint8_t byte = take_byte(cursor);
+        value |= (uint64_t)(byte & 0x7f) << shift;
+        if (byte < 0x80)
+            return value;
+    }
+    cursor_require(cursor, false);
+    return 0;
+}
+
+static inline uint32_t take_up_to(struct cursor *cursor, uint32_t most)
+{
+    uint64_t value = take_varint(cursor);
+    return cursor_require(cursor, value <= most) ? (uint32_t)value : 0;
+}
+
+static inline uint32_t take_u32(struct cursor *cursor)
+{
+    return take_up_to(cursor, UINT32_MAX);
+}
+
+static inline uint64_t take_difference(struct cursor *cursor, uint64_t base)
+{
+    uint64_t coded = take_varint(cursor);
+    return base + ((coded >> 1) ^ (0 - (coded & 1)));
+}
+
+/* Points into the bytes. */
+static inline const char *take_text(struct cursor *cursor, size_t length_max)
+{
+    const uint8_t *text = cursor->at;
+    const uint8_t *terminator = memchr(text, 0, (size_t)(cursor->end - text));
+    if (!cursor_require(cursor, terminator && (size_t)(terminator - text) <= length_max))
+        return "";
+    cursor->at = terminator + 1;
+    return (const char *)text;
+}
+
+/* A size in four bytes, and a cursor over that many bytes after it. */
+static inline struct cursor take_block(struct cursor *cursor)
+{
+    uint64_t size = take_fixed(cursor, 4);
+    if (!cursor_require(cursor, size <= (uint64_t)(cursor->end - cursor->at)))
+        size = 0;
+    struct cursor block = cursor_over(cursor->at, (size_t)size);
+    cursor->at += size;
+    return block;
+}
+
+/* Puts the size of the block that starts at `start`, with its four bytes, and ends at `end`. */
+static inline void put_block_size(uint8_t *start, const uint8_t *end)
+{
+    put_fixed(start, (uint64_t)(end - start) - 4, 4);
+}
