@@ -3,3 +3,5 @@ executable(
   'frames.c', 'scene.c', 'workload.c', spirv.process('triangles.vert'),
   dependencies: kit,
 )
+
+executable('bench-capture', 'capture.c', dependencies: core)
