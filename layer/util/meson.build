@@ -1,4 +1,5 @@
 core_sources += files(
+  'arena.c',
   'control.c',
   'gpu_clocks.c',
   'log.c',
