@@ -13,3 +13,6 @@ core_sources += files(
   'shipped.c',
   'source.c',
 )
+
+# It reaches Vulkan only through pointers that it is given, so it links anywhere.
+core_sources += files('../collect/device_counters.c')

@@ -2,9 +2,12 @@ cmocka = dependency('cmocka')
 
 # One line for each test, in alphabetical order: NAME is built from test_NAME.c.
 unit_tests = [
+  'catalog',
+  'formula',
   'memory',
   'os',
   'pattern',
+  'plan',
   'settings',
 ]
 

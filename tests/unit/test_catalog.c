@@ -1,0 +1,317 @@
+#include "layer/collect/device_counters.h"
+#include "layer/counters/plan.h"
+#include "layer/util/memory.h"
+#include "tests/unit/fake_device.h"
+#include "tests/unit/unit.h"
+
+static struct counter_error error;
+
+static const struct counter *named(const struct catalog *catalog, const char *name)
+{
+    const struct counter *counter = catalog_at(catalog, catalog_find(catalog, name, &error));
+    if (!counter)
+        fail_msg("%s", error.message);
+    return counter;
+}
+
+static void assert_says(const char *words)
+{
+    if (!strstr(error.message, words))
+        fail_msg("expected \"%s\" in: %s", words, error.message);
+}
+
+static void a_counter_knows_its_families(void **state)
+{
+    (void)state;
+    struct fake_device *device = fake_device(6, 1, 6);
+    device->families[0].builtins &= ~(BUILTIN_MESH | BUILTIN_OCCLUSION);
+    struct catalog *catalog = fake_catalog(device);
+    assert_int_equal(named(catalog, "draws")->definition.families, 7);
+    assert_int_equal(named(catalog, "gpu_time_ns")->definition.families, 3);
+    assert_int_equal(named(catalog, "cs_invocations")->definition.families, 3);
+    assert_int_equal(named(catalog, "fragments_per_second")->definition.families, 1);
+    assert_int_equal(named(catalog, "Mesh_Invocations")->index, BUILTIN_MESH_INVOCATIONS);
+    assert_false(counter_is_offered(named(catalog, "mesh_invocations")));
+    assert_false(counter_is_offered(named(catalog, "depth_pass_percent")));
+
+    const struct counter *shared = named(catalog, "hw_counter_4");
+    assert_ptr_equal(named(catalog, "COUNTER 4"), shared);
+    assert_int_equal(shared->definition.families, 3);
+    assert_int_equal(shared->family_indices[0], 4);
+    assert_int_equal(shared->family_indices[1], 0);
+    assert_int_equal(named(catalog, "hw_counter_5")->definition.families, 1);
+    assert_int_equal(named(catalog, "hw_counter_5")->index + 1, catalog_count(catalog));
+    assert_null(catalog_at(catalog, catalog_count(catalog)));
+    catalog_destroy(catalog);
+}
+
+static void an_unknown_name_gets_the_nearest(void **state)
+{
+    (void)state;
+    struct catalog *catalog = fake_catalog(fake_device(2, 1, 2));
+    const char *const pairs[][2] = {{"overdrw", "'overdraw'"},
+                                    {"GPU_TIME", "'gpu_time_ns'"},
+                                    {"ia_verticies", "'ia_vertices'"},
+                                    {"culled", "'culled_percent'"},
+                                    {"counter_1", "'hw_counter_1'"}};
+    for (size_t i = 0; i < ARRAY_LENGTH(pairs); i++) {
+        assert_int_equal(catalog_find(catalog, pairs[i][0], &error), COUNTER_NONE);
+        assert_int_equal(error.status, COUNTER_UNKNOWN);
+        assert_says(pairs[i][1]);
+    }
+    assert_int_equal(catalog_find(catalog, "", NULL), COUNTER_NONE);
+    catalog_destroy(catalog);
+}
+
+static void a_drivers_names_become_identifiers(void **state)
+{
+    (void)state;
+    struct fake_device *device = fake_device(6, 1, 6);
+    const char *const names[] = {" L2 hits (%) ", "Waves", "waves", "\xe6\xb3\xa2", "draws"};
+    device->families[1].hardware_count = 0;
+    for (size_t i = 0; i < ARRAY_LENGTH(names); i++)
+        snprintf(device->texts[0][i].name, VK_MAX_DESCRIPTION_SIZE, "%s", names[i]);
+    memset(device->texts[0][5].name, 'x', VK_MAX_DESCRIPTION_SIZE);
+
+    struct catalog *catalog = fake_catalog(device);
+    const char *const wanted[] = {"hw_l2_hits_percent", "hw_waves", "hw_waves_2", "hw_counter",
+                                  "hw_draws"};
+    for (size_t i = 0; i < ARRAY_LENGTH(names); i++)
+        assert_string_equal(named(catalog, wanted[i])->definition.driver_name, names[i]);
+    const struct counter *longest = catalog_at(catalog, catalog_count(catalog) - 1);
+    assert_in_range(strlen(longest->definition.name), 100, COUNTER_NAME_MAX);
+    assert_int_equal(named(catalog, "draws")->index, COUNTER_DRAWS);
+    catalog_destroy(catalog);
+}
+
+static void a_drivers_units_and_scopes_carry_over(void **state)
+{
+    (void)state;
+    struct fake_device *device = fake_device(6, 1, 6);
+    device->families[1].hardware_count = 0;
+    device->hardware[0][0].scope = VK_PERFORMANCE_COUNTER_SCOPE_COMMAND_BUFFER_KHR;
+    device->hardware[0][1].scope = VK_PERFORMANCE_COUNTER_SCOPE_RENDER_PASS_KHR;
+    device->hardware[0][2].unit = VK_PERFORMANCE_COUNTER_UNIT_PERCENTAGE_KHR;
+    device->hardware[0][3].unit = VK_PERFORMANCE_COUNTER_UNIT_BYTES_KHR;
+    device->texts[0][3].flags = VK_PERFORMANCE_COUNTER_DESCRIPTION_CONCURRENTLY_IMPACTED_BIT_KHR;
+    snprintf(device->texts[0][4].name, VK_MAX_DESCRIPTION_SIZE, "Issue rate");
+
+    struct catalog *catalog = fake_catalog(device);
+    assert_false(counter_is_offered(named(catalog, "hw_counter_0")));
+    assert_int_equal(named(catalog, "hw_counter_1")->definition.flags, COUNTER_RENDER_PASS_SCOPE);
+    assert_int_equal(named(catalog, "hw_counter_2")->definition.unit, UNIT_PERCENT);
+    assert_int_equal(named(catalog, "hw_counter_2")->definition.merge, MERGE_NONE);
+    assert_int_equal(named(catalog, "hw_counter_3")->definition.merge, MERGE_SUM);
+    assert_int_equal(named(catalog, "hw_counter_3")->definition.flags, COUNTER_SEES_OTHER_WORK);
+    assert_int_equal(named(catalog, "hw_issue_rate")->definition.merge, MERGE_NONE);
+    catalog_destroy(catalog);
+
+    /* Counters that need two runs even alone. */
+    catalog = fake_catalog(fake_device(1, 1, 0));
+    assert_false(counter_is_offered(named(catalog, "hw_counter_0")));
+    catalog_destroy(catalog);
+}
+
+static void each_storage_type_keeps_its_value(void **state)
+{
+    (void)state;
+    /* In the order of VkPerformanceCounterStorageKHR; unused bytes hold anything. */
+    VkPerformanceCounterResultKHR results[6];
+    memset(results, 0x5a, sizeof(results));
+    results[0].int32 = -7;
+    results[1].int64 = -5000000000;
+    results[2].uint32 = 4000000000;
+    results[3].uint64 = UINT64_C(1) << 63;
+    results[4].float32 = 0.25F;
+    results[5].float64 = 0.1;
+    const double expected[] = {-7, -5e9, 4e9, 0x1p63, 0.25, 0.1};
+
+    struct fake_device *device = fake_device(6, 1, 6);
+    for (uint32_t i = 0; i < 6; i++)
+        device->hardware[0][i].storage = (VkPerformanceCounterStorageKHR)i;
+    struct catalog *catalog = fake_catalog(device);
+    for (uint32_t i = 0; i < 6; i++) {
+        const struct counter *counter = catalog_at(catalog, named(catalog, "Counter 0")->index + i);
+        uint64_t bits = device_counters_value(counter, &results[i]);
+        assert_true(counter_value_as_double(counter->definition.type, bits) == expected[i]);
+    }
+    catalog_destroy(catalog);
+}
+
+static void uuids_differ_and_never_change(void **state)
+{
+    (void)state;
+    struct catalog *catalog = catalog_create(NULL);
+    for (uint32_t a = 0; a < catalog_count(catalog); a++) {
+        for (uint32_t b = 0; b < a; b++)
+            assert_memory_not_equal(catalog_at(catalog, a)->definition.uuid,
+                                    catalog_at(catalog, b)->definition.uuid, VK_UUID_SIZE);
+    }
+    char text[COUNTER_UUID_TEXT_SIZE];
+    counter_uuid_text(named(catalog, "fs_invocations")->definition.uuid, text);
+    assert_string_equal(text, "555d5961-926e-8136-8946-c09c6f959a63");
+    catalog_destroy(catalog);
+}
+
+static void stored_definitions_make_the_same_catalog(void **state)
+{
+    (void)state;
+    struct catalog *writer = fake_catalog(fake_device(4, 1, 4));
+    assert_true(catalog_define(writer, "cost_ns=gpu_time_ns/hw_counter_3", &error));
+    struct catalog *reader = catalog_create(NULL);
+    assert_false(counter_is_offered(named(reader, "overdraw")));
+    for (uint32_t index = 0, restored = 0; index < catalog_count(writer); index++) {
+        const struct counter_definition *stored = &catalog_at(writer, index)->definition;
+        assert_true(catalog_restore(reader, stored, &restored, &error));
+        assert_int_equal(catalog_at(reader, restored)->definition.families, stored->families);
+    }
+    catalog_destroy(writer);
+    assert_int_equal(named(reader, "cost_ns")->definition.unit, UNIT_NANOSECONDS);
+    assert_true(catalog_define(reader, "later=cost_ns*hw_counter_1", &error));
+    assert_int_equal(named(reader, "later")->formula->input_count, 3);
+
+    const struct counter_definition good = named(reader, "cost_ns")->definition;
+    struct counter_definition bad[] = {good, good, good, good, good};
+    bad[0].name = "no identifier";
+    bad[1].unit = UNIT_COUNT;
+    bad[2].name = "draws";
+    bad[3].uuid[0] ^= 1;
+    bad[4].name = bad[4].formula = "itself";
+    uint32_t count = catalog_count(reader);
+    for (size_t i = 0; i < ARRAY_LENGTH(bad); i++)
+        assert_false(catalog_restore(reader, &bad[i], &(uint32_t){0}, &error));
+    assert_int_equal(catalog_count(reader), count);
+    catalog_destroy(reader);
+}
+
+static void a_list_is_read_as_people_type_it(void **state)
+{
+    (void)state;
+    struct fake_device *device = fake_device(4, 1, 4);
+    device->families[0].builtins &= ~BUILTIN_MESH;
+    struct catalog *catalog = fake_catalog(device);
+    const struct {
+        const char *list;
+        uint32_t count; /* besides draws and dispatches */
+    } cases[] = {
+        {"", 0},         {"time", 3},          {" 'Time' ,, \"OCCLUSION\",\r\n", 4},
+        {"hardware", 4}, {"time overdraw", 4}, {"Counter 1, hw_counter_1, counter 2", 2},
+        {"derived", 14}, {"statistics", 11},   {"all", 3 + 11 + 1 + 14 + 4},
+    };
+    for (size_t i = 0; i < ARRAY_LENGTH(cases); i++) {
+        struct selection *selection = selection_create(catalog);
+        assert_true(selection_add_list(selection, cases[i].list, &error));
+        assert_int_equal(selection_count(selection), cases[i].count + 2);
+        selection_destroy(selection);
+    }
+
+    struct selection *selection = selection_create(catalog);
+    assert_false(selection_add_list(selection, "mesh_invocations,statistic,occlusion", &error));
+    assert_says("'statistic' (did you mean 'statistics'?)");
+    assert_true(selection_is_enabled(selection, BUILTIN_SAMPLES_PASSED));
+    assert_false(selection_is_enabled(selection, BUILTIN_MESH_INVOCATIONS));
+    assert_true(selection_is_requested(selection, BUILTIN_MESH_INVOCATIONS));
+    assert_false(selection_add_list(selection, "mesh_invocations", &error));
+    assert_int_equal(error.status, COUNTER_NOT_OFFERED);
+    selection_destroy(selection);
+    catalog_destroy(catalog);
+}
+
+static void a_list_is_checked_without_a_device(void **state)
+{
+    (void)state;
+    assert_true(selection_check("all,mesh_invocations,HW_anything", NULL, &error));
+    assert_true(selection_check("mine", "mine=hw_waves/draws", &error));
+    assert_false(selection_check("time,ovedraw", NULL, &error));
+    assert_says("'overdraw'");
+    assert_false(selection_check("time", "mine=draws/", &error));
+    assert_int_equal(error.column, 12);
+}
+
+static void a_selection_tells_whether_it_changed(void **state)
+{
+    (void)state;
+    struct fake_device *device = fake_device(0, 1, 1);
+    device->families[0].builtins = BUILTIN_GRAPHICS;
+    struct catalog *catalog = fake_catalog(device);
+    struct selection *selection = selection_create(catalog);
+    assert_true(selection_set_name(selection, "IA_PRIMITIVES", true, &error));
+    assert_true(selection_set(selection, COUNTER_GPU_TIME_NS, true, &error));
+    assert_int_equal(selection_next(selection, 0), BUILTIN_IA_PRIMITIVES);
+    assert_int_equal(selection_next(selection, BUILTIN_IA_PRIMITIVES + 1), COUNTER_GPU_TIME_NS);
+    assert_int_equal(selection_next(selection, COUNTER_GPU_TIME_NS + 1), COUNTER_NONE);
+    assert_true(selection_changed(selection));
+    plan_destroy(plan_create(selection, PLAN_FEWEST));
+
+    assert_false(selection_set(selection, BUILTIN_SAMPLES_PASSED, true, &error));
+    assert_int_equal(error.status, COUNTER_NOT_OFFERED);
+    assert_false(selection_set(selection, catalog_count(catalog), true, &error));
+    assert_false(selection_changed(selection));
+    assert_true(selection_set(selection, COUNTER_GPU_TIME_NS, false, &error));
+    assert_true(selection_changed(selection));
+    assert_true(selection_set(selection, COUNTER_GPU_TIME_NS, true, &error));
+    assert_false(selection_changed(selection));
+
+    selection_set_all(selection, true);
+    assert_true(selection_is_enabled(selection, BUILTIN_FS_INVOCATIONS));
+    assert_false(selection_is_requested(selection, BUILTIN_SAMPLES_PASSED));
+    selection_set_all(selection, false);
+    assert_int_equal(selection_count(selection), 0);
+    selection_destroy(selection);
+    catalog_destroy(catalog);
+}
+
+/* The number of passes, or 0 after a failure. */
+static uint32_t plan_from_scratch(enum plan_strategy strategy)
+{
+    struct catalog *catalog = fake_catalog(fake_device(4, 1, 2));
+    struct selection *selection = catalog ? selection_create(catalog) : NULL;
+    struct plan *plan = NULL;
+    error.status = COUNTER_NO_MEMORY;
+    if (selection &&
+        catalog_define(catalog, "a=b+hw_counter_0; b=hw_counter_1+hw_counter_2", &error) &&
+        selection_add_list(selection, "time,hardware,overdraw,a,b", &error))
+        plan = plan_create(selection, strategy);
+    assert_int_equal(error.status, COUNTER_NO_MEMORY);
+    uint32_t passes = plan ? plan->pass_count : 0;
+    plan_destroy(plan);
+    selection_destroy(selection);
+    catalog_destroy(catalog);
+    return passes;
+}
+
+static void every_allocation_may_fail(void **state)
+{
+    (void)state;
+    const uint32_t expected[] = {[PLAN_FEWEST] = 2, [PLAN_TIME_APART] = 3, [PLAN_ONE_EACH] = 10};
+    for (enum plan_strategy strategy = 0; strategy < PLAN_STRATEGY_COUNT; strategy++) {
+        for (long allowed = 0, untouched = false; !untouched; allowed++) {
+            memory_fail_after(allowed);
+            uint32_t passes = plan_from_scratch(strategy);
+            assert_true(passes == 0 || passes == expected[strategy]);
+            /* If the failure is still to come, every allocation has had its turn. */
+            void *probe = memory_alloc(1, 1);
+            untouched = probe == NULL;
+            memory_free(probe);
+            assert_true(!untouched || passes > 0);
+        }
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_counter_knows_its_families),
+        cmocka_unit_test(an_unknown_name_gets_the_nearest),
+        cmocka_unit_test(a_drivers_names_become_identifiers),
+        cmocka_unit_test(a_drivers_units_and_scopes_carry_over),
+        cmocka_unit_test(each_storage_type_keeps_its_value),
+        cmocka_unit_test(uuids_differ_and_never_change),
+        cmocka_unit_test(stored_definitions_make_the_same_catalog),
+        cmocka_unit_test(a_list_is_read_as_people_type_it),
+        cmocka_unit_test(a_list_is_checked_without_a_device),
+        cmocka_unit_test(a_selection_tells_whether_it_changed),
+        cmocka_unit_test(every_allocation_may_fail),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
