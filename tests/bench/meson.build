@@ -5,3 +5,4 @@ executable(
 )
 
 executable('bench-capture', 'capture.c', dependencies: core)
+executable('bench-scheduler', 'bench_scheduler.c', dependencies: core)
