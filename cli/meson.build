@@ -2,10 +2,12 @@
 cli_sources = files(
   'child.c',
   'command.c',
+  'devices.c',
   'help.c',
   'process.c',
   'layer_path.c',
   'run.c',
+  'run_clocks.c',
   'run_notes.c',
   'start_stop.c',
   'text.c',

@@ -9,6 +9,7 @@
 #include "cli/child.h"
 #include "cli/command.h"
 #include "cli/layer_path.h"
+#include "cli/run_clocks.h"
 #include "cli/run_notes.h"
 #include "layer/counters/selection.h"
 #include "layer/util/settings_source.h"
@@ -33,6 +34,7 @@ static const struct command_option *list_options(void)
             .help = setting->placeholder ? help[id] : setting->help,
         };
     }
+    options[SETTING_COUNT] = (struct command_option)RUN_CLOCKS_OPTION;
     return options;
 }
 
@@ -106,8 +108,13 @@ static int run(const struct arguments *arguments)
 {
     struct settings settings;
     char manifest_folder[PATH_MAX];
-    if (!prepare_settings(arguments, &settings) || !layer_path_enable(manifest_folder))
+    struct run_clocks clocks;
+    if (!prepare_settings(arguments, &settings) || !run_clocks_init(&clocks, arguments))
         return STATUS_ERROR;
+    if (!layer_path_enable(manifest_folder)) {
+        run_clocks_finish(&clocks);
+        return STATUS_ERROR;
+    }
     log_info("layer manifest in %s", manifest_folder);
 
     child_hold_signals();
@@ -115,6 +122,7 @@ static int run(const struct arguments *arguments)
     run_notes_init(&notes);
     int wait_status = child_run(arguments->operands);
     int error = errno;
+    run_clocks_finish(&clocks);
     if (wait_status >= 0)
         run_notes_explain(&notes, &settings);
     run_notes_finish(&notes);

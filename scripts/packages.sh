@@ -15,6 +15,7 @@ test_packages=(
     clang clang-format clang-tidy libclang-rt-dev shellcheck flake8 mypy
     # The test bench
     python3-pytest vulkan-validationlayers spirv-tools xvfb xauth locales g++ libc6-dev-i386
+    libdrm-dev
     # Real programs and layers
     vulkan-tools vkd3d-demos glmark2-x11 piglit ffmpeg gfxreconstruct mangohud libgl1-mesa-dri
     # Readers of what the tool writes
