@@ -29,13 +29,24 @@ static bool find_data_folder(char folder[PATH_MAX])
     return realpath(INSTALLED_DATA_FOLDER, folder) && has_manifest(folder);
 }
 
+static bool is_listed(const char *list, const char *folder)
+{
+    size_t length = strlen(folder);
+    for (const char *at = list; (at = strstr(at, folder)); at++) {
+        if ((at == list || at[-1] == ':') && (at[length] == '\0' || at[length] == ':'))
+            return true;
+    }
+    return false;
+}
+
 /* `otherwise` is what an unset or empty variable means; with NULL such a one is left alone. */
 static bool prepend(const char *variable, const char *folder, const char *otherwise)
 {
     const char *before = getenv(variable);
     if (!before || !*before)
         before = otherwise;
-    if (!before)
+    /* Moving /usr/share to the front would change which drivers and data the program finds. */
+    if (!before || is_listed(before, folder))
         return true;
     char *value;
     if (asprintf(&value, "%s:%s", folder, before) < 0)

@@ -46,10 +46,18 @@ static void complain(const char *message)
 /* So that the capture lands where the user meant, also if the program changes its directory. */
 static void anchor_output(char output[SETTING_VALUE_MAX + 1])
 {
-    char folder[PATH_MAX], anchored[SETTING_VALUE_MAX + 1];
-    if (*output && *output != '/' && getcwd(folder, sizeof(folder)) && !strchr(folder, '%') &&
-        snprintf(anchored, sizeof(anchored), "%s/%s", folder, output) < (int)sizeof(anchored))
-        memcpy(output, anchored, sizeof(anchored));
+    char folder[PATH_MAX], anchored[2 * PATH_MAX + SETTING_VALUE_MAX + 1];
+    if (!*output || *output == '/' || !getcwd(folder, sizeof(folder)))
+        return;
+    char *end = anchored;
+    for (const char *at = folder; *at; at++) {
+        if (*at == '%')
+            *end++ = '%';
+        *end++ = *at;
+    }
+    end = stpcpy(stpcpy(end, "/"), output);
+    if (end - anchored <= SETTING_VALUE_MAX)
+        memcpy(output, anchored, (size_t)(end - anchored) + 1);
 }
 
 /* Flags win over the environment by replacing it. A repeated flag adds to a list. */

@@ -9,13 +9,15 @@ _vktally_offer() {
 _vktally_values() {
     case "$1 $2" in
     'run --detail') echo submit pass draw ;;
-    'run --passes') echo fewest time_apart one_each ;;
+    *' --passes') echo fewest time_apart one_each ;;
     'run --log') echo quiet warn info debug ;;
+    'run --clocks') echo default stable peak min_engine min_memory ;;
     'run --counters') echo time statistics occlusion derived hardware all ;;
     *' --frame-end') echo auto present submit ;;
     'report --format') echo text json html ;;
     'export --format') echo csv jsonl chrome perfetto ;;
     'diff --format') echo text markdown json ;;
+    'counters --format') echo text json ;;
     esac
 }
 

@@ -83,12 +83,14 @@ def unit_tests(name: str) -> Job:
 def pytest(name: str, build_name: str, stack: str, marks: str, paths: Sequence[str] = ("tests",),
            needs: Sequence[str] = (), launcher: Sequence[str] = ()) -> Job:
     junit = BUILDS / "logs" / f"{name.replace(':', '-')}.xml"
+    # The shim checks rules that validation misses, but its one lock would hide races.
+    shim = {} if build_name == "tsan" else {"TEST_SHIM": "1"}
     return Job(
         name,
         lambda: [[*launcher, sys.executable, "-B", "-m", "pytest", "--quiet", "--durations=10",
                   f"--junitxml={junit}", "-m", marks, *paths]],
         needs=[f"build:{build_name}", *needs],
-        environment={"TEST_BUILD": str(BUILDS / build_name), "TEST_STACK": stack},
+        environment={"TEST_BUILD": str(BUILDS / build_name), "TEST_STACK": stack, **shim},
         junit=junit,
     )
 

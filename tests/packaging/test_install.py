@@ -1,0 +1,162 @@
+"""Each way to install, from a copy of the source that is deleted before the result is used.
+
+With TEST_SYSTEM_INSTALL=1, as in CI, the Debian package is installed and removed with dpkg.
+Otherwise it is only unpacked.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from harness import LIBRARY, SOURCE
+
+pytestmark = pytest.mark.once
+
+LAYER_FILES = {"lib/libVkLayer_vktally.so", "share/vulkan/implicit_layer.d/VkLayer_vktally.64.json"}
+ALL_FILES = LAYER_FILES | {
+    "bin/vktally",
+    "include/vktally/vktally.h",
+    "share/bash-completion/completions/vktally",
+    "share/man/man1/vktally.1",
+    "share/pkgconfig/vktally.pc",
+}
+# Without optimisation, only to be quick.
+QUICK = ["--buildtype=plain", "--libdir=lib", "-Dtests=false"]
+CUBE = ["vkcube", "--c", "3"]
+
+
+def call(*command, **options):
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True,
+                          timeout=600, **options)
+    assert done.returncode == 0, done.stdout[-4000:] + done.stderr[-4000:]
+    return done.stdout
+
+
+def files_under(folder):
+    return {str(path.relative_to(folder)) for path in folder.rglob("*") if not path.is_dir()}
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    """The source as it is now, committed or not, in a repository of its own."""
+    folder = tmp_path_factory.mktemp("repository")
+    call("git", "init", "--quiet", "--bare", folder)
+    for excluded in SOURCE.glob(".git/info/exclude"):
+        (folder / "info").mkdir(exist_ok=True)
+        shutil.copy(excluded, folder / "info")
+    git = ["git", f"--git-dir={folder}", f"--work-tree={SOURCE}", "-c", "user.name=test",
+           "-c", "user.email=test@localhost", "-c", "commit.gpgsign=false"]
+    call(*git, "add", "--all", cwd=SOURCE)
+    call(*git, "commit", "--quiet", "--no-verify", "--message=Test", cwd=SOURCE)
+    return folder.as_uri()
+
+
+@pytest.fixture
+def checkout(repository, tmp_path):
+    call("git", "clone", "--quiet", repository, tmp_path / "check out")
+    return tmp_path / "check out"
+
+
+def install(source, prefix, *options):
+    call("meson", "setup", "build", f"--prefix={prefix}", *QUICK, *options, cwd=source)
+    call("meson", "install", "-C", "build", cwd=source)
+
+
+def as_a_user(display, **more):
+    """Nothing that leads to our build tree."""
+    return {"DISPLAY": display, "XDG_DATA_DIRS": None, "XDG_DATA_HOME": None, **more}
+
+
+def check_cube(run, tool):
+    report = call(tool, "report", run.capture)
+    assert "vkcube" in report and "3 frames" in report
+    rows = call(tool, "export", "--format", "csv", run.capture).splitlines()
+    vertices = rows[0].split(",").index("ia_vertices")
+    assert [row.split(",")[vertices] for row in rows if ",render_pass," in row] == ["36"] * 3
+
+
+def test_a_clone_installs_to_any_prefix(vulkan, display, checkout, tmp_path):
+    prefix = tmp_path / "any préfix"
+    install(checkout, prefix)
+    shutil.rmtree(checkout)
+    assert files_under(prefix) == ALL_FILES
+
+    tool = prefix / "bin/vktally"
+    check_cube(vulkan.run([tool, "run", "--", *CUBE], layer=False, env=as_a_user(display)), tool)
+
+    found = {**os.environ, "PKG_CONFIG_PATH": str(prefix / "share/pkgconfig")}
+    call("sh", "-c", 'eval "cc -fsyntax-only -x c $(pkg-config --cflags vktally) -"',
+         input="#include <vktally/vktally.h>\n", env=found)
+
+
+def test_the_archive_installs_to_a_home_where_the_variable_is_enough(vulkan, display, checkout,
+                                                                     tmp_path):
+    call("meson", "setup", "build", *QUICK, cwd=checkout)
+    call("meson", "dist", "-C", "build", "--no-tests", "--formats=gztar", cwd=checkout)
+    archive, = checkout.glob("build/meson-dist/*.tar.gz")
+    call("tar", "--extract", "--file", archive, cwd=tmp_path)
+    source, = tmp_path.glob("vktally-*")
+    home = tmp_path / "home"
+    install(source, home / ".local")
+    shutil.rmtree(checkout)
+    shutil.rmtree(source)
+
+    user = as_a_user(display, HOME=home)
+    check_cube(vulkan.run(CUBE, env=user), home / ".local/bin/vktally")
+    # The build tree's layer and the installed one must not both be loaded.
+    assert len(vulkan.run(CUBE, env={**user, "XDG_DATA_DIRS": (
+        f"{LIBRARY.parent.parent}/share:/usr/share")}).captures) == 1
+
+
+def test_the_debian_package_profiles_and_leaves_nothing(vulkan, display, checkout, tmp_path):
+    quick = {**os.environ, "DEB_BUILD_OPTIONS": "noopt"}
+    package = shutil.move(call(checkout / "scripts/package-deb", env=quick).strip(), tmp_path)
+    shutil.rmtree(checkout)
+    assert re.search(r"libc6 .*libvulkan1", call("dpkg-deb", "--field", package, "Depends"))
+    root = tmp_path / "root"
+    call("dpkg-deb", "--extract", package, root)
+
+    if os.environ.get("TEST_SYSTEM_INSTALL") == "1":
+        call("dpkg", "--install", package)
+        try:
+            check_cube(vulkan.run(CUBE, env=as_a_user(display)), "/usr/bin/vktally")
+        finally:
+            call("dpkg", "--remove", "vktally")
+        assert [name for name in files_under(root) if Path("/", name).exists()] == []
+    else:
+        manifest, = root.glob("usr/share/vulkan/implicit_layer.d/*")
+        manifest.write_text(manifest.read_text().replace('"/usr/lib/', f'"{root}/usr/lib/'))
+        tool = root / "usr/bin/vktally"
+        check_cube(vulkan.run([tool, "run", *CUBE], layer=False, env=as_a_user(display)), tool)
+
+
+def test_the_layer_builds_alone_and_uninstalls(checkout, tmp_path):
+    prefix = tmp_path / "prefix"
+    install(checkout, prefix, "-Dtool=false")
+    assert files_under(prefix) == LAYER_FILES
+    setup_log = (checkout / "build/meson-logs/meson-log.txt").read_text()
+    assert not re.search(r"dependency (jansson|ncurses|cmocka)|glslang", setup_log)
+
+    call("ninja", "-C", "build", "uninstall", cwd=checkout)
+    assert not prefix.exists()
+
+
+def test_the_header_serves_as_a_subproject(repository, tmp_path):
+    call("git", "clone", "--quiet", repository, tmp_path / "subprojects/vktally")
+    (tmp_path / "main.c").write_text("#include <vktally/vktally.h>\nint main(void) { return 0; }\n")
+    (tmp_path / "meson.build").write_text(
+        "project('game', 'c')\n"
+        "executable('game', 'main.c', dependencies: dependency('vktally', fallback: 'vktally'))\n")
+    call("meson", "setup", "build", "--force-fallback-for=vktally", cwd=tmp_path)
+    assert "[2/2] Linking target game" in call("ninja", "-C", "build", cwd=tmp_path)
+
+
+def test_the_library_needs_libc_alone_and_exports_one_symbol():
+    needed = re.findall(r"\(NEEDED\).*\[(.*)\]", call("readelf", "--dynamic", LIBRARY))
+    assert needed == ["libc.so.6"]
+    exported = call("nm", "--dynamic", "--defined-only", "--format=just-symbols", LIBRARY)
+    assert exported.split() == ["vkNegotiateLoaderLayerInterfaceVersion"]

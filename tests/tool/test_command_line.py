@@ -1,0 +1,95 @@
+"""What all commands share, and the man page and completion that must agree with it."""
+
+import os
+import re
+import subprocess
+
+import pytest
+
+from harness import LAYER_BUILD, SOURCE, TOOL, tool
+
+COMMANDS = ["run", "report", "export", "diff", "counters", "top", "start", "stop", "doctor"]
+
+
+def options_of(command):
+    listing = tool(command, "--help").stdout.split("\nOptions:\n")[1]
+    return re.findall(r"^  (?:-\w, |    )(--[a-z0-9-]+)", listing, re.MULTILINE)
+
+
+def complete(*words):
+    """What bash offers for the last word of `vktally WORDS`."""
+    script = ('source packaging/vktally.bash; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); '
+              '_vktally "$1" "${@: -1}" "${@: -2:1}"; echo "${COMPREPLY[@]}"')
+    return subprocess.check_output(["bash", "-c", script, "bash", TOOL, *words], cwd=SOURCE,
+                                   text=True).split()
+
+
+def test_the_version_is_that_of_the_project():
+    version = re.search(r"version: '([\d.]+)'", (SOURCE / "meson.build").read_text())[1]
+    assert tool("--version").stdout == f"vktally {version}\n"
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_has_help_that_fits_a_terminal(command):
+    assert re.search(rf"^  {command} +\w", tool("--help").stdout, re.MULTILINE)
+    text = tool(command, "--help").stdout
+    assert text.startswith(f"Usage: vktally {command}")
+    assert max(map(len, text.splitlines())) <= 80
+    assert tool("help", command).stdout == text
+
+
+@pytest.mark.parametrize("words, message", [
+    ([], "a command is needed"),
+    (["repotr"], 'unknown command "repotr"; allowed: run, report,'),
+    (["run", "--detial", "draw", "true"], 'unknown option "--detial"'),
+    (["run", "--detail"], "--detail needs a value"),
+    (["run", "--"], "run needs PROGRAM"),
+    (["stop", "1", "2"], 'unexpected argument "2"'),
+    (["start", "12\n\x1b"], r'"12\x0a\x1b" is not a process id'),
+    (["start", "2147483647"], "there is no process 2147483647"),
+])
+def test_a_wrong_call_gets_one_line_and_status_2(words, message):
+    done = tool(*words, status=2)
+    assert done.stdout == ""
+    assert done.stderr.count("\n") == 1 and message in done.stderr
+
+
+def test_output_that_cannot_be_written_is_an_error():
+    with open("/dev/full", "w") as full:
+        assert "No space left" in tool("--help", stdout=full, status=2).stderr
+
+
+@pytest.mark.once
+def test_the_man_page_has_every_option_of_every_command():
+    done = subprocess.run(
+        ["groff", "-man", "-ww", "-Tascii", "-P-cbou", LAYER_BUILD / "packaging/vktally.1"],
+        capture_output=True, text=True, check=True)
+    assert done.stderr == ""
+    parts = re.split(r"^   (\w+)$", done.stdout.split("ENVIRONMENT")[0], flags=re.MULTILINE)
+    sections = dict(zip(parts[1::2], parts[2::2]))
+    assert list(sections) == COMMANDS
+    for command, text in sections.items():
+        described = re.findall(r"^ {7}(?:-\w, )?(--[a-z0-9-]+)", text, re.MULTILINE)
+        assert set(options_of(command)) - {"--help"} <= set(described)
+
+
+@pytest.mark.once
+def test_completion_offers_what_help_lists():
+    assert complete("") == [*COMMANDS, "--help", "--version"]
+    for command in COMMANDS:
+        assert complete(command, "--") == options_of(command)
+    assert complete("run", "--detail", "=", "d") == ["draw"]
+    assert complete("run", "--output", "") == []
+    assert "mktemp" in complete("run", "--paused", "--", "mktem")
+    assert str(os.getpid()) in complete("stop", "")
+
+
+@pytest.mark.once
+@pytest.mark.parametrize("command, option, operands", [
+    ("run", "--detail", 1), ("run", "--passes", 1), ("run", "--log", 1), ("run", "--clocks", 1),
+    ("report", "--format", 1), ("export", "--format", 1), ("diff", "--format", 2),
+    ("counters", "--format", 0),
+])
+def test_completion_offers_the_values_that_the_tool_allows(command, option, operands):
+    refusal = tool(command, option, "?", *["true"] * operands, status=2).stderr
+    assert complete(command, option, "") == refusal.split("allowed: ")[1].strip().split(", ")
