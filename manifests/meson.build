@@ -22,7 +22,7 @@ print_settings = executable(
 )
 
 # One manifest to install, and one that lets the loader use the build tree wherever that is moved.
-manifest = custom_target(
+custom_target(
   'manifest',
   input: ['write_manifest.py', manifest_template, vulkan_registry, print_settings],
   output: manifest_name,

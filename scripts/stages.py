@@ -128,7 +128,8 @@ def lint_jobs() -> Iterator[Job]:
               lambda: [["clang-format", "--dry-run", "--Werror", *sources(".c", ".h", ".cpp")]])
     yield Job("lint:shellcheck", lambda: [["shellcheck", "--external-sources", *shell_scripts()]])
     yield Job("lint:flake8", lambda: [[sys.executable, "-m", "flake8", *sources(".py")]])
-    typed = [path for path in sources(".py") if path.parts[0] != "tests"]
+    typed = [path for path in sources(".py")
+             if path.parts[0] != "tests" or path.is_relative_to("tests/bench/overhead")]
     yield Job("lint:mypy", lambda: [[sys.executable, "-m", "mypy", "--strict",
                                      f"--cache-dir={BUILDS / 'mypy'}", *typed]])
 
