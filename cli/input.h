@@ -3,14 +3,17 @@
  */
 #pragma once
 
+#include "cli/command.h"
 #include "layer/scopes/stream.h"
 
 /* Each takes the text of an option. False, after a message on standard error, if it is wrong. */
 bool input_option_frames(struct scope_options *options, const char *text);
-/* `text` must outlive the options. */
 bool input_option_frame_end(struct scope_options *options, const char *text);
-/* Adds to the earlier definitions; input_options_finish() frees them. */
+/* Adds to the earlier definitions. */
 bool input_option_define(struct scope_options *options, const char *text);
+/* All three, from --frames, --frame-end and --define. */
+bool input_options_read(struct scope_options *options, const struct arguments *arguments);
+/* Frees the texts that these functions have put into the options. */
 void input_options_finish(struct scope_options *options);
 
 struct input {
@@ -18,6 +21,7 @@ struct input {
     struct scope_stream *stream;
     bool show_progress; /* on where standard error is a terminal; the caller may turn it off */
     bool progress_drawn;
+    bool recut, saw_frame, saw_frame_end;
     uint64_t next_progress_ns;
     uint64_t bytes_seen;
 };

@@ -10,6 +10,7 @@
 /* clang-format off */
 #define COMMANDS(X) \
     X(run)          \
+    X(export)       \
     X(start)        \
     X(stop)
 /* clang-format on */

@@ -1,4 +1,5 @@
 subdir('unit')
+subdir('captures')
 subdir('apps')
 subdir('shim')
 subdir('bench')

@@ -12,7 +12,8 @@ static bool take_hardware_set(struct decoded_chunk *chunk, const struct capture_
             return true;
         chunk->set_counters.items[chunk->set_counters.count++] = file->counters.items[stored];
     }
-    return array_push(&chunk->sets, (struct hardware_set){(uint32_t)chunk->sets.count, count, NULL});
+    return array_push(&chunk->sets,
+                      (struct hardware_set){(uint32_t)chunk->sets.count, count, NULL});
 }
 
 bool decoded_chunk_prepare(struct decoded_chunk *chunk, const struct capture_file *file,

@@ -147,10 +147,10 @@ bool description_read(struct capture_file *file, uint8_t *buffer, struct capture
         if (result == CHUNK_SHORT)
             return capture_fail(error, CAPTURE_FAULT_EMPTY,
                                 "the capture is cut short before its first record");
-        bool valid = result == CHUNK_WHOLE && file->body < DESCRIPTION_SIZE_MAX &&
-                     (header.type == CHUNK_INFO
-                          ? take_items(&description, cursor_over(buffer, header.size))
-                          : header.type > CHUNK_END);
+        bool valid =
+            result == CHUNK_WHOLE && file->body < DESCRIPTION_SIZE_MAX &&
+            (header.type == CHUNK_INFO ? take_items(&description, cursor_over(buffer, header.size))
+                                       : header.type > CHUNK_END);
         if (description.out_of_memory)
             return capture_fail_memory(error);
         if (!valid)

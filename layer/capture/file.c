@@ -76,7 +76,8 @@ static void measure(struct capture_file *file)
 {
     /* The lock first: a writer that has gone by now has written everything. */
     struct flock lock = {.l_type = F_RDLCK, .l_whence = SEEK_SET};
-    file->being_written = fcntl(file->descriptor, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+    file->being_written =
+        fcntl(file->descriptor, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
     struct stat status;
     if (fstat(file->descriptor, &status) == 0 && (uint64_t)status.st_size > file->size)
         file->size = (uint64_t)status.st_size;
@@ -189,8 +190,8 @@ struct capture_file *capture_file_open(const char *path, struct capture_error *e
     uint8_t *buffer = memory_resize(NULL, CHUNK_PAYLOAD_MAX);
     if (file)
         file->descriptor = -1;
-    bool opened = file && buffer ? open_seekable(file, path, buffer, error)
-                                 : capture_fail_memory(error);
+    bool opened =
+        file && buffer ? open_seekable(file, path, buffer, error) : capture_fail_memory(error);
     if (opened && file) {
         measure(file);
         opened = read_header(file, error) && description_read(file, buffer, error);

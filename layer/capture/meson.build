@@ -6,8 +6,8 @@ core_sources += files(
   'encoder.c',
   'file.c',
   'format.c',
-  'output.c',
   'reader.c',
+  'sink.c',
   'status.c',
   'writer.c',
 )

@@ -184,7 +184,8 @@ static bool enter_chunk(struct capture_reader *reader, uint64_t offset)
         }
     }
     if (reader->bytes_loaded / REREADS_MAX > reader->scanned) {
-        capture_reader_stop(reader, CAPTURE_DAMAGED, "the capture's records are too far out of order");
+        capture_reader_stop(reader, CAPTURE_DAMAGED,
+                            "the capture's records are too far out of order");
         return false;
     }
     for (;; offset = reader->chunk->next) {
@@ -199,7 +200,8 @@ static bool enter_chunk(struct capture_reader *reader, uint64_t offset)
     }
 }
 
-static enum chunk_result scan_pieces(struct capture_reader *reader, const struct cached_chunk *chunk)
+static enum chunk_result scan_pieces(struct capture_reader *reader,
+                                     const struct cached_chunk *chunk)
 {
     struct place *record = &reader->unfinished;
     struct cursor pieces = chunk->decoded.pieces;
@@ -355,7 +357,8 @@ const struct event *capture_reader_event(struct capture_reader *reader)
         if ((reader->piece.flags & PIECE_LAST) || !continue_record(reader))
             return NULL;
     }
-    if (decode_event(&reader->piece.body, &reader->chunk->decoded, &reader->history, &reader->event))
+    if (decode_event(&reader->piece.body, &reader->chunk->decoded, &reader->history,
+                     &reader->event))
         return &reader->event.event;
     break_off(reader, CHUNK_DAMAGED, reader->chunk->offset);
     return NULL;

@@ -4,7 +4,7 @@
 
 #include "layer/capture/bytes.h"
 #include "layer/capture/encoder.h"
-#include "layer/capture/output.h"
+#include "layer/capture/sink.h"
 #include "layer/util/log.h"
 #include "layer/util/memory.h"
 
@@ -12,7 +12,7 @@
 #define INFO_ITEM_ROOM (CHUNK_PAYLOAD_MAX / 2)
 
 struct capture_writer {
-    struct output output;
+    struct sink sink;
     uint64_t start_ns;
     uint16_t seen; /* enum chunk_flag */
     bool has_cost;
@@ -35,8 +35,8 @@ static void write_chunk(struct capture_writer *writer, enum chunk_type type, con
         .flags = writer->seen,
         .size = (uint32_t)(end - payload_of(writer)),
     };
-    chunk_seal(writer->chunk, header, &writer->output.header, writer->output.size);
-    output_write(&writer->output, writer->chunk, CHUNK_HEADER_SIZE + header.size);
+    chunk_seal(writer->chunk, header, &writer->sink.header, writer->sink.size);
+    sink_write(&writer->sink, writer->chunk, CHUNK_HEADER_SIZE + header.size);
     errno = saved_errno;
 }
 
@@ -139,7 +139,7 @@ struct capture_writer *capture_writer_create(const char *output, const struct ca
     struct capture_writer *writer = memory_alloc(1, sizeof(*writer));
     if (!writer) {
         log_warn("cannot write the capture: out of memory");
-    } else if (output_open(&writer->output, output, (uint32_t)info->start_unix_ns)) {
+    } else if (sink_open(&writer->sink, output, (uint32_t)info->start_unix_ns)) {
         writer->start_ns = info->start_ns;
         write_info(writer, info);
     } else {
@@ -156,14 +156,14 @@ void capture_writer_destroy(struct capture_writer *writer)
         return;
     capture_writer_flush(writer);
     write_chunk(writer, CHUNK_END, payload_of(writer));
-    output_close(&writer->output);
+    sink_close(&writer->sink);
     memory_free(writer);
 }
 
 void capture_writer_abandon(struct capture_writer *writer)
 {
     if (writer)
-        output_close(&writer->output);
+        sink_close(&writer->sink);
 }
 
 static void write_records(struct capture_writer *writer)
@@ -218,10 +218,10 @@ void capture_writer_flush(struct capture_writer *writer)
 
 bool capture_writer_is_live(const struct capture_writer *writer)
 {
-    return writer && writer->output.descriptor >= 0;
+    return writer && writer->sink.descriptor >= 0;
 }
 
 const char *capture_writer_path(const struct capture_writer *writer)
 {
-    return writer ? writer->output.path : "";
+    return writer ? writer->sink.path : "";
 }

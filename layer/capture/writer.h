@@ -16,7 +16,7 @@
 struct capture_writer;
 
 /*
- * Opens the file that `output` names, as the setting of that name has it (see output.h), writes
+ * Opens the file that `output` names, as the setting of that name has it (see sink.h), writes
  * `info`, which need not outlive the call, and logs the capture's name. NULL for `none`, and after
  * one line in the log for any failure.
  */

@@ -121,7 +121,8 @@ static bool add_columns(struct columns *columns, const struct catalog *catalog, 
     for (uint32_t index = 0; index < count; index++)
         columns->column_of[index] = SCOPE_COLUMN_NONE;
     for (uint32_t i = 0; i < COLUMN_FIXED_COUNT; i++)
-        added &= add_column(columns, catalog_at(catalog, fixed_counters[i]), uses[fixed_counters[i]]);
+        added &=
+            add_column(columns, catalog_at(catalog, fixed_counters[i]), uses[fixed_counters[i]]);
     for (uint32_t index = 0; index < count; index++) {
         if ((uses[index] & USE_COLUMN) && columns->column_of[index] == SCOPE_COLUMN_NONE)
             added &= add_column(columns, catalog_at(catalog, index), uses[index]);

@@ -43,7 +43,8 @@ static bool has_positions(const struct framer *framer)
 
 static bool is_in_window(const struct framer *framer, uint64_t number)
 {
-    return number >= framer->builder.info->first_frame && number <= framer->builder.info->last_frame;
+    return number >= framer->builder.info->first_frame &&
+           number <= framer->builder.info->last_frame;
 }
 
 bool framer_frame_is_wanted(const struct framer *framer)
@@ -68,8 +69,8 @@ static void open_frame(struct framer *framer)
     if (number == 0 && framer->record.cpu_begin_ns < framer->frame.cpu_from_ns)
         framer->frame.cpu_from_ns = framer->record.cpu_begin_ns;
     builder_begin_frame(&framer->builder);
-    framer->builder.skipping = number < rule->first || number > rule->last ||
-                               (rule->is_own && !framer->frame.in_window);
+    framer->builder.skipping =
+        number < rule->first || number > rule->last || (rule->is_own && !framer->frame.in_window);
     if (number < framer->lacking_before)
         builder_lack(&framer->builder, framer->lacking_flags);
 }
@@ -134,7 +135,8 @@ static void enter_record(struct framer *framer, uint64_t first_id)
         frame->cpu_to_ns = record->cpu_end_ns;
     frame->has_submit |= record->type == RECORD_SUBMIT;
     if (!framer->rule.is_own && record->type == RECORD_SUBMIT)
-        frame->in_window |= is_in_window(framer, number_by(framer->rule.own_cut, &record->position));
+        frame->in_window |=
+            is_in_window(framer, number_by(framer->rule.own_cut, &record->position));
 }
 
 static enum framer_result deliver_part(struct framer *framer)
@@ -259,8 +261,8 @@ static enum framer_result apply_event(struct framer *framer, const struct event 
             end_target(framer);
         break;
     case EVENT_SEGMENT:
-        if (!framer->frame_open || ((framer->frame.ended || !framer->record_entered) &&
-                                    segment_has_work(&event->segment)))
+        if (!framer->frame_open ||
+            ((framer->frame.ended || !framer->record_entered) && segment_has_work(&event->segment)))
             result = make_room(framer);
         if (result == GO_ON)
             builder_segment(builder, queue, event);

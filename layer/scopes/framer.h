@@ -39,9 +39,9 @@ struct framer {
 
     bool frame_open, part_delivered;
     struct frame_state frame;
-    uint64_t target;          /* the frame that new work belongs to */
-    uint64_t target_from_ns;  /* when the call that ended the frame before it began, or 0 */
-    uint64_t lacking_before;  /* the frames below this number that are still to come lack work */
+    uint64_t target;         /* the frame that new work belongs to */
+    uint64_t target_from_ns; /* when the call that ended the frame before it began, or 0 */
+    uint64_t lacking_before; /* the frames below this number that are still to come lack work */
     uint32_t lacking_flags;
 
     enum framer_stage stage;

@@ -90,8 +90,8 @@ struct scope_name paths_name(struct paths *paths, const char *text)
     struct scope_name listed = {arena_copy(&paths->texts, text, name.length + 1), name.length,
                                 (uint32_t)paths->names.count};
     paths->name_bytes += name.length + 1;
-    paths->out_of_memory =
-        !listed.text || !array_push(&paths->names, listed) || !table_add(table, at, hash, listed.id);
+    paths->out_of_memory = !listed.text || !array_push(&paths->names, listed) ||
+                           !table_add(table, at, hash, listed.id);
     return paths->out_of_memory ? name : listed;
 }
 

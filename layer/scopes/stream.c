@@ -20,8 +20,8 @@ struct scope_stream {
     struct tree tree;
     struct framer main, scout;
     bool has_scout;
-    uint64_t scouted_id;   /* of the frame whose outcomes the scout holds */
-    bool awaiting_scout;   /* the main part is full, and has not been delivered */
+    uint64_t scouted_id; /* of the frame whose outcomes the scout holds */
+    bool awaiting_scout; /* the main part is full, and has not been delivered */
     bool waited;
     struct scope_frame frame;
 };
@@ -91,7 +91,8 @@ struct scope_stream *scope_stream_create(const char *path, const struct scope_op
 
     stream->frame_label = memory_copy_text(options->frame_label ? options->frame_label : "");
     if (stream->frame_label &&
-        paths_init(&stream->paths, options->path_limit ? options->path_limit : SCOPE_PATHS_DEFAULT) &&
+        paths_init(&stream->paths,
+                   options->path_limit ? options->path_limit : SCOPE_PATHS_DEFAULT) &&
         scope_stream_rewind(stream))
         return stream;
     capture_fail_memory(error);
@@ -144,8 +145,9 @@ static enum framer_result scout_frame(struct scope_stream *stream)
             return result;
         if (result == FRAMER_END) {
             const struct capture_status *status = capture_reader_status(scout->reader);
-            return fail(stream, status->state == CAPTURE_FAILED ? status->message
-                                                                : "the file changed while it was read");
+            return fail(stream, status->state == CAPTURE_FAILED
+                                    ? status->message
+                                    : "the file changed while it was read");
         }
         __auto_type outcomes = &scout->builder.outcomes;
         if (result == FRAMER_FRAME && scout->builder.part.scopes[0].id == frame_id &&

@@ -1,4 +1,4 @@
-#include "layer/capture/output.h"
+#include "layer/capture/sink.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -219,7 +219,7 @@ static const char *describe_error(int error)
     }
 }
 
-static int open_named(struct output *output, const char *wanted, const char **obstacle)
+static int open_named(struct sink *sink, const char *wanted, const char **obstacle)
 {
     const char *slash = strrchr(wanted, '/');
     if (slash && passes_foreign_link(wanted, (size_t)(slash - wanted))) {
@@ -227,25 +227,25 @@ static int open_named(struct output *output, const char *wanted, const char **ob
                  wanted);
         return -1;
     }
-    memcpy(output->path, wanted, PATH_MAX);
+    memcpy(sink->path, wanted, PATH_MAX);
     int descriptor = create_file(wanted);
     if (descriptor < 0 && errno == EEXIST)
-        descriptor = open_existing(wanted, &output->header, obstacle);
+        descriptor = open_existing(wanted, &sink->header, obstacle);
     if (*obstacle)
-        descriptor = create_beside(wanted, output->path);
+        descriptor = create_beside(wanted, sink->path);
     descriptor = leave_standard_streams(descriptor);
     if (descriptor < 0)
-        log_warn("cannot write the capture %s: %s", output->path, describe_error(errno));
+        log_warn("cannot write the capture %s: %s", sink->path, describe_error(errno));
     return descriptor;
 }
 
-bool output_open(struct output *output, const char *pattern, uint32_t nonce)
+bool sink_open(struct sink *sink, const char *pattern, uint32_t nonce)
 {
     const char *run = run_id();
-    output->descriptor = -1;
-    output->pid = getpid();
-    output->size = 0;
-    output->header = (struct file_header){
+    sink->descriptor = -1;
+    sink->pid = getpid();
+    sink->size = 0;
+    sink->header = (struct file_header){
         .version = FORMAT_VERSION,
         .nonce = nonce,
         .process = identify_process(),
@@ -258,30 +258,30 @@ bool output_open(struct output *output, const char *pattern, uint32_t nonce)
         return false;
     }
     const char *obstacle = NULL;
-    output->descriptor = open_named(output, wanted, &obstacle);
-    if (output->descriptor < 0)
+    sink->descriptor = open_named(sink, wanted, &obstacle);
+    if (sink->descriptor < 0)
         return false;
-    fstat(output->descriptor, &output->identity);
+    fstat(sink->descriptor, &sink->identity);
 
     uint8_t bytes[FILE_HEADER_SIZE];
-    file_header_encode(&output->header, bytes);
-    output_write(output, bytes, sizeof(bytes));
-    if (output->descriptor < 0)
+    file_header_encode(&sink->header, bytes);
+    sink_write(sink, bytes, sizeof(bytes));
+    if (sink->descriptor < 0)
         return false;
 
     if (obstacle)
-        log_warn("writing %s, since %s %s", output->path, wanted, obstacle);
+        log_warn("%s %s; writing %s", wanted, obstacle, sink->path);
     else
-        log_warn("writing %s", output->path);
-    run_note(RUN_NOTE_CAPTURE, output->path);
+        log_warn("writing %s", sink->path);
+    run_note(RUN_NOTE_CAPTURE, sink->path);
     return true;
 }
 
 /* Programs close descriptors that they did not open, and the number then goes to another file. */
-static bool still_owns_descriptor(const struct output *output, struct stat *now)
+static bool still_owns_descriptor(const struct sink *sink, struct stat *now)
 {
-    return fstat(output->descriptor, now) == 0 && now->st_dev == output->identity.st_dev &&
-           now->st_ino == output->identity.st_ino;
+    return fstat(sink->descriptor, now) == 0 && now->st_dev == sink->identity.st_dev &&
+           now->st_ino == sink->identity.st_ino;
 }
 
 /* A pipe takes PIPE_BUF bytes whole or not at all, so a stalled reader cannot hold the program. */
@@ -303,37 +303,37 @@ static bool write_to_pipe(int descriptor, const uint8_t *bytes, size_t size)
 }
 
 /* NULL, or what went wrong. */
-static const char *try_write(const struct output *output, const void *bytes, size_t size)
+static const char *try_write(const struct sink *sink, const void *bytes, size_t size)
 {
     struct stat now;
-    if (!still_owns_descriptor(output, &now))
+    if (!still_owns_descriptor(sink, &now))
         return "the program has closed its descriptor";
-    if (S_ISREG(now.st_mode) && (uint64_t)now.st_size != output->size)
+    if (S_ISREG(now.st_mode) && (uint64_t)now.st_size != sink->size)
         return "something else has changed the file";
-    bool written = S_ISFIFO(now.st_mode) ? write_to_pipe(output->descriptor, bytes, size)
-                                         : os_write_all(output->descriptor, bytes, size);
+    bool written = S_ISFIFO(now.st_mode) ? write_to_pipe(sink->descriptor, bytes, size)
+                                         : os_write_all(sink->descriptor, bytes, size);
     return written ? NULL : describe_error(errno);
 }
 
-void output_write(struct output *output, const void *bytes, size_t size)
+void sink_write(struct sink *sink, const void *bytes, size_t size)
 {
     /* A child that was made without the fork handlers must not write its parent's capture. */
-    if (output->pid != getpid())
-        output_close(output);
-    if (output->descriptor < 0)
+    if (sink->pid != getpid())
+        sink_close(sink);
+    if (sink->descriptor < 0)
         return;
-    const char *problem = try_write(output, bytes, size);
-    output->size += size;
+    const char *problem = try_write(sink, bytes, size);
+    sink->size += size;
     if (problem) {
-        output_close(output);
-        log_warn("cannot write the capture %s any further: %s", output->path, problem);
+        sink_close(sink);
+        log_warn("cannot write the capture %s any further: %s", sink->path, problem);
     }
 }
 
-void output_close(struct output *output)
+void sink_close(struct sink *sink)
 {
     struct stat now;
-    if (output->descriptor >= 0 && still_owns_descriptor(output, &now))
-        close(output->descriptor);
-    output->descriptor = -1;
+    if (sink->descriptor >= 0 && still_owns_descriptor(sink, &now))
+        close(sink->descriptor);
+    sink->descriptor = -1;
 }

@@ -14,7 +14,7 @@
 
 #include "layer/capture/format.h"
 
-struct output {
+struct sink {
     int descriptor; /* -1 once nothing more is written */
     pid_t pid;
     struct stat identity;
@@ -24,8 +24,8 @@ struct output {
 };
 
 /* Opens the file, writes its header and logs its name. False after one line in the log. */
-bool output_open(struct output *output, const char *pattern, uint32_t nonce);
+bool sink_open(struct sink *sink, const char *pattern, uint32_t nonce);
 /* The first failure logs one line and closes the output. */
-void output_write(struct output *output, const void *bytes, size_t size);
+void sink_write(struct sink *sink, const void *bytes, size_t size);
 /* Safe in a fork handler. Leaves a descriptor alone that has become the program's. */
-void output_close(struct output *output);
+void sink_close(struct sink *sink);

@@ -1,0 +1,1 @@
+executable('make_capture', 'make_capture.c', dependencies: core)

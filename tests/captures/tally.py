@@ -1,0 +1,225 @@
+"""Writes captures from a description, with no layer and no GPU.
+
+    with Capture(tmp_path / "a.tally", counters="time,statistics,overdraw") as capture:
+        with capture.repeat(100):
+            with capture.submit(), capture.label("shadows"), capture.render_pass(64, 64):
+                capture.draw(500, pipeline="depth", ia_vertices=30, fs_invocations=4096)
+            capture.present(wait_ns=2000)
+    rows = harness.read_rows(capture.path)
+
+There are two clocks, both at 0 when the capture starts. Work moves the GPU's by the time that it is
+given, and calls move the CPU's; before each call the one that is behind catches up, so by default
+nothing overlaps. repeat() runs inside the C program, so 10 million scopes take seconds. `{n}` in a
+name is a number that rises with each use. Flags are names, as in "dropped|incomplete".
+"""
+
+import contextlib
+import os
+import struct
+import subprocess
+from urllib.parse import quote_from_bytes
+
+import harness
+
+PROGRAM = harness.BUILD / "tests/captures/make_capture"
+
+KINDS = ("frame command_buffer secondary label render_pass subpass batch draw dispatch trace_rays "
+         "transfer build sample").split()
+FLAGS = ("not_sampled filtered simultaneous_use nested program_query secondary_contents suspended "
+         "protected no_timestamps unsupported mesh_draw generated unknown_command other_pass "
+         "dropped per_tile wrapped reversed device_lost not_additive incomplete conditional "
+         "approximate continued continues").split()
+BUILTINS = ("ia_vertices ia_primitives vs_invocations gs_invocations gs_primitives "
+            "clip_invocations clip_primitives fs_invocations tcs_patches tes_invocations "
+            "cs_invocations task_invocations mesh_invocations samples_passed").split()
+COSTS = ("worker_cpu_ns submit_cpu_ns host_bytes device_bytes query_slots submits "
+         "dropped_samples").split()
+# The Vulkan storage and unit of each type of hardware counter.
+HARDWARE_TYPES = {"count": (3, 0), "signed": (1, 0), "float": (5, 0), "percent": (5, 1)}
+TIMES = {"absent": 0, "contents": 1, "clock": 2}
+BEGIN, END, _, MARK = range(4)
+SUBMIT, PRESENT, NOTE = range(3)
+QUEUE_LABELS = 2
+
+
+def mask(names, among):
+    names = names.split("|") if isinstance(names, str) else names
+    return sum(1 << among.index(name) for name in set(names) if name)
+
+
+def encode(text):
+    return quote_from_bytes(os.fsencode(text), safe=" ").replace("%7Bn%7D", "%n")
+
+
+class Capture:
+    """`lacks` names what the device cannot count, "time" included. `hardware` maps a driver's
+    names, such as "cycles" for the column hw_cycles, to a key of HARDWARE_TYPES. `frames` is the
+    first and the last of the window. `popen` has further arguments of subprocess.Popen."""
+
+    def __init__(self, path, *, counters="time,statistics", define="", lacks=(), hardware=None,
+                 queues=("graphics",), detail="draw", frame_end="auto", frames=(0, 2**64 - 1),
+                 draw_share=1, passes=1, settings=None, program="scene", device="Test GPU",
+                 driver="test", driver_info="1.0", driver_version=1, popen=None):
+        self.path = path
+        self.hardware = dict(hardware or {})
+        self.process = subprocess.Popen(
+            [PROGRAM, path], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+            text=True, **{"env": harness.clean_environment(), **(popen or {})})
+        cut, _, self.frame_label = frame_end.partition(":")
+        self.open_labels, self.labels_ended, self.queue = [], 0, 0
+
+        for name, kind in self.hardware.items():
+            self.line("hardware", *HARDWARE_TYPES[kind], texts=[name])
+        self.line("counters", mask(set(BUILTINS) - set(lacks), BUILTINS), "time" not in lacks,
+                  texts=[counters, define])
+        for index, name in enumerate(queues):
+            self.line("queue", 0, index, 3, texts=[name])
+        usual = {"detail": detail, "counters": counters, "frame_end": frame_end}
+        for setting in {**usual, **(settings or {})}.items():
+            self.line("setting", texts=setting)
+        self.line("open", ["submit", "pass", "draw"].index(detail),
+                  ["auto", "present", "submit", "label"].index(cut), *frames,
+                  round(draw_share * 1e6), passes, driver_version,
+                  texts=[program, device, driver, driver_info, self.frame_label])
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.close()
+
+    def close(self, status=0):
+        """Waits for the file. What the writer logged is then in `messages`."""
+        if self.process.returncode is None:
+            self.messages = self.process.communicate(timeout=harness.TIMEOUT_SECONDS)[1]
+            assert self.process.returncode == status, self.messages
+
+    def die(self):
+        """Ends as a killed program does: the capture is cut short."""
+        self.line("die")
+        self.close()
+
+    def flush(self, wait=True):
+        """Ends a chunk, and waits until it is in the file. Inside repeat(), do not wait."""
+        self.line("flush", wait)
+        if wait:
+            self.process.stdin.flush()
+            assert self.process.stdout.readline() == "flushed\n"
+
+    def line(self, word, *numbers, texts=()):
+        head = " ".join([word, *(str(int(number)) for number in numbers)])
+        self.process.stdin.write("\t".join([head, *map(encode, texts)]) + "\n")
+
+    @contextlib.contextmanager
+    def repeat(self, count):
+        self.line("repeat", count)
+        yield
+        self.line("done")
+
+    def wait(self, gpu_ns=0, cpu_ns=0):
+        self.line("clocks", gpu_ns, cpu_ns)
+
+    def at(self, gpu_ns):
+        """Sets the GPU's clock."""
+        self.line("at", gpu_ns)
+
+    def cost(self, **fields):
+        self.line("cost", *(fields.get(name, 0) for name in COSTS))
+
+    def edge(self, event, kind, name="", *, pipeline="", flags="", key=0, time="clock",
+             facts=(0, 0, 0, 0)):
+        self.line("edge", event, KINDS.index(kind), mask(flags, FLAGS), key, TIMES[time], *facts,
+                  texts=[name, pipeline])
+
+    def begin(self, kind, name, **options):
+        """For scopes that do not nest; `options` are as for edge()."""
+        if kind == "label":
+            self.open_labels.append((self.queue, options.get("key", 0), name))
+        self.edge(BEGIN, kind, name, **options)
+
+    def end(self, kind, **options):
+        stack = (self.queue, options.get("key", 0))
+        places = [i for i, label in enumerate(self.open_labels) if label[:2] == stack]
+        if kind == "label" and places:
+            self.labels_ended += self.open_labels.pop(places[-1])[2] == self.frame_label
+        self.edge(END, kind, **options)
+
+    def mark(self, name, **options):
+        self.labels_ended += name == self.frame_label
+        self.edge(MARK, "label", name, **options)
+
+    def segment(self, ns=0, *, draws=0, dispatches=0, flags="", missing=(), **values):
+        """Work that takes `ns`. `missing` names the counters that it lacks, or is "all"."""
+        builtins = [name for name in BUILTINS if name in values]
+        hardware = [name for name in self.hardware if name in values]
+        assert len(builtins + hardware) == len(values), f"an unknown counter among {values}"
+        for name in hardware:
+            if self.hardware[name] in ("float", "percent"):
+                values[name] = struct.unpack("Q", struct.pack("d", values[name]))[0]
+        self.line("segment", mask(flags, FLAGS), draws, dispatches, mask(builtins, BUILTINS),
+                  mask(BUILTINS if missing == "all" else missing, BUILTINS),
+                  mask(hardware, list(self.hardware)),
+                  *(values[name] for name in builtins + hardware))
+        self.wait(ns)
+
+    @contextlib.contextmanager
+    def scope(self, kind, name, *, pipeline="", facts=(0, 0, 0, 0), **options):
+        self.begin(kind, name, pipeline=pipeline, facts=facts, **options)
+        yield
+        self.end(kind, **options)
+
+    def label(self, name, **options):
+        return self.scope("label", name, **options)
+
+    def render_pass(self, width=64, height=64, name=None, views=1, samples=1, **options):
+        return self.scope("render_pass", name or f"{width}x{height} RGBA8",
+                          facts=(width, height, views, samples), **options)
+
+    def draw(self, ns=100, name="vkCmdDraw", pipeline="", **values):
+        with self.scope("draw", name, pipeline=pipeline):
+            self.segment(ns, draws=1, **values)
+
+    def dispatch(self, ns=100, name="vkCmdDispatch", pipeline="", **values):
+        with self.scope("dispatch", name, pipeline=pipeline):
+            self.segment(ns, dispatches=1, **values)
+
+    @contextlib.contextmanager
+    def call(self, record=SUBMIT, queue=0, *, flags="", boundary=False, restates=False, cpu_ns=10,
+             skip="", hold=False, at=None, meet=True):
+        """A call with the events inside. With `skip` ("not_sampled", "dropped") it goes into a gap.
+        With `hold` its record waits for release(), and is lost without. `at` sets the GPU's clock,
+        and with it or `meet=False` the clocks run apart."""
+        self.queue = queue
+        if at is not None:
+            self.at(at)
+        elif meet:
+            self.line("meet")
+        yield
+        self.line("call", record, queue, mask(flags, FLAGS), boundary, restates, cpu_ns,
+                  self.labels_ended, mask(skip, FLAGS), hold)
+        self.labels_ended = 0
+
+    def release(self):
+        self.line("release")
+
+    @contextlib.contextmanager
+    def submit(self, name="commands", queue=0, **options):
+        """A submit of one command buffer; `options` are as for call()."""
+        with self.call(SUBMIT, queue, **options), self.scope("command_buffer", name):
+            yield
+
+    def present(self, wait_ns=0, queue=0, **options):
+        """A present, `wait_ns` after the work so far has ended."""
+        if options.pop("meet", True):
+            self.line("meet")
+        self.wait(cpu_ns=wait_ns)
+        with self.call(PRESENT, queue, meet=False, **options):
+            pass
+
+    @contextlib.contextmanager
+    def queue_label(self, name, queue=0):
+        with self.call(NOTE, queue, cpu_ns=0):
+            self.begin("label", name, key=QUEUE_LABELS, time="contents")
+        yield
+        with self.call(NOTE, queue, cpu_ns=0):
+            self.end("label", key=QUEUE_LABELS, time="contents")
