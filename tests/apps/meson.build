@@ -1,3 +1,19 @@
 subdir('kit')
 
-executable('scenes', 'scenes/main.c', dependencies: kit)
+executable(
+  'player',
+  'player/commands.c', 'player/main.c', 'player/objects.c', 'player/queue.c',
+  dependencies: kit,
+)
+
+executable(
+  'scenes',
+  'scenes/commands.c', 'scenes/creation.c', 'scenes/ecosystem.c', 'scenes/generated.c',
+  'scenes/main.c', 'scenes/rays.c', 'scenes/shaders.c', 'scenes/threads.c', 'scenes/transfers.c',
+  spirv.process(
+    'scenes/shaders/double.geom', 'scenes/shaders/empty.rgen', 'scenes/shaders/feedback.vert',
+    'scenes/shaders/flat.tesc', 'scenes/shaders/flat.tese', 'scenes/shaders/pair.task',
+    'scenes/shaders/plain.vert', 'scenes/shaders/triangle.mesh', 'scenes/shaders/wide.comp',
+  ),
+  dependencies: kit,
+)

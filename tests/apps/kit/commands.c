@@ -37,6 +37,7 @@ void kit_begin_secondary(VkCommandBuffer commands, VkCommandBufferUsageFlags usa
     };
     if (pass) {
         usage |= VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;
+        rendering.flags = pass->inherited_how;
         rendering.viewMask = pass->view_mask;
         rendering.depthAttachmentFormat =
             pass->options.depth ? KIT_DEPTH_FORMAT : VK_FORMAT_UNDEFINED;

@@ -65,7 +65,9 @@ struct kit *kit_create_instance(const struct kit_options *options)
         .ppEnabledExtensionNames = extensions,
     };
     struct kit *kit = create_empty();
-    KIT_CHECK(vkCreateInstance(&info, NULL, &kit->instance));
+    kit->allocator = options->allocator;
+    KIT_CHECK(vkCreateInstance(options->instance_info ? options->instance_info : &info,
+                               kit->allocator, &kit->instance));
     kit->owns_instance = true;
     choose_physical_device(kit);
     if (kit->properties.apiVersion < application.apiVersion)
@@ -195,7 +197,7 @@ void kit_create_device(struct kit *kit, const struct kit_options *options)
         .pEnabledFeatures = &options->features,
     };
     const VkDeviceCreateInfo *info = options->device_info ? options->device_info : &own_info;
-    KIT_CHECK(vkCreateDevice(kit->physical, info, NULL, &kit->device));
+    KIT_CHECK(vkCreateDevice(kit->physical, info, kit->allocator, &kit->device));
     if (options->on_device)
         options->on_device(kit->device);
     for (uint32_t i = 0; i < info->queueCreateInfoCount; i++)
@@ -231,10 +233,10 @@ void kit_destroy(struct kit *kit)
     if (kit->device) {
         (void)vkDeviceWaitIdle(kit->device);
         kit_destroy_objects(kit);
-        vkDestroyDevice(kit->device, NULL);
+        vkDestroyDevice(kit->device, kit->allocator);
     }
     if (kit->owns_instance)
-        vkDestroyInstance(kit->instance, NULL);
+        vkDestroyInstance(kit->instance, kit->allocator);
     pthread_mutex_destroy(&kit->lock);
     free(kit);
 }

@@ -80,7 +80,9 @@ struct kit_options {
     uint32_t queue_count; /* for each family, or as many as it has; 0: 1 */
     bool all_families;    /* else only the first that has graphics */
     VkDeviceQueueCreateFlags queue_flags;
-    /* Given to vkCreateDevice as it is, in place of the device options above. */
+    const VkAllocationCallbacks *allocator; /* of the instance and the device */
+    /* Each is given to Vulkan as it is, in place of the options above. */
+    const VkInstanceCreateInfo *instance_info;
     const VkDeviceCreateInfo *device_info;
     /* Called as soon as the device exists, before the kit makes anything on it. */
     void (*on_device)(VkDevice device);
@@ -103,6 +105,7 @@ struct kit {
     VkQueue queue;           /* the first one's handle */
     VkPipelineLayout layout; /* of the kit's pipelines; empty, unless the scene replaces it */
 
+    const VkAllocationCallbacks *allocator;
     bool owns_instance;
     pthread_mutex_t lock;
     struct kit_object *objects; /* newest first */
@@ -120,6 +123,8 @@ void kit_destroy(struct kit *kit);
 
 /* Prints "skip: DEVICE lacks WHAT" on standard error and exits with KIT_SKIPPED. */
 _Noreturn void kit_skip(struct kit *kit, const char *what);
+/* Skips a scene that needs newer headers than this build has. */
+_Noreturn void kit_skip_headers(void);
 bool kit_has_extension(const struct kit *kit, const char *name);
 /* Fills a chain of feature structs with what the device offers. */
 void kit_query_features(const struct kit *kit, void *chain);
@@ -141,6 +146,9 @@ struct kit_buffer {
 
 /* Transfer usage is always added. */
 struct kit_buffer kit_buffer(struct kit *kit, VkDeviceSize size, VkBufferUsageFlags usage);
+/* A buffer in device memory of one of these types, whose usage is in the chain `next`. */
+VkDeviceAddress kit_device_buffer(struct kit *kit, VkDeviceSize size, const void *next,
+                                  uint32_t memory_types);
 VkImage kit_image(struct kit *kit, const VkImageCreateInfo *info);
 VkCommandPool kit_pool(struct kit *kit, uint32_t family, VkCommandPoolCreateFlags flags);
 VkFence kit_fence(struct kit *kit);
@@ -166,17 +174,20 @@ struct kit_pass_options {
 struct kit_pass {
     struct kit_pass_options options; /* with the defaults filled in */
     uint32_t view_mask;
+    unsigned inherited_how; /* the enum kit_begin that kit_begin_secondary() declares */
     VkImage image, depth_image; /* in the GENERAL layout after a pass */
     VkImageView view, depth_view;
     VkRenderPass render_pass;
     VkFramebuffer framebuffer;
 };
 
-/* How a pass or subpass begins; 0 is inline contents. All but the first need a dynamic pass. */
+/* How a pass or subpass begins; 0 is inline contents. Only a dynamic pass can be suspended. */
 enum kit_begin {
     KIT_SECONDARIES = VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT,
     KIT_SUSPENDING = VK_RENDERING_SUSPENDING_BIT,
     KIT_RESUMING = VK_RENDERING_RESUMING_BIT,
+    /* With KIT_SECONDARIES: inline commands too, by VK_EXT_nested_command_buffer. */
+    KIT_MIXED = 0x10,
 };
 
 /* `options` may be NULL. */

@@ -114,32 +114,29 @@ static VkDeviceMemory allocate_memory(struct kit *kit, const VkMemoryRequirement
     kit_fail("no memory type has the properties %#x", wanted);
 }
 
-struct kit_buffer kit_buffer(struct kit *kit, VkDeviceSize size, VkBufferUsageFlags usage)
+static struct kit_buffer create_buffer(struct kit *kit, const VkBufferCreateInfo *info,
+                                       bool addressed, uint32_t memory_types,
+                                       VkMemoryPropertyFlags properties)
 {
-    VkBufferCreateInfo info = {
-        .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-        .size = size,
-        .usage = usage | VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT,
-    };
     struct kit_buffer buffer = {0};
-    KIT_CHECK(vkCreateBuffer(kit->device, &info, NULL, &buffer.handle));
+    KIT_CHECK(vkCreateBuffer(kit->device, info, NULL, &buffer.handle));
 
-    bool addressed = usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
     VkMemoryAllocateFlagsInfo flags = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
         .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT,
     };
     VkMemoryRequirements requirements;
     vkGetBufferMemoryRequirements(kit->device, buffer.handle, &requirements);
+    requirements.memoryTypeBits &= memory_types;
     VkDeviceMemory memory =
-        allocate_memory(kit, &requirements,
-                        VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
-                        addressed ? &flags : NULL);
+        allocate_memory(kit, &requirements, properties, addressed ? &flags : NULL);
     kit_own(kit, VK_OBJECT_TYPE_BUFFER, (uint64_t)buffer.handle);
     KIT_CHECK(vkBindBufferMemory(kit->device, buffer.handle, memory, 0));
-    KIT_CHECK(vkMapMemory(kit->device, memory, 0, VK_WHOLE_SIZE, 0, &buffer.data));
-    memset(buffer.data, 0, size);
 
+    if (properties & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT) {
+        KIT_CHECK(vkMapMemory(kit->device, memory, 0, VK_WHOLE_SIZE, 0, &buffer.data));
+        memset(buffer.data, 0, info->size);
+    }
     if (addressed) {
         VkBufferDeviceAddressInfo which = {
             .sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
@@ -148,6 +145,27 @@ struct kit_buffer kit_buffer(struct kit *kit, VkDeviceSize size, VkBufferUsageFl
         buffer.address = vkGetBufferDeviceAddress(kit->device, &which);
     }
     return buffer;
+}
+
+struct kit_buffer kit_buffer(struct kit *kit, VkDeviceSize size, VkBufferUsageFlags usage)
+{
+    VkBufferCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+        .size = size,
+        .usage = usage | VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT,
+    };
+    return create_buffer(kit, &info, usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT, UINT32_MAX,
+                         VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
+                             VK_MEMORY_PROPERTY_HOST_COHERENT_BIT);
+}
+
+VkDeviceAddress kit_device_buffer(struct kit *kit, VkDeviceSize size, const void *next,
+                                  uint32_t memory_types)
+{
+    VkBufferCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .pNext = next, .size = size};
+    return create_buffer(kit, &info, true, memory_types, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT)
+        .address;
 }
 
 VkImage kit_image(struct kit *kit, const VkImageCreateInfo *info)

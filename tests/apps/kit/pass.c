@@ -228,11 +228,14 @@ static void begin_rendering(VkCommandBuffer commands, const struct kit_pass *pas
 
 static VkSubpassBeginInfo subpass_begin(unsigned how)
 {
-    return (VkSubpassBeginInfo){
-        .sType = VK_STRUCTURE_TYPE_SUBPASS_BEGIN_INFO,
-        .contents = how & KIT_SECONDARIES ? VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS
-                                          : VK_SUBPASS_CONTENTS_INLINE,
-    };
+    VkSubpassBeginInfo info = {.sType = VK_STRUCTURE_TYPE_SUBPASS_BEGIN_INFO};
+    if (how & KIT_SECONDARIES)
+        info.contents = VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS;
+#ifdef VK_EXT_nested_command_buffer
+    if (how & KIT_MIXED)
+        info.contents = VK_SUBPASS_CONTENTS_INLINE_AND_SECONDARY_COMMAND_BUFFERS_EXT;
+#endif
+    return info;
 }
 
 static const VkSubpassEndInfo subpass_end = {.sType = VK_STRUCTURE_TYPE_SUBPASS_END_INFO};

@@ -62,6 +62,13 @@ void kit_fail(const char *format, ...)
     exit(1);
 }
 
+void kit_skip_headers(void)
+{
+    (void)fprintf(stderr, "skip: the Vulkan headers 1.%u.%u are too old for this scene\n",
+                  VK_API_VERSION_MINOR(VK_HEADER_VERSION_COMPLETE), VK_HEADER_VERSION);
+    exit(KIT_SKIPPED);
+}
+
 void kit_check(VkResult result, const char *call)
 {
     if (result != VK_SUCCESS)

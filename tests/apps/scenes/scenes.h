@@ -1,0 +1,16 @@
+/*
+ * The scenes that the player cannot play: those with their own create infos, commands of
+ * extensions, or threads. Each one's comment gives its work; the tests give the counts.
+ */
+#pragma once
+
+#include "tests/apps/kit/kit.h"
+
+extern const struct kit_scene command_scenes[], creation_scenes[], ecosystem_scenes[],
+    generated_scenes[], ray_scenes[], shader_scenes[], thread_scenes[], transfer_scenes[];
+
+/* One submit: a pass with a draw of 30 vertices, then a dispatch of 5 groups. Vulkan 1.0. */
+void scene_run_plain_frame(struct kit *kit);
+/* A buffer that holds a copy of `data`. */
+struct kit_buffer scene_buffer(struct kit *kit, VkBufferUsageFlags usage, const void *data,
+                               size_t size);

@@ -1,0 +1,175 @@
+"""Runs scenes and scripts under the layer, and compares a capture with the model."""
+
+import json
+import tempfile
+from collections import Counter, defaultdict
+
+import pytest
+
+import harness
+
+from .model import MEASURED, OWN_STATISTICS, TIME, Model
+from .script import STATISTICS, TIMESTAMP, Script, Target
+
+PLAYER = harness.BUILD / "tests/apps/player"
+SCENES = harness.BUILD / "tests/apps/scenes"
+SKIPPED = 77
+ALL_COUNTERS = "time,statistics,occlusion"
+
+each_detail = pytest.mark.parametrize("detail", ["pass", "draw"])
+
+
+def layer_knows(version):
+    """Whether the layer was built with headers of at least that version, such as (1, 3, 296)."""
+    text = json.loads(harness.find_layer(harness.LAYER))["layer"]["api_version"]
+    return tuple(map(int, text.split("."))) >= version
+
+
+def finish(run, allow_validation=False, warnings=0):
+    """Waits for a program. `warnings` is how many the layer must print, or None for any."""
+    run.wait(status=None, allow_validation=allow_validation)
+    if run.returncode == SKIPPED:
+        pytest.skip(run.stderr.partition("skip: ")[2].splitlines()[0])
+    assert run.returncode == 0, run.describe(f"ended with {run.returncode}")
+    assert warnings in (None, len(run.warnings)), run.describe("has other warnings")
+    return run
+
+
+def run_program(vulkan, command, settings, text="", allow_validation=False, warnings=0, **options):
+    with tempfile.TemporaryFile("w+") as given:
+        given.write(text)
+        given.seek(0)
+        run = vulkan.start(command, settings, popen={"stdin": given}, **options)
+    return finish(run, allow_validation, warnings)
+
+
+def scene(vulkan, words, detail=None, settings=None, **options):
+    """Runs `scenes WORDS`."""
+    settings = {"detail": detail, **(settings or {})}
+    return run_program(vulkan, [SCENES, *words.split()], settings, **options)
+
+
+def play(vulkan, script, detail=None, settings=None, **options):
+    settings = {"detail": detail, "counters": ALL_COUNTERS, **(settings or {})}
+    return run_program(vulkan, [PLAYER], settings, script.text(), **options)
+
+
+def printed_queries(run):
+    return [[int(word) for word in line.split()[1:]]
+            for line in run.stdout.splitlines() if line.startswith("query ")]
+
+
+_counts_views = []
+
+
+def counts_views(vulkan):
+    """The statistics that this driver counts once for each view, by a query placed by hand."""
+    if not _counts_views:
+        script = Script("queries")
+        with script.primary() as commands:
+            commands.reset_queries(1)
+            with commands.render(Target(views=3)), commands.query(STATISTICS) as query:
+                commands.draw(30)
+        script.submit(commands)
+        script.print_query(query)
+        values = printed_queries(play(vulkan, script, layer=False))[0]
+        factors = {name: value / once
+                   for name, value, once in zip(OWN_STATISTICS, values, (30, 10, 30, 10))}
+        assert set(factors.values()) <= {1, 3}, values
+        _counts_views.append([name for name, factor in factors.items() if factor == 3])
+    return _counts_views[0]
+
+
+def check(vulkan, script, detail, settings=None, **options):
+    """Plays a script, compares every scope and the program's own queries with the model, and
+    returns the rows."""
+    run = play(vulkan, script, detail, settings, **options)
+    model = Model(script, detail, counts_views(vulkan) if script.has_multiview else ())
+    compare_queries(run, script, model)
+    compare_frames(run.rows, model.scopes)
+    return run.rows
+
+
+def compare_queries(run, script, model):
+    printed = printed_queries(run)
+    assert len(printed) == len(script.printed)
+    for query, values in zip(script.printed, printed):
+        if query.type == TIMESTAMP:
+            assert values[0] > 0
+        else:
+            assert values == model.printed(query), f"the program's own {query}"
+
+
+class Mismatch(AssertionError):
+    def __init__(self, frame, problem, rows):
+        self.frame = frame
+        table = "\n".join(
+            f"  {row.id} in {row.parent}: {row.kind} {row.name!r} {'|'.join(sorted(row.flags))} "
+            f"{row.draws} draws, {row.get('ia_vertices')} vertices, {row.get(TIME)} ns"
+            for row in rows[:80])
+        super().__init__(f"frame {frame}: {problem}\n{table}")
+
+
+def by_frame(scopes):
+    frames = defaultdict(list)
+    for scope in scopes:
+        frames[scope.frame].append(scope)
+    return frames
+
+
+def compare_frames(rows, scopes):
+    found, expected = by_frame(rows), by_frame(scopes)
+    assert sorted(found) == sorted(expected)
+    for frame, frame_scopes in expected.items():
+        for problem in frame_problems(found[frame], frame_scopes):
+            raise Mismatch(frame, problem, found[frame])
+
+
+def frame_problems(rows, scopes):
+    if [row.kind for row in rows] != [scope.kind for scope in scopes]:
+        yield f"the scopes must be {[(scope.kind, scope.name) for scope in scopes[:80]]}"
+        return
+    by_id = {row.id: (row, scope) for row, scope in zip(rows, scopes)}
+    siblings = Counter()
+    holders = []
+    for row, scope in zip(rows, scopes):
+        holders = [other for other in holders if other.end > scope.begin]
+        problems = [*value_problems(row, scope)]
+        if scope.kind != "frame":
+            siblings[row.parent, row.name] += 1
+            problems += place_problems(row, scope, *by_id[row.parent], holders,
+                                       siblings[row.parent, row.name])
+        yield from (f"scope {row.id}: {problem}" for problem in problems)
+        holders.append(scope)
+
+
+def value_problems(row, scope):
+    for column in ("name", "pipeline"):
+        if getattr(scope, column) not in (None, row[column]):
+            yield f"the {column} must be {getattr(scope, column)!r}, not {row[column]!r}"
+    if not scope.flags <= row.flags:
+        yield f"the flags must have {scope.flags}"
+    for name in ("draws", "dispatches", TIME, *MEASURED):
+        value, expected = row[name], scope.counts[name]
+        if value is None:
+            if not scope.excuses[name] & row.flags:
+                yield f"{name} is absent; possible reasons: {scope.excuses[name] or 'none'}"
+        elif name == "fs_invocations" and expected:
+            # Drivers may shade, and count, more than the pixels that a triangle covers.
+            if not expected <= value < 2 * expected:
+                yield f"{name} must be near {expected}, not {value}"
+        elif name != TIME and value != expected:
+            yield f"{name} must be {expected}, not {value}"
+
+
+def place_problems(row, scope, parent_row, parent, open_scopes, ordinal):
+    holders = [other for other in open_scopes if other.end > scope.end]
+    if parent not in holders:
+        yield "its parent does not hold all of it"
+    if any(parent.begin < other.begin and other.end < parent.end for other in holders):
+        yield "a smaller scope than its parent holds it"
+    own = row.name + (f"#{ordinal}" if ordinal > 1 else "")
+    if row.path != (own if parent.kind == "frame" else f"{parent_row.path}/{own}"):
+        yield f"the path {row.path!r} is wrong"
+    if None not in (row[TIME], parent_row[TIME]) and row[TIME] > parent_row[TIME]:
+        yield "it takes longer than its parent"
