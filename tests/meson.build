@@ -1,5 +1,5 @@
-subdir('unit')
 subdir('captures')
+subdir('unit')
 subdir('apps')
 subdir('shim')
 subdir('bench')

@@ -1,1 +1,5 @@
 executable('make_capture', 'make_capture.c', dependencies: core)
+
+capture_walk = declare_dependency(
+  link_with: static_library('capture_walk', 'walk.c', dependencies: core),
+)

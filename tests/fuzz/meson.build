@@ -5,6 +5,7 @@
 # One line for each, in alphabetical order: fuzz_NAME is built from fuzz_NAME.c. A run starts from
 # the files in seeds/NAME/, and uses NAME.dict if there is one.
 fuzzers = [
+  'capture',
   'formula',
   'settings',
 ]
@@ -14,7 +15,7 @@ if get_option('fuzz')
   foreach name : fuzzers
     fuzzer_targets += executable(
       'fuzz_' + name, 'fuzz_' + name + '.c',
-      dependencies: cli,
+      dependencies: [cli, capture_walk],
       link_args: '-fsanitize=fuzzer',
     )
   endforeach

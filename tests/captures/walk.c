@@ -1,0 +1,121 @@
+#include "tests/captures/walk.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "layer/capture/format.h"
+
+#define PROMISED(condition) check_promise(condition, #condition)
+
+static void check_promise(bool kept, const char *text)
+{
+    if (kept)
+        return;
+    fprintf(stderr, "the stream broke a promise: %s\n", text);
+    abort();
+}
+
+static void add_bytes(struct walk *walk, const void *bytes, size_t size)
+{
+    walk->digest = format_hash(bytes, size, walk->digest);
+}
+
+static void add_path(struct walk *walk, struct scope_stream *stream, const struct scope *scope)
+{
+    size_t length;
+    const char *path = scope_stream_scope_path(stream, scope, &length);
+    if (!path)
+        return;
+    uint64_t hash = format_hash(path, length, 0);
+    add_bytes(walk, &hash, sizeof(hash));
+    if (scope->path == SCOPE_UNLISTED)
+        return;
+    PROMISED(scope->path < scope_stream_path_count(stream));
+    path = scope_stream_path_text(stream, scope->path, &length);
+    PROMISED(!path || format_hash(path, length, 0) == hash);
+}
+
+static void add_values(struct walk *walk, const struct scope_stream *stream,
+                       const struct scope *scope)
+{
+    const struct scope_column *columns = scope_stream_columns(stream);
+    for (uint32_t i = 0; i < scope_stream_column_count(stream); i++) {
+        const struct counter *counter = columns[i].counter;
+        if (scope_has(scope, i)) {
+            walk->digest = (walk->digest + i) * 31 + scope->values[i].u;
+            PROMISED(
+                isfinite(counter_value_as_double(counter->definition.type, scope->values[i].u)));
+        } else if (columns[i].shown && !counter->formula &&
+                   (!scope->parent || !(counter->definition.flags & COUNTER_FRAMES_ONLY))) {
+            PROMISED((scope->flags & SCOPE_FLAGS_REASONS) != 0);
+        }
+    }
+}
+
+static void add_scope(struct walk *walk, struct scope_stream *stream, const struct scope *scope)
+{
+    const struct scope *parent = scope->parent;
+    PROMISED((scope->kind == SCOPE_FRAME) == !parent);
+    PROMISED(strlen(scope->name.text) == scope->name.length);
+    if (parent) {
+        PROMISED(parent->id < scope->id && parent->depth + 1 == scope->depth);
+        PROMISED(scope->queue < scope_stream_info(stream)->queue_count);
+        PROMISED(!parent->parent || parent->queue == scope->queue);
+    }
+    const uint64_t numbers[] = {
+        scope->id,    parent ? parent->id : 0,   scope->kind,
+        scope->flags, (uint64_t)scope->start_ns, (uint64_t)scope->end_ns,
+    };
+    add_bytes(walk, numbers, sizeof(numbers));
+    add_bytes(walk, &scope->facts, sizeof(scope->facts));
+    add_bytes(walk, scope->pipeline.text, scope->pipeline.length);
+    add_path(walk, stream, scope);
+    add_values(walk, stream, scope);
+}
+
+struct walk walk_stream(struct scope_stream *stream)
+{
+    struct walk walk = {.opened = true};
+    const struct scope_frame *frame;
+    uint64_t number = 0, last_id = 0, calls = 0;
+    bool in_frame = false;
+    while (scope_stream_next(stream, &frame) == SCOPE_STREAM_FRAME) {
+        PROMISED(frame->first_part == !in_frame);
+        PROMISED(in_frame ? frame->number == number : walk.frames == 0 || frame->number > number);
+        PROMISED(!frame->first_part || frame->frame == frame->scopes);
+        number = frame->number;
+        in_frame = !frame->last_part;
+        walk.frames += frame->first_part;
+        walk.parts++;
+        walk.scopes += frame->scope_count;
+        for (size_t i = 0; i < frame->scope_count; i++) {
+            const struct scope *scope = &frame->scopes[i];
+            PROMISED(scope->parent ? scope->id == last_id + 1 : scope->id > last_id);
+            last_id = scope->id;
+            walk.digest += 2 * number + frame->ended;
+            add_scope(&walk, stream, scope);
+        }
+        for (size_t i = 0; i < frame->call_count; i++) {
+            PROMISED(frame->calls[i].first_id <= frame->calls[i].end_id);
+            PROMISED(frame->calls[i].end_id <= last_id + 1);
+            if (!frame->calls[i].repeated)
+                calls = calls * 31 + (uint64_t)frame->calls[i].begin_ns + number;
+        }
+    }
+    walk.digest += calls;
+    walk.status = *scope_stream_status(stream);
+    PROMISED(!in_frame || walk.status.state == CAPTURE_FAILED);
+    PROMISED(walk.status.state == CAPTURE_CLOSED || walk.status.message[0] != '\0');
+    return walk;
+}
+
+struct walk walk_capture(const char *path, const struct scope_options *options)
+{
+    struct walk walk = {0};
+    struct scope_stream *stream = scope_stream_create(path, options, &walk.error);
+    if (stream)
+        walk = walk_stream(stream);
+    scope_stream_destroy(stream);
+    return walk;
+}

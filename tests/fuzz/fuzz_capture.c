@@ -1,0 +1,69 @@
+/*
+ * The reader, on captures whose checksums are put right after each mutation. Whatever the bytes
+ * are, the stream must keep its promises, and give the same scopes in small parts as in whole
+ * frames. The header's nonce, which the reader does not interpret, chooses the options.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "layer/capture/bytes.h"
+#include "layer/capture/format.h"
+#include "tests/captures/walk.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* Returns the nonce. */
+static uint32_t mend_checksums(uint8_t *bytes, size_t size)
+{
+    struct file_header file;
+    if (size < FILE_HEADER_SIZE || memcmp(bytes, FORMAT_MAGIC, FORMAT_MAGIC_SIZE) != 0)
+        return 0;
+    file_header_decode(bytes, &file);
+    file_header_encode(&file, bytes);
+    for (size_t offset = FILE_HEADER_SIZE; size - offset >= CHUNK_HEADER_SIZE;) {
+        struct chunk_header chunk;
+        chunk_header_decode(bytes + offset, &file, offset, &chunk);
+        size_t left = size - offset - CHUNK_HEADER_SIZE;
+        chunk.size = chunk.size < left ? chunk.size : (uint32_t)left;
+        chunk_seal(bytes + offset, chunk, &file, offset);
+        offset += CHUNK_HEADER_SIZE + chunk.size;
+    }
+    return file.nonce;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    int file = memfd_create("capture", 0);
+    uint8_t *bytes = malloc(size + 1);
+    if (file < 0 || !bytes)
+        abort();
+    uint32_t choice = mend_checksums(memcpy(bytes, data, size), size);
+    if (write(file, bytes, size) != (ssize_t)size)
+        abort();
+    free(bytes);
+
+    char path[32];
+    snprintf(path, sizeof(path), "/proc/self/fd/%d", file);
+    struct scope_options options = {
+        .recut = choice & 1,
+        .frame_end = (choice >> 1 & 7) % FRAME_CUT_COUNT,
+        .frame_label = "scene",
+        .some_frames = choice >> 4 & 1,
+        .first_frame = 1,
+        .last_frame = 2,
+        .all_derived = choice >> 5 & 1,
+        .follow = choice >> 6 & 1,
+        .part_limit = 1024,
+    };
+    struct walk whole = walk_capture(path, &options);
+    if (whole.opened && !options.follow) {
+        options.part_limit = 1 + (choice >> 8 & 7);
+        options.path_limit = choice >> 12 & 15;
+        if (walk_capture(path, &options).digest != whole.digest)
+            abort();
+    }
+    close(file);
+    return 0;
+}
