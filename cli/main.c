@@ -10,7 +10,9 @@
 /* clang-format off */
 #define COMMANDS(X) \
     X(run)          \
+    X(report)       \
     X(export)       \
+    X(diff)         \
     X(start)        \
     X(stop)
 /* clang-format on */

@@ -12,8 +12,9 @@
 
 #include <math.h>
 
-#include "layer/counters/catalog.h"
+#include "layer/capture/info.h"
 #include "layer/scopes/events.h"
+#include "layer/util/arena.h"
 #include "layer/util/memory.h"
 
 #define SUMMARY_ABSENT ((double)NAN)
@@ -54,6 +55,7 @@ struct summary_path {
     uint64_t opaque_frames;   /* in which it ran, and its contents were not sampled */
     uint64_t coarse_frames;   /* in which it ran, and its commands had no scopes of their own */
     uint64_t unjoined_frames; /* whose structure not every counter pass has seen */
+    bool pruned;              /* a baseline left out some of its children */
     bool selected;            /* it matches the options' patterns, or lies inside one that does */
     struct formula_facts facts;
     struct figures figures;
@@ -68,6 +70,7 @@ struct summary_group {
 struct summary_column {
     const struct counter *counter; /* in the summary's catalog */
     bool requested;                /* by the capture's settings or a definition; else an input */
+    bool collected;                /* false: always absent */
 };
 
 struct summary_setting {
@@ -95,17 +98,26 @@ struct summary {
     const char *source; /* the file's name */
     const char *program, *device, *driver, *frame_end;
     ARRAY(struct summary_setting) settings;
+    enum capture_detail detail;
+    double draw_share;
+    uint32_t pass_count; /* of the counter plan */
+    bool from_baseline;
 
     uint64_t first_frame, last_frame;
+    uint64_t skipped_frames;    /* as warm-up */
     uint64_t incomplete_frames; /* left out of all figures */
+    bool unended_frame;         /* so was the work after the end of the last frame */
+    bool dropped;               /* samples were lost */
     uint64_t unlisted_scopes;   /* past the limit on paths; they still count in their parents */
     uint64_t ungrouped_scopes;  /* past the limit on pipelines */
-    bool damaged;               /* the capture was not whole to its end */
+    const char *damage;         /* why the capture is not whole to its end, or NULL */
     bool has_cost;
-    struct layer_cost cost;
+    struct layer_cost cost; /* over the whole run */
 
     struct catalog *catalog;
-    ARRAY(struct summary_column) columns;
+    ARRAY(struct summary_column) columns; /* measured counters, then derived ones */
+    uint32_t measured_count;
+    uint32_t *column_of;  /* for each counter of the catalog */
     uint32_t time_column; /* of gpu_time_ns, which is always there */
 
     ARRAY(struct summary_path) paths;
@@ -118,14 +130,40 @@ struct summary {
     ARRAY(struct remark) findings;
     ARRAY(struct remark) omissions; /* what was not measured, and why */
 
-    ARRAY(void *) blocks; /* what the pointers above point to */
-    char *spare;
-    size_t spare_size;
+    struct arena arena; /* what the pointers above point to */
 };
 
+/* A summary with nothing in it, not even a root. NULL when memory runs out. */
+struct summary *summary_create(const char *source);
 /* Accepts NULL. */
 void summary_destroy(struct summary *summary);
 
+/*
+ * For those who fill a summary, in this order: the measured columns, the derived ones, the paths
+ * and groups, and last summary_finish(). False, NULL or SUMMARY_NONE when memory runs out.
+ */
+const char *summary_keep(struct summary *summary, const char *text);
+bool summary_add_column(struct summary *summary, uint32_t counter, bool requested, bool collected);
+/* Adds each derived counter of the catalog that has its inputs or is the user's. */
+bool summary_add_derived(struct summary *summary);
+/* With every value absent. */
+bool summary_init_figures(struct summary *summary, struct figures *figures);
+/* The first path is the root, whose parent is SUMMARY_NONE. `name` is copied. */
+uint32_t summary_add_path(struct summary *summary, uint32_t parent, enum scope_kind kind,
+                          const char *name);
+/* Links the tree, evaluates the derived counters and orders the groups. */
+void summary_finish(struct summary *summary);
+
+/* Evaluates a derived counter over `tallies`. `facts` may be NULL. */
+double summary_evaluate(const struct summary *summary, const struct counter *counter,
+                        const struct tally *tallies, const struct formula_facts *facts);
+/* The column of a counter's name in any letter case. Else SUMMARY_NONE, and `error` says why. */
+uint32_t summary_find_column(const struct summary *summary, const char *name,
+                             struct counter_error *error);
+/* The path after this one when parents come just before their children; SUMMARY_NONE at the end. */
+uint32_t summary_next_path(const struct summary *summary, uint32_t path);
+/* Whether the pattern matches the whole path, or its end from some `/` on. */
+bool summary_path_matches(const struct summary *summary, uint32_t path, const char *pattern);
 /* The whole path, "" for the root, for memory_free(). NULL when memory runs out. */
 char *summary_path_text(const struct summary *summary, uint32_t path);
 /* The column of a catalog's counter, or SUMMARY_NONE. */
@@ -139,6 +177,12 @@ const char *summary_setting(const struct summary *summary, const char *name);
 static inline uint64_t summary_frames(const struct summary *summary)
 {
     return summary->paths.items[SUMMARY_ROOT].figures.frames;
+}
+
+/* The kinds that exist only at `draw` detail. */
+static inline bool kind_is_command(enum scope_kind kind)
+{
+    return kind >= SCOPE_DRAW && kind <= SCOPE_BUILD;
 }
 
 /* The share of the frames in which it runs. */

@@ -17,5 +17,5 @@ struct number_text units_share(double share);
 struct number_text units_value(double value, enum counter_unit unit);
 /* As units_value(), always with a sign. */
 struct number_text units_change(double change, enum counter_unit unit);
-/* The shortest text that reads back as the same double; "null" if it is not finite. */
+/* A short text that reads back as the same double; "null" if it is not finite. */
 struct number_text units_exact(double value);

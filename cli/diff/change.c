@@ -1,0 +1,274 @@
+#include "cli/diff/change.h"
+
+/* Means of equal counts over different numbers of frames may differ in their last bits. */
+#define ROUNDING 1e-13
+/* The shortest scopes vary by more than their length; this much is always put down to noise. */
+#define JITTER_SHARE_OF_FRAME 0.005
+#define JITTER_NS_MAX 20000.0
+/* A child with this much of the time, which a good many frames lack, splits them in kinds. */
+#define MIXING_SHARE 0.05
+#define MIXING_RATE 0.9
+
+const char *verdict_name(enum verdict verdict)
+{
+    static const char *const names[] = {"same",           "grew",      "shrank", "noise",
+                                        "too_few_frames", "undefined", "absent"};
+    return names[verdict];
+}
+
+/*
+ * A path as it would be in a run of the base's length. Programs do one-off work in their first
+ * frame, so that frame keeps the weight that it has in the base.
+ */
+struct weights {
+    double first, rest; /* how many of the frames that have the path are the first, and later */
+    double rate;        /* the share of all frames that have it */
+};
+
+static struct weights weights_of(const struct comparison *comparison, uint32_t pair, enum side side)
+{
+    const struct figures *figures = &comparison_path(comparison, pair, side)->figures;
+    const struct summary_path *base = comparison_path(comparison, pair, SIDE_BASE);
+    double length = (double)summary_frames(comparison->runs[side]);
+    double wanted = (double)summary_frames(comparison->runs[SIDE_BASE]);
+    struct weights weights = {figures->in_first_frame, 0, figures_rate(figures)};
+    weights.rest = (double)figures->frames - weights.first;
+    if (length == wanted || length < 2 || wanted < 2 || (double)figures->sampled_frames != length)
+        return weights;
+
+    double stretch = (wanted - 1) / (length - 1);
+    double base_rest = base ? (double)base->figures.frames - base->figures.in_first_frame : 0;
+    /* Work that comes as often in both runs is one-off; work with a period is cut off unevenly. */
+    bool one_off = weights.rest == base_rest && 2 * base_rest < fmin(length, wanted);
+    bool same_period = weights.rest > 0 && base_rest > 0 &&
+                       fabs(weights.rest * stretch - base_rest) < fmax(1, stretch) &&
+                       (double)base->figures.sampled_frames == wanted;
+    weights.rest = one_off || same_period ? base_rest : weights.rest * stretch;
+    weights.rate = (weights.first + weights.rest) / wanted;
+    return weights;
+}
+
+/* The mean over the frames that have the path. */
+static double weighted_mean(const struct figures *figures, uint32_t column, struct weights weights)
+{
+    const struct tally *tally = &figures->tallies[column];
+    double later = (double)tally->frames - 1;
+    if (isnan(tally->first) || tally->first == tally->mean || later < 1 || weights.rest == later ||
+        tally->frames != figures->frames)
+        return tally->mean;
+    double rest = (tally->mean * (double)tally->frames - tally->first) / later;
+    return (tally->first + rest * weights.rest) / (1 + weights.rest);
+}
+
+/* NULL for a counter that is not a time with a distribution. */
+static const struct spread *spread_of(const struct comparison *comparison, uint32_t pair,
+                                      enum side side, uint32_t counter)
+{
+    if (counter == COUNTER_CPU_TIME_NS && pair == SUMMARY_ROOT)
+        return &comparison->runs[side]->cpu_time;
+    return counter == COUNTER_GPU_TIME_NS ? &comparison_path(comparison, pair, side)->figures.time
+                                          : NULL;
+}
+
+static double typical_value(const struct comparison *comparison, uint32_t pair, enum side side,
+                            uint32_t counter, struct weights weights)
+{
+    const struct spread *spread = spread_of(comparison, pair, side, counter);
+    uint32_t column = summary_column_of(comparison->runs[side], counter);
+    if (spread || column == SUMMARY_NONE)
+        return spread ? spread->median : SUMMARY_ABSENT;
+    const struct figures *figures = &comparison_path(comparison, pair, side)->figures;
+    if (counter == COUNTER_GPU_BUSY_PERCENT)
+        return figures->tallies[column].mean;
+    return weighted_mean(figures, column, weights);
+}
+
+/* Sets `missing` if the value is absent for want of a measurement. */
+static double value_of(const struct comparison *comparison, uint32_t pair, enum side side,
+                       const struct counter_pair *counters, bool *missing)
+{
+    const struct summary_path *path = comparison_path(comparison, pair, side);
+    const struct counter *counter =
+        comparison->runs[side]->columns.items[counters->columns[side]].counter;
+    if (!path)
+        return counter->formula ? SUMMARY_ABSENT : 0;
+    struct weights weights = weights_of(comparison, pair, side);
+    if (!counter->formula) {
+        double value = typical_value(comparison, pair, side, counter->index, weights);
+        enum counter_unit unit = counter->definition.unit;
+        *missing |= isnan(value);
+        return unit <= UNIT_BYTES || unit == UNIT_GENERIC ? value * weights.rate : value;
+    }
+    double inputs[FORMULA_INPUTS_MAX];
+    for (uint32_t i = 0; i < counter->formula->input_count; i++) {
+        inputs[i] = typical_value(comparison, pair, side, counter->formula->inputs[i], weights);
+        *missing |= isnan(inputs[i]);
+    }
+    return formula_evaluate(counter->formula, inputs, &path->facts);
+}
+
+static double noise_of(const struct comparison *comparison, const struct spread *base,
+                       const struct spread *next)
+{
+    double frame = comparison_path(comparison, SUMMARY_ROOT, SIDE_BASE)->figures.time.median;
+    double jitter = fmin(JITTER_SHARE_OF_FRAME * frame, JITTER_NS_MAX) / base->median;
+    double scatter = 0;
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        const struct spread *spread = side == SIDE_BASE ? base : next;
+        double width = (spread->median - spread->min) / spread->median;
+        scatter = fmax(scatter, fmax(spread->drift, 2 * width / sqrt((double)spread->count)));
+    }
+    return fmax(comparison->noise, fmax(jitter, scatter));
+}
+
+/* The relative shift that the lower half of the distribution has all along; 0 if it has none. */
+static double shift_of(const struct spread *base, const struct spread *next, double rate_ratio)
+{
+    double ratios[] = {next->p10 / base->p10, next->p25 / base->p25, next->median / base->median};
+    double least = fmin(ratios[0], fmin(ratios[1], ratios[2])) * rate_ratio - 1;
+    double most = fmax(ratios[0], fmax(ratios[1], ratios[2])) * rate_ratio - 1;
+    return least > 0 ? least : fmin(most, 0);
+}
+
+static void judge_noisy(const struct comparison *comparison, uint32_t pair,
+                        const struct counter_pair *counter, struct change *change)
+{
+    uint32_t index = counter->counter->index;
+    uint32_t clock = index == COUNTER_CPU_TIME_NS ? index : COUNTER_GPU_TIME_NS;
+    const struct spread *base = spread_of(comparison, pair, SIDE_BASE, clock);
+    const struct spread *next = spread_of(comparison, pair, SIDE_NEW, clock);
+    double size = fabs(change->values[SIDE_BASE]);
+    change->noise = base && next ? noise_of(comparison, base, next) : comparison->noise;
+    uint64_t frames = UINT64_MAX;
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        const struct figures *figures = &comparison_path(comparison, pair, side)->figures;
+        if (figures->tallies[counter->columns[side]].frames < frames)
+            frames = figures->tallies[counter->columns[side]].frames;
+    }
+    if (frames < CHANGE_FRAMES_MIN) {
+        change->verdict = VERDICT_TOO_FEW_FRAMES;
+        change->growth = 0;
+        return;
+    }
+    if (index == clock && base && next && base->median > 0) {
+        double rate_ratio = weights_of(comparison, pair, SIDE_NEW).rate /
+                            weights_of(comparison, pair, SIDE_BASE).rate;
+        change->growth = shift_of(base, next, rate_ratio) * size;
+    }
+    if (fabs(change->growth) <= change->noise * size) {
+        change->verdict = change_difference(change) == 0 ? VERDICT_SAME : VERDICT_NOISE;
+        change->growth = 0;
+    }
+}
+
+/* Quantiles of frames of several kinds show only the lightest kind: their parts tell more. */
+static void judge_by_parts(const struct comparison *comparison, uint32_t pair,
+                           struct change *change)
+{
+    double growth = comparison->pairs.items[pair].growth_of_parts;
+    double means[SIDE_COUNT];
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        struct weights weights = weights_of(comparison, pair, side);
+        const struct figures *figures = &comparison_path(comparison, pair, side)->figures;
+        means[side] = figures->tallies[comparison->runs[side]->time_column].mean * weights.rate;
+    }
+    bool agrees = (means[SIDE_NEW] > means[SIDE_BASE]) == (growth > 0);
+    if (agrees && fabs(growth) > comparison->noise * means[SIDE_BASE] &&
+        fabs(growth) / means[SIDE_BASE] > fabs(change->growth) / change->values[SIDE_BASE]) {
+        double difference = means[SIDE_NEW] - means[SIDE_BASE];
+        *change = (struct change){growth > 0 ? VERDICT_GREW : VERDICT_SHRANK,
+                                  {means[SIDE_BASE], means[SIDE_NEW]},
+                                  fabs(growth) < fabs(difference) ? growth : difference,
+                                  comparison->noise};
+    }
+}
+
+struct change change_of(const struct comparison *comparison, uint32_t pair,
+                        const struct counter_pair *counter)
+{
+    enum presence presence = comparison->pairs.items[pair].presence;
+    bool missing = presence == PRESENCE_UNSAMPLED;
+    struct change change = {0};
+    for (int side = 0; side < SIDE_COUNT; side++)
+        change.values[side] = value_of(comparison, pair, side, counter, &missing);
+    double base = change.values[SIDE_BASE];
+    double next = change.values[SIDE_NEW];
+    if (missing || (isnan(base) && isnan(next))) {
+        change.verdict = missing ? VERDICT_ABSENT : VERDICT_UNDEFINED;
+        return change;
+    }
+    /* A formula without a value on one side had no work to describe there. */
+    change.growth = (isnan(next) ? 0 : next) - (isnan(base) ? 0 : base);
+    if (fabs(change.growth) <= ROUNDING * fmax(fabs(base), fabs(next)))
+        change.growth = 0;
+    bool both = presence == PRESENCE_BOTH && !isnan(base) && !isnan(next);
+    if (both && counter->noisy)
+        judge_noisy(comparison, pair, counter, &change);
+    if (change.growth != 0)
+        change.verdict = change.growth > 0 ? VERDICT_GREW : VERDICT_SHRANK;
+    if (both && counter->counter->index == COUNTER_GPU_TIME_NS &&
+        change.verdict != VERDICT_TOO_FEW_FRAMES &&
+        !isnan(comparison->pairs.items[pair].growth_of_parts))
+        judge_by_parts(comparison, pair, &change);
+    return change;
+}
+
+static bool splits_frames(const struct comparison *comparison, uint32_t pair)
+{
+    uint32_t parent = comparison->pairs.items[pair].parent;
+    enum side side = comparison_side(comparison, pair);
+    const struct figures *own = &comparison_path(comparison, pair, side)->figures;
+    const struct figures *around = &comparison_path(comparison, parent, side)->figures;
+    return own->frames >= CHANGE_FRAMES_MIN && own->share >= MIXING_SHARE * around->share &&
+           figures_rate(own) < MIXING_RATE * figures_rate(around);
+}
+
+void change_add_up_parts(struct comparison *comparison)
+{
+    struct pair *pairs = comparison->pairs.items;
+    const struct counter_pair *time = &comparison->counters.items[0];
+    for (uint32_t pair = (uint32_t)comparison->pairs.count; pair-- > 0;) {
+        bool mixed = false;
+        for (uint32_t child = pairs[pair].first_child; !mixed && child != SUMMARY_NONE;
+             child = pairs[child].next_sibling)
+            mixed = !isnan(pairs[child].growth_of_parts) || splits_frames(comparison, child);
+        double growth = 0;
+        for (uint32_t child = pairs[pair].first_child; mixed && child != SUMMARY_NONE;
+             child = pairs[child].next_sibling)
+            growth += change_of(comparison, child, time).growth;
+        pairs[pair].growth_of_parts = mixed ? growth : SUMMARY_ABSENT;
+    }
+}
+
+uint32_t change_main_child(const struct comparison *comparison, uint32_t pair,
+                           const struct counter_pair *counter, double share)
+{
+    const struct pair *pairs = comparison->pairs.items;
+    struct change own = change_of(comparison, pair, counter);
+    if (!change_is_real(&own) || pairs[pair].presence != PRESENCE_BOTH)
+        return SUMMARY_NONE;
+    uint32_t best = SUMMARY_NONE;
+    double largest = share;
+    for (uint32_t child = pairs[pair].first_child; child != SUMMARY_NONE;
+         child = pairs[child].next_sibling) {
+        double part = change_of(comparison, child, counter).growth / own.growth;
+        if (part > largest) {
+            best = child;
+            largest = part;
+        }
+    }
+    return best;
+}
+
+uint32_t change_explain(const struct comparison *comparison, uint32_t pair,
+                        const struct counter_pair *counter)
+{
+    double whole = fabs(change_of(comparison, pair, counter).growth);
+    for (;;) {
+        double share = 0.5 * whole / fabs(change_of(comparison, pair, counter).growth);
+        uint32_t child = change_main_child(comparison, pair, counter, share);
+        if (child == SUMMARY_NONE)
+            return pair;
+        pair = child;
+    }
+}
