@@ -7,8 +7,12 @@
 /* Room in a name for the number that tells equal names apart. */
 #define SUFFIX_SIZE sizeof("_4294967295")
 
-static enum counter_unit unit_of(VkPerformanceCounterUnitKHR unit)
+static enum counter_unit unit_of(VkPerformanceCounterUnitKHR unit, const char *name)
 {
+    /* RADV 22.3 gives its cache hit ratios the unit of bytes. */
+    if (unit == VK_PERFORMANCE_COUNTER_UNIT_BYTES_KHR && strstr(name, "_hit_ratio"))
+        return UNIT_GENERIC;
+
     static const enum counter_unit units[] = {
         [VK_PERFORMANCE_COUNTER_UNIT_GENERIC_KHR] = UNIT_GENERIC,
         [VK_PERFORMANCE_COUNTER_UNIT_PERCENTAGE_KHR] = UNIT_PERCENT,
@@ -107,7 +111,7 @@ static struct counter *append(struct catalog *catalog, const char *name,
         .formula = "",
         .group = GROUP_HARDWARE,
         .source = SOURCE_HARDWARE,
-        .unit = unit_of(info->unit),
+        .unit = unit_of(info->unit, name),
         .type = type_of(info->storage),
         .merge = merge_of(info->unit, name),
     };
