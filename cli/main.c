@@ -13,8 +13,10 @@
     X(report)       \
     X(export)       \
     X(diff)         \
+    X(counters)     \
     X(start)        \
-    X(stop)
+    X(stop)         \
+    X(doctor)
 /* clang-format on */
 
 #define DECLARE(name) extern const struct command name##_command;

@@ -2,6 +2,7 @@
 cli_sources = files(
   'child.c',
   'command.c',
+  'counters.c',
   'devices.c',
   'diff.c',
   'diff/change.c',
@@ -12,6 +13,8 @@ cli_sources = files(
   'diff/json.c',
   'diff/listing.c',
   'diff/prose.c',
+  'doctor.c',
+  'doctor_device.c',
   'export.c',
   'export_csv.c',
   'export_jsonl.c',
