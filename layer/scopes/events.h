@@ -119,7 +119,7 @@ struct event_edge {
  * measured here.
  */
 struct event_segment {
-    uint32_t draws, dispatches; /* commands recorded; not known under SCOPE_UNKNOWN_COMMAND */
+    uint32_t draws, dispatches; /* not known under SCOPE_UNKNOWN_COMMAND or SCOPE_INCOMPLETE */
     uint32_t measured;          /* BUILTIN_BIT()s that have a value */
     uint32_t missing;           /* BUILTIN_BIT()s that the work may move, with no value */
     const struct hardware_set *hardware; /* or NULL */

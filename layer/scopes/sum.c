@@ -73,7 +73,7 @@ void segment_sum_add(struct segment_sum *sum, const struct sum_layout *layout,
     sum->missing |= segment->missing;
 
     uint32_t hardware = segment->hardware ? add_set(sum, layout, segment->hardware, value) : 0;
-    bool commands_missing = event->flags & SCOPE_UNKNOWN_COMMAND;
+    bool commands_missing = event->flags & (SCOPE_UNKNOWN_COMMAND | SCOPE_INCOMPLETE);
     bool lacks = commands_missing || (segment->missing & layout->builtins) ||
                  hardware < layout->hardware_count;
     sum->commands_missing |= commands_missing;

@@ -5,7 +5,10 @@
 
 #include "layer/util/memory.h"
 
-enum { FIRST_CHUNK_BYTES = 256, ALIGNMENT = 8 };
+enum {
+    FIRST_CHUNK_BYTES = 256,
+    ALIGNMENT = 8
+};
 
 struct arena_chunk {
     struct arena_chunk *older;

@@ -2,7 +2,9 @@
 
 #include "layer/util/memory.h"
 
-enum { FIRST_TABLE_ENTRIES = 32 };
+enum {
+    FIRST_TABLE_ENTRIES = 32
+};
 
 static void free_tables(struct map *map)
 {
@@ -23,14 +25,6 @@ void map_finish(struct map *map, void (*destroy)(void *value))
             destroy(table->entries[i].value);
     }
     free_tables(map);
-}
-
-void map_trim(struct map *map)
-{
-    pthread_mutex_lock(&map->lock);
-    if (map->count == 0)
-        free_tables(map);
-    pthread_mutex_unlock(&map->lock);
 }
 
 static void place(struct map_table *table, uint64_t key, void *value)

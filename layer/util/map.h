@@ -37,8 +37,6 @@ struct map {
 
 /* Calls `destroy`, unless it is NULL, for each value that is left. No reader may be running. */
 void map_finish(struct map *map, void (*destroy)(void *value));
-/* Frees an empty map's tables. For a map in which only keys that it holds are looked up. */
-void map_trim(struct map *map);
 
 /* `key` is not 0 and not in the map. False when memory, the vital reserve included, runs out. */
 bool map_insert(struct map *map, uint64_t key, void *value);

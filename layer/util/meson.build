@@ -3,6 +3,7 @@ core_sources += files(
   'control.c',
   'gpu_clocks.c',
   'log.c',
+  'map.c',
   'memory.c',
   'os.c',
   'pattern.c',

@@ -4,6 +4,7 @@ cmocka = dependency('cmocka')
 unit_tests = [
   'catalog',
   'formula',
+  'map',
   'memory',
   'os',
   'pattern',

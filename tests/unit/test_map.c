@@ -2,7 +2,9 @@
 #include "layer/util/memory.h"
 #include "tests/unit/unit.h"
 
-enum { KEYS = 500 };
+enum {
+    KEYS = 500
+};
 static char values[KEYS + 1];
 
 static void it_agrees_with_a_plain_array(void **state)

@@ -1,0 +1,280 @@
+#include "layer/collect/collector.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+#include "layer/capture/writer.h"
+#include "layer/collect/capture_file.h"
+#include "layer/collect/queue.h"
+#include "layer/hooks/device.h"
+#include "layer/util/os.h"
+#include "layer/util/run_note.h"
+
+#define MILLISECONDS(count) ((count) * (NS_PER_SECOND / 1000))
+#define BUSY_POLL_NS MILLISECONDS(2)
+#define IDLE_POLL_NS MILLISECONDS(25)
+#define FLUSH_NS MILLISECONDS(100)
+/* At exit, for fences that signal just after the program's own. */
+#define EXIT_GRACE_NS MILLISECONDS(500)
+#define EXIT_JOIN_SECONDS 10
+
+static pthread_mutex_t collectors_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct collector *collectors;
+
+static void collect_oldest(struct collector *collector, struct queue *queue, uint64_t now)
+{
+    struct execution *execution = queue->oldest;
+    if (collector->device->lost && execution->on_gpu && !execution->is_finished) {
+        execution->on_gpu = false;
+        for (size_t i = 0; i < execution->steps.count; i++)
+            execution->steps.items[i].lost |= SCOPE_DEVICE_LOST;
+    }
+    uint64_t earliest = execution->record.cpu_begin_ns;
+    /* Work overlaps, so it may have begun well before the work ahead of it ended. */
+    if (queue->busy_ns > earliest + NS_PER_SECOND)
+        earliest = queue->busy_ns - NS_PER_SECOND;
+    struct timeline_span span;
+    timeline_begin_span(&collector->timeline, queue->family->timestamp_bits, earliest, now, &span);
+    walk_execution(&collector->walk, queue, execution, &span);
+
+    if (execution->captured) {
+        capture_writer_record(collector->writer, &execution->record);
+        if (!collector->has_sampled && execution->steps.count) {
+            collector->has_sampled = true;
+            run_note(RUN_NOTE_SAMPLED, NULL);
+        }
+    }
+    execution->is_finished = false;
+    queue_retire(queue);
+}
+
+/* An execution whose fence could not be submitted is covered by the next one on its queue. */
+static bool oldest_is_finished(struct collector *collector, struct queue *queue)
+{
+    struct device *device = collector->device;
+    struct execution *execution = queue->oldest;
+    if (!execution->on_gpu || execution->is_finished)
+        return true;
+    const struct execution *fenced = execution;
+    while (fenced && !(fenced->on_gpu && fenced->fenced))
+        fenced = fenced->next;
+    if (fenced && !device->lost) {
+        VkResult status = device->vk.GetFenceStatus(device->handle, fenced->fence);
+        execution->is_finished = device_check(device, status) == VK_SUCCESS;
+    }
+    return execution->is_finished || device->lost;
+}
+
+/* Returns whether anything is still in flight. */
+static bool collect_queue(struct collector *collector, struct queue *queue, bool is_idle)
+{
+    queue_receive(queue);
+    while (queue->oldest) {
+        queue->oldest->is_finished |= is_idle;
+        if (!oldest_is_finished(collector, queue)) {
+            queue->seen_busy_ns = os_monotonic_ns();
+            return true;
+        }
+        collector->active_ns = os_monotonic_ns();
+        collect_oldest(collector, queue, collector->active_ns);
+        queue->busy_ns = queue->seen_busy_ns;
+    }
+    return false;
+}
+
+static bool collect(struct collector *collector, bool is_idle)
+{
+    struct device *device = collector->device;
+    if (!collector->has_opened) {
+        collector->has_opened = true;
+        run_note(RUN_NOTE_SUBMIT, NULL);
+        collector->writer = capture_file_open(device);
+    }
+    bool in_flight = false;
+    for (uint32_t i = 0; i < device->queue_count; i++)
+        in_flight |= collect_queue(collector, &device->queues[i], is_idle);
+    return in_flight;
+}
+
+static void flush(struct collector *collector, uint64_t worker_cpu_ns)
+{
+    capture_file_note_cost(collector->device, collector->writer, worker_cpu_ns);
+    capture_writer_flush(collector->writer);
+    collector->flushed_ns = os_monotonic_ns();
+}
+
+/* Returns whether the worker is to stop. */
+static bool rest(struct collector *collector, uint64_t ns, bool despite_stop)
+{
+    uint64_t until_ns = os_monotonic_ns() + ns;
+    struct timespec until = {(time_t)(until_ns / NS_PER_SECOND), (long)(until_ns % NS_PER_SECOND)};
+    pthread_mutex_lock(&collector->lock);
+    if (!collector->stopping || despite_stop)
+        pthread_cond_timedwait(&collector->wake, &collector->lock, &until);
+    bool stopping = collector->stopping;
+    pthread_mutex_unlock(&collector->lock);
+    return stopping;
+}
+
+static void *work(void *argument)
+{
+    struct collector *collector = argument;
+    bool is_busy;
+    do {
+        is_busy = collect(collector, false);
+        uint64_t now = os_monotonic_ns();
+        if (collector->active_ns > collector->flushed_ns && now - collector->flushed_ns > FLUSH_NS)
+            flush(collector, collector->worker_cpu_ns + os_thread_cpu_ns());
+        is_busy |= now - collector->active_ns < NS_PER_SECOND;
+    } while (!rest(collector, is_busy ? BUSY_POLL_NS : IDLE_POLL_NS, false));
+
+    uint64_t deadline = os_monotonic_ns() + EXIT_GRACE_NS;
+    while (collect(collector, false) && collector->is_exiting && os_monotonic_ns() < deadline)
+        rest(collector, BUSY_POLL_NS, true);
+    collector->worker_cpu_ns += os_thread_cpu_ns();
+    flush(collector, collector->worker_cpu_ns);
+    return NULL;
+}
+
+static void stop(struct collector *collector, bool is_exiting)
+{
+    if (!collector->running)
+        return;
+    pthread_mutex_lock(&collector->lock);
+    collector->stopping = true;
+    collector->is_exiting = is_exiting;
+    pthread_cond_signal(&collector->wake);
+    pthread_mutex_unlock(&collector->lock);
+
+    /* A signal handler that calls exit() may hold a lock that the worker needs. */
+    struct timespec until;
+    clock_gettime(CLOCK_REALTIME, &until);
+    until.tv_sec += EXIT_JOIN_SECONDS;
+    int error = is_exiting ? pthread_timedjoin_np(collector->thread, NULL, &until)
+                           : pthread_join(collector->thread, NULL);
+    collector->running = error != 0;
+}
+
+static void close_capture(struct collector *collector)
+{
+    struct record last;
+    if (frames_close(&collector->device->frames, &last))
+        capture_writer_record(collector->writer, &last);
+    capture_file_note_cost(collector->device, collector->writer, collector->worker_cpu_ns);
+    capture_writer_destroy(collector->writer);
+    collector->writer = NULL;
+    collector->has_opened = false;
+}
+
+static void stop_all_at_exit(void)
+{
+    pthread_mutex_lock(&collectors_lock);
+    for (struct collector *collector = collectors; collector; collector = collector->next)
+        stop(collector, true);
+    pthread_mutex_unlock(&collectors_lock);
+}
+
+/* Runs after every exit handler, when the driver may be gone, and so calls no Vulkan. */
+__attribute__((destructor)) static void close_all_at_exit(void)
+{
+    pthread_mutex_lock(&collectors_lock);
+    for (struct collector *collector = collectors; collector; collector = collector->next) {
+        pthread_mutex_lock(&collector->lock);
+        if (!collector->running)
+            close_capture(collector);
+        pthread_mutex_unlock(&collector->lock);
+    }
+    pthread_mutex_unlock(&collectors_lock);
+}
+
+static void forget_all_in_child(void)
+{
+    for (struct collector *collector = collectors; collector; collector = collector->next) {
+        capture_writer_abandon(collector->writer);
+        collector->orphaned = true;
+        collector->running = true; /* so that nothing starts it */
+    }
+    collectors = NULL;
+    pthread_mutex_unlock(&collectors_lock);
+}
+
+static void lock_collectors(void)
+{
+    pthread_mutex_lock(&collectors_lock);
+}
+
+static void unlock_collectors(void)
+{
+    pthread_mutex_unlock(&collectors_lock);
+}
+
+static void watch_forks(void)
+{
+    pthread_atfork(lock_collectors, unlock_collectors, forget_all_in_child);
+}
+
+void collector_init(struct collector *collector, struct device *device)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_forks);
+
+    *collector = (struct collector){
+        .device = device,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .timeline.device = device,
+    };
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(&collector->wake, &attributes);
+    pthread_condattr_destroy(&attributes);
+
+    pthread_mutex_lock(&collectors_lock);
+    collector->next = collectors;
+    collectors = collector;
+    pthread_mutex_unlock(&collectors_lock);
+}
+
+void collector_start(struct collector *collector)
+{
+    if (collector->running || collector->device->passive)
+        return;
+    pthread_mutex_lock(&collector->lock);
+    if (!collector->running) {
+        collector->stopping = false;
+        collector->is_used = true;
+        collector->running = os_thread_start(&collector->thread, "vktally", work, collector);
+        /* Registered this late, it runs before the destructors of the driver and other layers. */
+        if (!collector->running || atexit(stop_all_at_exit) != 0)
+            log_warn_once("cannot start a thread; results are collected when the device ends");
+    }
+    pthread_mutex_unlock(&collector->lock);
+}
+
+void collector_wake(struct collector *collector)
+{
+    pthread_cond_signal(&collector->wake);
+}
+
+void collector_finish(struct collector *collector)
+{
+    if (collector->orphaned)
+        return;
+    pthread_mutex_lock(&collectors_lock);
+    struct collector **link = &collectors;
+    while (*link != collector)
+        link = &(*link)->next;
+    *link = collector->next;
+    pthread_mutex_unlock(&collectors_lock);
+
+    stop(collector, false);
+    if (collector->is_used) {
+        /* The one place where the layer waits: its last fence may signal after the program's. */
+        struct device *device = collector->device;
+        VkResult idle = device_check(device, device->vk.DeviceWaitIdle(device->handle));
+        collect(collector, idle == VK_SUCCESS && !device->lost);
+        close_capture(collector);
+    }
+    walk_finish(&collector->walk);
+    pthread_cond_destroy(&collector->wake);
+}

@@ -1,0 +1,233 @@
+#include "layer/collect/frames.h"
+
+#include <string.h>
+
+#include "layer/util/os.h"
+
+/* How long a program that could present may load before its submits are taken to be its frames. */
+enum {
+    LOADING_SUBMITS_MAX = 4096
+};
+
+void frames_init(struct frames *frames, const struct settings *settings, bool enabled,
+                 bool may_present)
+{
+    *frames = (struct frames){
+        .settings = settings,
+        .enabled = enabled,
+        .may_present = may_present,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .unit = settings->frame_end == FRAME_END_PRESENT ? FRAMES_BY_PRESENT
+                : settings->frame_end == FRAME_END_LABEL ? FRAMES_BY_LABEL
+                                                         : FRAMES_BY_SUBMIT,
+        .until = settings->paused ? 0 : UINT64_MAX,
+        .paused = settings->paused,
+    };
+    control_init(&frames->control, settings->paused);
+}
+
+void frames_finish(struct frames *frames)
+{
+    control_finish(&frames->control);
+}
+
+static uint64_t count_of_unit(const struct frames *frames)
+{
+    switch (frames->unit) {
+    case FRAMES_BY_PRESENT:
+        return frames->position.presents;
+    case FRAMES_BY_BOUNDARY:
+        return frames->position.boundaries;
+    case FRAMES_BY_LABEL:
+        return frames->position.labels;
+    default:
+        return frames->position.submits;
+    }
+}
+
+static void switch_unit(struct frames *frames, enum frame_unit unit)
+{
+    if (frames->settings->frame_end != FRAME_END_AUTO || unit <= frames->unit)
+        return;
+    frames->unit = unit;
+    frames->frame = count_of_unit(frames);
+    frames->from = frames->lead = frames->armed_from = 0;
+    frames->until = frames->paused ? 0 : UINT64_MAX;
+}
+
+void frames_expect_presents(struct frames *frames)
+{
+    pthread_mutex_lock(&frames->lock);
+    switch_unit(frames, FRAMES_BY_PRESENT);
+    pthread_mutex_unlock(&frames->lock);
+}
+
+/* One more than was seen, since threads that record ahead do not keep exact pace. */
+static uint64_t margin(const struct frames *frames)
+{
+    uint64_t lead = frames->lead;
+    return lead ? lead + 1 : 0;
+}
+
+/* A window opens and closes between frames, and opens only where its recordings have queries. */
+static void follow_control(struct frames *frames)
+{
+    bool paused = control_is_paused(&frames->control);
+    if (paused == frames->paused)
+        return;
+    uint64_t next = frames->frame + frames->frame_has_work;
+    uint64_t armed = frames->armed_from + margin(frames);
+    if (paused) {
+        frames->until = next;
+    } else {
+        if (frames->until <= frames->frame)
+            frames->from = next > armed ? next : armed;
+        frames->until = UINT64_MAX;
+    }
+    frames->paused = paused;
+}
+
+static bool samples_any(const struct frames *frames, uint64_t first, uint64_t last)
+{
+    const struct frame_range *window = &frames->settings->frames;
+    if (!frames->enabled || last < frames->from || first >= frames->until)
+        return false;
+    if (last >= window->first && first <= window->last)
+        return true;
+    /* If the program turns out to present, all that it has submitted so far is in frame 0. */
+    return window->first == 0 && frames->settings->frame_end == FRAME_END_AUTO &&
+           frames->may_present && frames->unit == FRAMES_BY_SUBMIT && first < LOADING_SUBMITS_MAX;
+}
+
+bool frames_arm_recording(struct frames *frames, bool one_time, uint64_t *frame)
+{
+    bool switched = control_is_paused(&frames->control) != frames->paused;
+    /* Inside a window, which is the usual case, threads that record take no lock. */
+    if (!switched && frames->enabled) {
+        *frame = frames->frame;
+        const struct frame_range *window = &frames->settings->frames;
+        if (!one_time || (!frames->paused && *frame >= window->first && *frame <= window->last))
+            return true;
+    }
+
+    pthread_mutex_lock(&frames->lock);
+    follow_control(frames);
+    *frame = frames->frame;
+    /* Before its first submit nothing is known of how far ahead the program records. */
+    uint64_t last = frames->position.submits ? *frame + margin(frames) : UINT64_MAX;
+    if (frames->from > last && frames->from > *frame)
+        last = frames->from;
+    bool armed = frames->enabled && (!one_time || samples_any(frames, *frame, last));
+    if (!armed)
+        frames->armed_from = *frame + 1;
+    pthread_mutex_unlock(&frames->lock);
+    return armed;
+}
+
+bool frames_take_turn(struct frames *frames)
+{
+    double share = frames->settings->draw_share;
+    if (share < 1e-9)
+        return false;
+    uint64_t period = (uint64_t)(1 / share);
+    if ((double)period * share < 1 - 1e-9)
+        period++;
+    /* Each period of frames gives every pass a turn. Each starts somewhere else, so that the
+     * rotation cannot fall into step with a program whose frames alternate. */
+    uint64_t frame = frames->frame;
+    uint64_t start = (frame / period * UINT64_C(0x9E3779B97F4A7C15)) >> 40;
+    double place = (double)(frames->turns++ + (frame + start) % period);
+    return (uint64_t)((place + 1) * share + 1e-9) > (uint64_t)(place * share + 1e-9);
+}
+
+bool frames_is_end_label(const struct frames *frames, const char *name)
+{
+    const char *label = frames->settings->frame_end_label;
+    return label[0] && strcmp(name, label) == 0;
+}
+
+static void add_to_gap(struct frames *frames, const struct frame_call *call, uint32_t why)
+{
+    struct record_gap *gap = &frames->gap;
+    gap->flags |= why;
+    gap->cpu_ns = call->cpu_ns;
+    if (call->type == RECORD_SUBMIT) {
+        if (!gap->has_work)
+            gap->first = frames->position;
+        gap->last = frames->position;
+        gap->has_work = true;
+    }
+}
+
+static void advance(struct frames *frames, const struct frame_call *call)
+{
+    frames->position.submits += call->type == RECORD_SUBMIT;
+    frames->position.presents += call->type == RECORD_PRESENT;
+    frames->position.boundaries += call->ends_boundary;
+    frames->position.labels += call->label_ends;
+    frames->frame_has_work |= call->type == RECORD_SUBMIT;
+    uint64_t frame = count_of_unit(frames);
+    if (frame != frames->frame) {
+        frames->frame = frame;
+        frames->frame_has_work = false;
+        frames->turns = 0;
+    }
+}
+
+static void take_sequence(struct frames *frames, struct record *record)
+{
+    record->sequence = frames->sequence++;
+    record->gap = frames->gap;
+    frames->gap = (struct record_gap){0};
+}
+
+enum frame_verdict frames_count(struct frames *frames, const struct frame_call *call,
+                                struct record *record)
+{
+    pthread_mutex_lock(&frames->lock);
+    if (call->type == RECORD_PRESENT)
+        switch_unit(frames, FRAMES_BY_PRESENT);
+    if (call->has_boundary)
+        switch_unit(frames, FRAMES_BY_BOUNDARY);
+    follow_control(frames);
+
+    uint64_t frame = frames->frame;
+    if (call->oldest_recording < frame && frame - call->oldest_recording > frames->lead)
+        frames->lead = frame - call->oldest_recording;
+    uint64_t last = frame + (call->label_ends ? call->label_ends - 1 : 0);
+    enum frame_verdict verdict = !samples_any(frames, frame, last) ? FRAME_SKIPPED
+                                 : call->can_record                ? FRAME_CAPTURED
+                                                                   : FRAME_DROPPED;
+    *record = (struct record){
+        .type = call->type,
+        .position = frames->position,
+        .ends_boundary = call->ends_boundary,
+        .cpu_begin_ns = call->cpu_ns,
+        .cpu_end_ns = call->cpu_ns,
+    };
+    if (verdict == FRAME_CAPTURED)
+        take_sequence(frames, record);
+    else
+        add_to_gap(frames, call, verdict == FRAME_DROPPED ? SCOPE_DROPPED : SCOPE_NOT_SAMPLED);
+    advance(frames, call);
+    pthread_mutex_unlock(&frames->lock);
+    return verdict;
+}
+
+bool frames_close(struct frames *frames, struct record *record)
+{
+    /* A signal handler that calls exit() may have interrupted the lock's holder. */
+    if (pthread_mutex_trylock(&frames->lock) != 0)
+        return false;
+    bool dropped = frames->gap.flags & SCOPE_DROPPED;
+    if (dropped) {
+        uint64_t now = os_monotonic_ns();
+        *record = (struct record){.type = RECORD_NOTE,
+                                  .position = frames->position,
+                                  .cpu_begin_ns = now,
+                                  .cpu_end_ns = now};
+        take_sequence(frames, record);
+    }
+    pthread_mutex_unlock(&frames->lock);
+    return dropped;
+}

@@ -1,0 +1,81 @@
+/*
+ * Counts a device's frames, and decides which of them are sampled.
+ *
+ * A command buffer gets its queries when it is recorded, but belongs to the frame in which it is
+ * submitted. So recording is armed ahead of a window, by as many frames as the program has been
+ * seen to record ahead. A recording that may be submitted again is always armed.
+ *
+ * Any thread may call. The lock is never held across a call into the driver.
+ */
+#pragma once
+
+#include <pthread.h>
+
+#include "layer/scopes/events.h"
+#include "layer/util/control.h"
+#include "layer/util/settings.h"
+
+/* What the layer counts as frames. With `auto` it only ever moves down this list. */
+enum frame_unit {
+    FRAMES_BY_SUBMIT,
+    FRAMES_BY_PRESENT,
+    FRAMES_BY_BOUNDARY,
+    FRAMES_BY_LABEL
+};
+
+struct frames {
+    const struct settings *settings;
+    bool enabled;     /* there is a capture to sample for */
+    bool may_present; /* the device has the swapchain extension */
+    struct control control;
+
+    pthread_mutex_t lock;
+    enum frame_unit unit;
+    struct frame_position position;
+    uint64_t sequence;
+    struct record_gap gap;
+    bool frame_has_work;
+
+    _Atomic uint64_t frame;
+    /* The frames that `vktally start` and `stop` let through; `until` is not among them. */
+    _Atomic uint64_t from, until;
+    atomic_bool paused;
+    _Atomic uint64_t lead;       /* the most frames from a one-time recording to its submit */
+    _Atomic uint64_t armed_from; /* all one-time recordings since this frame have queries */
+    atomic_uint turns;           /* passes and batches begun in this frame */
+};
+
+/* A call of the program that may end a frame. */
+struct frame_call {
+    enum record_type type;
+    uint32_t label_ends;
+    bool has_boundary, ends_boundary;
+    uint64_t oldest_recording; /* the frame in which its oldest one-time recording began */
+    bool can_record;           /* there is memory for its record */
+    uint64_t cpu_ns;
+};
+
+void frames_init(struct frames *frames, const struct settings *settings, bool enabled,
+                 bool may_present);
+void frames_finish(struct frames *frames);
+
+/* The program has made a swapchain. */
+void frames_expect_presents(struct frames *frames);
+
+/* Whether a recording that begins now needs queries. Gives the current frame. */
+bool frames_arm_recording(struct frames *frames, bool one_time, uint64_t *frame);
+/* Whether the pass or batch that begins now has its turn at `draw` detail. */
+bool frames_take_turn(struct frames *frames);
+bool frames_is_end_label(const struct frames *frames, const char *name);
+
+enum frame_verdict {
+    FRAME_SKIPPED,
+    FRAME_DROPPED,
+    FRAME_CAPTURED
+};
+
+/* Counts the call, and fills in its record. A captured one must then reach the capture. */
+enum frame_verdict frames_count(struct frames *frames, const struct frame_call *call,
+                                struct record *record);
+/* Fills in a last record for calls that were dropped after the previous one. False if none were. */
+bool frames_close(struct frames *frames, struct record *record);

@@ -1,0 +1,135 @@
+#include "layer/collect/host_read.h"
+
+#include <sched.h>
+
+#include "layer/hooks/device.h"
+#include "layer/util/os.h"
+
+/* Reading takes microseconds. A submit gives the results up rather than wait longer for it. */
+#define PATIENCE_NS (NS_PER_SECOND / 20)
+
+enum read_state {
+    READ_WANTED,
+    READ_RUNNING,
+    READ_DONE,
+    READ_LOST
+};
+
+struct host_read {
+    atomic_uint references;
+    _Atomic enum read_state state;
+    struct device *device;
+    ARRAY(struct slot_run) runs; /* with offsets into `values` */
+    uint64_t values[];
+};
+
+struct host_read *host_read_create(struct device *device, uint64_t words)
+{
+    struct host_read *read = words < SIZE_MAX / 16
+                                 ? memory_alloc(1, sizeof(*read) + (size_t)words * sizeof(uint64_t))
+                                 : NULL;
+    if (read) {
+        read->references = 1;
+        read->device = device;
+    }
+    return read;
+}
+
+void host_read_release(struct host_read *read)
+{
+    if (read && --read->references == 0) {
+        array_finish(&read->runs);
+        memory_free(read);
+    }
+}
+
+static void add_own_runs(struct recording *recording, uint64_t offset, void *context)
+{
+    struct host_read *read = context;
+    for (size_t i = 0; i < recording->runs.count; i++) {
+        struct slot_run run = recording->runs.items[i];
+        run.offset += offset;
+        if (run.count && run.source->host_read && !array_push(&read->runs, run))
+            read->state = READ_LOST;
+    }
+    /* Only a recording that is on one queue at a time has such slots, so only it is written to. */
+    if (recording->has_host_reads) {
+        host_read_release(recording->unread);
+        recording->unread = read;
+        read->references++;
+    }
+}
+
+void host_read_add(struct host_read *read, struct recording *recording, uint64_t offset)
+{
+    recording_visit(recording, offset, add_own_runs, read);
+}
+
+static bool read_run(struct host_read *read, const struct slot_run *run)
+{
+    const struct device *device = read->device;
+    const struct slot_source *source = run->source;
+    uint64_t *values = read->values + run->offset;
+    size_t stride = source->values * sizeof(uint64_t);
+    /* VUID-vkGetQueryPoolResults-queryType-09440 */
+    VkQueryResultFlags flags = source->hardware.count ? 0 : VK_QUERY_RESULT_64_BIT;
+    if (device->vk.GetQueryPoolResults(device->handle, run->pool, run->first, run->count,
+                                       run->count * stride, values, stride, flags) != VK_SUCCESS)
+        return false;
+    for (size_t i = 0; source->hardware.count && i < (size_t)run->count * source->values; i++) {
+        const struct counter *counter =
+            catalog_at(device->catalog, source->hardware.counters[i % source->values]);
+        values[i] =
+            device_counters_value(counter, &(VkPerformanceCounterResultKHR){.uint64 = values[i]});
+    }
+    return true;
+}
+
+static bool change_state(struct host_read *read, enum read_state from, enum read_state to)
+{
+    return atomic_compare_exchange_strong(&read->state, &from, to);
+}
+
+static void read_or_wait(struct host_read *read)
+{
+    if (change_state(read, READ_WANTED, READ_RUNNING)) {
+        bool whole = true;
+        for (size_t i = 0; whole && i < read->runs.count; i++)
+            whole = read_run(read, &read->runs.items[i]);
+        change_state(read, READ_RUNNING, whole ? READ_DONE : READ_LOST);
+        return;
+    }
+    uint64_t deadline = os_monotonic_ns() + PATIENCE_NS;
+    while (read->state == READ_RUNNING && os_monotonic_ns() < deadline)
+        sched_yield();
+    change_state(read, READ_RUNNING, READ_LOST);
+}
+
+const uint64_t *host_read_finish(struct host_read *read)
+{
+    read_or_wait(read);
+    return read->state == READ_DONE ? read->values : NULL;
+}
+
+void host_read_cancel(struct host_read *read)
+{
+    if (read)
+        change_state(read, READ_WANTED, READ_LOST);
+}
+
+static void settle_own(struct recording *recording, uint64_t offset, void *context)
+{
+    (void)offset;
+    (void)context;
+    if (recording->unread) {
+        read_or_wait(recording->unread);
+        host_read_release(recording->unread);
+        recording->unread = NULL;
+    }
+}
+
+void host_read_settle(struct recording *recording)
+{
+    if (recording->has_host_reads)
+        recording_visit(recording, 0, settle_own, NULL);
+}

@@ -1,0 +1,68 @@
+#include "layer/collect/label_stacks.h"
+
+void label_stacks_finish(struct label_stacks *stacks)
+{
+    for (int stack = 0; stack < LABEL_STACK_COUNT; stack++) {
+        for (size_t i = 0; i < stacks->names[stack].count; i++)
+            memory_free(stacks->names[stack].items[i]);
+        array_finish(&stacks->names[stack]);
+    }
+}
+
+void label_stacks_push(struct label_stacks *stacks, enum label_stack stack, const char *name)
+{
+    bool has_room = !stacks->unnamed[stack] && stacks->names[stack].count < SCOPE_LABEL_DEPTH_MAX &&
+                    array_reserve(&stacks->names[stack], 1);
+    char *copy = has_room ? memory_copy_text(name) : NULL;
+    if (copy)
+        stacks->names[stack].items[stacks->names[stack].count++] = copy;
+    else
+        stacks->unnamed[stack]++;
+}
+
+bool label_stacks_pop(struct label_stacks *stacks, enum label_stack stack,
+                      const struct frames *frames)
+{
+    if (stacks->unnamed[stack]) {
+        stacks->unnamed[stack]--;
+        return false;
+    }
+    if (stacks->names[stack].count == 0)
+        return false;
+    char *name = stacks->names[stack].items[--stacks->names[stack].count];
+    bool ends_frame = frames_is_end_label(frames, name);
+    memory_free(name);
+    return ends_frame;
+}
+
+uint32_t label_stacks_apply(struct label_stacks *stacks, const struct recording *recording,
+                            const struct frames *frames)
+{
+    uint32_t ends = recording->frame_labels;
+    for (enum label_stack stack = 0; stack < ARRAY_LENGTH(recording->labels); stack++) {
+        const struct label_effect *effect = &recording->labels[stack];
+        for (uint32_t i = 0; i < effect->closed; i++)
+            ends += label_stacks_pop(stacks, stack, frames);
+        for (size_t i = 0; i < effect->opened.count; i++)
+            label_stacks_push(stacks, stack, effect->opened.items[i].name);
+    }
+    return ends;
+}
+
+bool label_stacks_restate(const struct label_stacks *stacks, struct execution *execution)
+{
+    if (!execution || !stacks->unsaid)
+        return false;
+    /* Queue labels first: they hold whole command buffers, and so the labels in them. */
+    for (int stack = LABEL_STACK_COUNT; stack-- > 0;) {
+        for (size_t i = 0; i < stacks->names[stack].count; i++) {
+            const char *name = recording_text(execution->own, stacks->names[stack].items[i]);
+            recording_add(execution->own, (struct op){.type = OP_BEGIN,
+                                                      .kind = SCOPE_LABEL,
+                                                      .stack = (uint8_t)stack,
+                                                      .flags = SCOPE_CONTINUED,
+                                                      .edge.name = name});
+        }
+    }
+    return true;
+}

@@ -1,0 +1,15 @@
+layer_sources += files(
+  'batches.c',
+  'capture_file.c',
+  'collector.c',
+  'device_counters.c',
+  'frames.c',
+  'host_read.c',
+  'label_stacks.c',
+  'queue.c',
+  'ring.c',
+  'seams.c',
+  'submit.c',
+  'timeline.c',
+  'walk.c',
+)

@@ -1,0 +1,172 @@
+#include "layer/hooks/device_setup.h"
+
+#include "layer/collect/queue.h"
+#include "layer/record/command_pool.h"
+#include "layer/util/os.h"
+
+static void read_properties(struct device *device)
+{
+    const struct instance *instance = device->instance;
+    instance->get_properties(device->physical_device, &device->properties);
+    instance->get_memory(device->physical_device, &device->memory);
+    device->quirks = quirks_of(&device->properties);
+
+    device->driver.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES;
+    VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                       .pNext = &device->driver};
+    if (instance->get_properties2 &&
+        instance_offers_extension(instance, device->physical_device,
+                                  VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME))
+        instance->get_properties2(device->physical_device, &all);
+}
+
+static bool make_families(struct device *device)
+{
+    uint32_t count = 0;
+    device->instance->get_families(device->physical_device, &count, NULL);
+    VkQueueFamilyProperties *properties = memory_alloc_vital(count, sizeof(*properties));
+    device->families = properties ? memory_alloc_vital(count, sizeof(struct family)) : NULL;
+    if (device->families) {
+        device->instance->get_families(device->physical_device, &count, properties);
+        device->family_count = count;
+        for (uint32_t i = 0; i < count; i++)
+            family_init(&device->families[i], device, i, &properties[i]);
+    }
+    memory_free(properties);
+    return device->families != NULL;
+}
+
+static bool make_queues(struct device *device, const VkDeviceCreateInfo *info)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < info->queueCreateInfoCount; i++)
+        count += info->pQueueCreateInfos[i].queueCount;
+    device->queues = memory_alloc_vital(count, sizeof(struct queue));
+    for (uint32_t i = 0; device->queues && i < info->queueCreateInfoCount; i++) {
+        const VkDeviceQueueCreateInfo *queues = &info->pQueueCreateInfos[i];
+        if (queues->queueFamilyIndex >= device->family_count)
+            continue;
+        struct family *family = &device->families[queues->queueFamilyIndex];
+        family->queue_count += queues->queueCount;
+        for (uint32_t index = 0; index < queues->queueCount; index++, device->queue_count++) {
+            queue_init(&device->queues[device->queue_count], family, device->queue_count, index,
+                       queues->flags);
+        }
+    }
+    return device->queues != NULL;
+}
+
+/* It must be held before any such recording begins (VUID-vkCmdBeginQuery-queryPool-03223). */
+static void take_profiling_lock(struct device *device)
+{
+    VkAcquireProfilingLockInfoKHR at_once = {.sType =
+                                                 VK_STRUCTURE_TYPE_ACQUIRE_PROFILING_LOCK_INFO_KHR};
+    device->holds_profiling_lock =
+        device->vk.AcquireProfilingLockKHR &&
+        device->vk.AcquireProfilingLockKHR(device->handle, &at_once) == VK_SUCCESS;
+    device->features.counters.hardware = device->holds_profiling_lock;
+    if (!device->holds_profiling_lock)
+        log_warn("the driver refused its profiling lock; hardware counters will be absent");
+}
+
+static bool make_catalog(struct device *device)
+{
+    const struct instance *instance = device->instance;
+    if (device->features.counters.hardware)
+        take_profiling_lock(device);
+    if (!device_counters_init(&device->counters, instance->get_address, instance->handle,
+                              device->physical_device, device->features.counters))
+        return false;
+    device->has_counters = true;
+    struct device_description *description = &device->counters.description;
+    for (uint32_t i = 0; i < description->family_count && i < device->family_count; i++) {
+        description->families[i].timestamps = device->families[i].has_timestamps;
+        device->families[i].countable = description->families[i].builtins;
+    }
+    device->catalog = catalog_create(description);
+    return device->catalog != NULL;
+}
+
+static bool make_plan(struct device *device)
+{
+    const struct settings *settings = device->settings;
+    struct counter_error error;
+    if (!catalog_define(device->catalog, settings->define, &error))
+        log_warn_once("define: %s", error.message);
+    device->selection = selection_create(device->catalog);
+    if (!device->selection)
+        return false;
+    if (!selection_add_list(device->selection, settings->counters, &error)) {
+        log_warn_once("counters: %s", error.message);
+        if (error.status == COUNTER_UNKNOWN)
+            selection_add_list(device->selection, settings_table[SETTING_COUNTERS].initial, NULL);
+    }
+    selection_add_defined(device->selection);
+    struct plan *plan = plan_create(device->selection, (enum plan_strategy)settings->passes);
+    device->plan = plan;
+
+    for (uint32_t i = 0; plan && i < device->family_count; i++) {
+        if (!family_plan(&device->families[i]))
+            return false;
+        for (uint32_t pass = 0; pass < plan->pass_count; pass++) {
+            const struct pass_queries *queries = plan_queries(plan, pass, i);
+            device->wants_time |= queries->time;
+            device->wanted_builtins |= queries->builtins;
+            device->wants_hardware |= queries->hardware_count > 0;
+        }
+    }
+    return plan != NULL;
+}
+
+bool device_set_up(struct device *device, const VkDeviceCreateInfo *info)
+{
+    device->created_ns = os_monotonic_ns();
+    for (int type = 0; type < OBJECT_TYPE_COUNT; type++)
+        device->objects[type] = (struct map)MAP_INITIALIZER;
+    device->command_pools = (struct map)MAP_INITIALIZER;
+    device->queues_by_handle = (struct map)MAP_INITIALIZER;
+    read_properties(device);
+    bool tracked = make_families(device) && make_queues(device, info);
+
+    /* With several GPUs each query would have to run on exactly one of them. */
+    device->passive =
+        !tracked || device->features.several_gpus || !make_catalog(device) || !make_plan(device);
+    if (device->passive) {
+        log_warn("%s; this device is not profiled", device->features.several_gpus
+                                                        ? "the device is a group of several GPUs"
+                                                        : "out of memory");
+        plan_destroy(device->plan);
+        device->plan = NULL;
+        device->wants_hardware = false;
+    }
+    frames_init(&device->frames, device->settings, !device->passive && device->settings->output[0],
+                device->features.swapchain);
+    collector_init(&device->collector, device);
+    return tracked;
+}
+
+void device_tear_down(struct device *device)
+{
+    collector_finish(&device->collector);
+    /* In a forked child the worker may have been in the middle of any of this. */
+    if (device->collector.orphaned)
+        return;
+    map_finish(&device->command_pools, command_pool_destroy);
+    for (uint32_t i = 0; i < device->queue_count; i++)
+        queue_finish(&device->queues[i]);
+    for (uint32_t i = 0; i < device->family_count; i++)
+        family_finish(&device->families[i]);
+    if (device->holds_profiling_lock)
+        device->vk.ReleaseProfilingLockKHR(device->handle);
+
+    frames_finish(&device->frames);
+    plan_destroy(device->plan);
+    selection_destroy(device->selection);
+    catalog_destroy(device->catalog);
+    if (device->has_counters)
+        device_counters_finish(&device->counters);
+    object_forget_all(device);
+    map_finish(&device->queues_by_handle, NULL);
+    memory_free(device->queues);
+    memory_free(device->families);
+}

@@ -1,0 +1,179 @@
+#!/usr/bin/env python3
+"""Writes dispatch.h and commands.c from vk.xml: generate.py VK_XML HEADER SOURCE.
+
+dispatch.h has the table of the next layer's device functions. commands.c has the hooks of the
+recorded commands with all their aliases, the names of the commands that need none, and the size
+of each struct that can stand in a pNext chain.
+"""
+
+import re
+import sys
+import xml.etree.ElementTree as ET
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+# What the recorder is told before and after a command, by the command's first name.
+PASS_END = ("pass_end(r)", "pass_ended(r)")
+CALLS = {
+    "BindPipeline": ("bindings_set_pipeline(r, pipelineBindPoint, pipeline)", ""),
+    "BindShadersEXT": ("bindings_set_shaders(r, stageCount, pStages, pShaders)", ""),
+    "BeginRenderPass": ("pass_begin(r, pRenderPassBegin)", "pass_entered(r, contents)"),
+    "BeginRenderPass2": ("pass_begin(r, pRenderPassBegin)",
+                         "pass_entered(r, pSubpassBeginInfo->contents)"),
+    "NextSubpass": ("pass_next(r)", "pass_entered(r, contents)"),
+    "NextSubpass2": ("pass_next(r)", "pass_entered(r, pSubpassBeginInfo->contents)"),
+    "BeginRendering": ("pass_begin_rendering(r, pRenderingInfo)",
+                       "pass_entered_rendering(r, pRenderingInfo)"),
+    "EndRenderPass": PASS_END,
+    "EndRenderPass2": PASS_END,
+    "EndRendering": PASS_END,
+    "EndRendering2KHR": PASS_END,
+    "EndRendering2EXT": PASS_END,
+    "BeginQuery": ("recorder_yield_query(r, queryPool)", ""),
+    "BeginQueryIndexedEXT": ("recorder_yield_query(r, queryPool)", ""),
+    "EndQuery": ("recorder_regain_query(r, queryPool)", ""),
+    "EndQueryIndexedEXT": ("recorder_regain_query(r, queryPool)", ""),
+    "BeginConditionalRenderingEXT": ("recorder_set_conditional(r, true)", ""),
+    "EndConditionalRenderingEXT": ("recorder_set_conditional(r, false)", ""),
+    "BeginPerTileExecutionQCOM": ("recorder_block(r, SCOPE_PER_TILE)", ""),
+    "EndPerTileExecutionQCOM": ("recorder_unblock(r, SCOPE_PER_TILE)", ""),
+    "BeginDebugUtilsLabelEXT": ("label_begin(r, LABEL_STACK_COMMANDS, pLabelInfo->pLabelName)", ""),
+    "EndDebugUtilsLabelEXT": ("label_end(r, LABEL_STACK_COMMANDS)", ""),
+    "InsertDebugUtilsLabelEXT": ("label_insert(r, pLabelInfo->pLabelName)", ""),
+    "DebugMarkerBeginEXT": ("label_begin(r, LABEL_STACK_MARKERS, pMarkerInfo->pMarkerName)", ""),
+    "DebugMarkerEndEXT": ("label_end(r, LABEL_STACK_MARKERS)", ""),
+    "DebugMarkerInsertEXT": ("label_insert(r, pMarkerInfo->pMarkerName)", ""),
+    "PipelineBarrier": ("work_barrier(r)", ""),
+    "PipelineBarrier2": ("work_barrier(r)", ""),
+    "WaitEvents": ("work_wait(r)", ""),
+    "WaitEvents2": ("work_wait(r)", ""),
+}
+
+# Action commands, by the first pattern that the name matches. None: no work worth a hook.
+WORK = [
+    (r"ExecuteCommands$|Set|ResetQueryPool|WriteTimestamp|WriteBufferMarker", None),
+    (r"DrawMeshTasks", "WORK_MESH_DRAW"),
+    (r"DrawCluster|SubpassShading", "WORK_OPAQUE_DRAW"),
+    (r"Draw", "WORK_DRAW"),
+    (r"DispatchDataGraph|Cu(da)?Launch", "WORK_KERNEL"),
+    (r"Dispatch", "WORK_DISPATCH"),
+    (r"TraceRays", "WORK_TRACE_RAYS"),
+    (r"ExecuteGenerated", "WORK_GENERATED"),
+    (r"Build", "WORK_BUILD"),
+    (r"Copy|Blit|Clear|Fill|Update|Resolve|Decompress|Convert", "WORK_TRANSFER"),
+    (r"", "WORK_OTHER"),
+]
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str  # without "vk"
+    first_name: str  # that of which `name` is an alias, without "vk" or "vkCmd"
+    parameters: list[str]
+    arguments: list[str]
+    is_action: bool = False
+
+
+# Declared in layer/hooks/vulkan.h where the headers lack them.
+NEWER = [
+    Command("CreateShadersEXT", "CreateShadersEXT", [], []),
+    Command("DestroyShaderEXT", "DestroyShaderEXT", [], []),
+    Command("CmdBindShadersEXT", "BindShadersEXT",
+            ["VkCommandBuffer commandBuffer", "uint32_t stageCount",
+             "const VkShaderStageFlagBits *pStages", "const VkShaderEXT *pShaders"],
+            ["commandBuffer", "stageCount", "pStages", "pShaders"]),
+]
+
+
+def is_vulkan(element: ET.Element, attribute: str = "api") -> bool:
+    return "vulkan" in element.get(attribute, "vulkan").split(",")
+
+
+def core_header_names(registry: ET.Element) -> set[str]:
+    """The commands and types that vulkan_core.h declares."""
+    owners = [feature for feature in registry.findall("feature") if is_vulkan(feature)]
+    owners += [extension for extension in registry.findall("extensions/extension")
+               if is_vulkan(extension, "supported") and not extension.get("platform")]
+    return {item.get("name", "") for owner in owners for require in owner.findall("require")
+            if is_vulkan(require) for item in require if item.tag in ("command", "type")}
+
+
+def device_commands(registry: ET.Element, declared: set[str]) -> list[Command]:
+    commands: dict[str, Command] = {}
+    elements = [element for element in registry.findall("commands/command") if is_vulkan(element)]
+    for element in elements:
+        name = element.findtext("proto/name")
+        if name and element.findtext("param/type") in ("VkDevice", "VkQueue", "VkCommandBuffer"):
+            parameters = [p for p in element.findall("param") if is_vulkan(p)]
+            commands[name] = Command(name[2:], re.sub("^vk(Cmd)?", "", name),
+                                     ["".join(p.itertext()) for p in parameters],
+                                     [p.findtext("name", "") for p in parameters],
+                                     "action" in element.get("tasks", ""))
+    for element in elements:
+        name, first = element.get("name", ""), element.get("alias", "")
+        if first in commands:
+            commands[name] = replace(commands[first], name=name[2:])
+    found = [command for name, command in commands.items() if name in declared]
+    return found + [command for command in NEWER if "vk" + command.name not in declared]
+
+
+def chain_structs(registry: ET.Element, declared: set[str]) -> list[tuple[str, str]]:
+    structs = []
+    for element in registry.findall("types/type[@structextends]"):
+        name, member = element.get("name", ""), element.find("member[@values]")
+        if name in declared and member is not None:
+            structs.append((member.get("values", ""), name))
+    return structs
+
+
+def hook_body(command: Command) -> list[str]:
+    """The statements of a command's hook; none if it needs no hook."""
+    call = f"r->vk->{command.name}({', '.join(command.arguments)});"
+    if command.first_name in CALLS:
+        before, after = CALLS[command.first_name]
+        return [before + ";", call] + ([after + ";"] if after else [])
+    work = next(work for pattern, work in WORK if re.match(pattern, command.first_name))
+    if not command.is_action or not work:
+        return []
+    return [f"if (work_continues(r, {work})) {{", "    " + call, "    return;", "}",
+            f'work_begin(r, {work}, "vkCmd{command.first_name}");', call, "work_end(r);"]
+
+
+def header(commands: list[Command]) -> list[str]:
+    return ["#pragma once", '#include "layer/hooks/vulkan.h"', "struct device_dispatch {",
+            *(f"    PFN_vk{c.name} {c.name};" for c in commands), "};"]
+
+
+def source(commands: list[Command], structs: list[tuple[str, str]]) -> list[str]:
+    lines = [f'#include "layer/{name}.h"' for name in (
+        "hooks/chain", "hooks/hooks", "record/bindings", "record/label", "record/pass",
+        "record/work")]
+    table = []
+    for command in sorted(commands, key=lambda c: c.name):
+        body = hook_body(command) if command.name.startswith("Cmd") else []
+        if body:
+            lines += [f"static void VKAPI_CALL {command.name}({', '.join(command.parameters)})",
+                      "{", "    struct recorder *r = recorder_find(commandBuffer);",
+                      *("    " + statement for statement in body), "}"]
+        hook = f"(PFN_vkVoidFunction){command.name}" if body else "NULL"
+        table.append(f'    {{"vk{command.name}", {hook}, '
+                     f"offsetof(struct device_dispatch, {command.name})}},")
+    lines += ["const struct known_command known_commands[] = {", *table, "};",
+              f"const size_t known_command_count = {len(table)};",
+              "size_t chain_registry_size(VkStructureType type)", "{", "    switch (type) {"]
+    lines += [f"    case {value}: return sizeof({name});" for value, name in structs]
+    return lines + ["    default: return 0;", "    }", "}"]
+
+
+def main(registry_path: str, header_path: str, source_path: str) -> None:
+    registry = ET.parse(registry_path).getroot()
+    declared = core_header_names(registry)
+    commands = device_commands(registry, declared)
+    outputs = {header_path: header(commands),
+               source_path: source(commands, chain_structs(registry, declared))}
+    for path, lines in outputs.items():
+        Path(path).write_text("\n".join(["/* Generated from vk.xml. */", *lines, ""]))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

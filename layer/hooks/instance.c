@@ -1,0 +1,219 @@
+#include "layer/hooks/instance.h"
+
+#include <string.h>
+
+#include "layer/hooks/chain.h"
+#include "layer/hooks/hooks.h"
+#include "layer/hooks/layer_settings.h"
+#include "layer/util/map.h"
+#include "layer/util/memory.h"
+#include "layer/util/run_note.h"
+
+static struct map instances = MAP_INITIALIZER;
+
+struct instance *instance_find(const void *handle)
+{
+    return map_find_locked(&instances, dispatch_key(handle));
+}
+
+bool extension_is_listed(const char *const *names, uint32_t count, const char *name)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        if (strcmp(names[i], name) == 0)
+            return true;
+    }
+    return false;
+}
+
+const char **extension_list_add(struct arena *arena, const char *const *names, uint32_t count,
+                                const char *name)
+{
+    const char **longer = arena_alloc(arena, (count + 1) * sizeof(*longer));
+    for (uint32_t i = 0; longer && i <= count; i++)
+        longer[i] = i < count ? names[i] : name;
+    return longer;
+}
+
+bool instance_offers_extension(const struct instance *instance, VkPhysicalDevice physical_device,
+                               const char *name)
+{
+    uint32_t count = 0;
+    if (instance->get_extensions(physical_device, NULL, &count, NULL) != VK_SUCCESS)
+        return false;
+    VkExtensionProperties *extensions = memory_alloc_vital(count, sizeof(*extensions));
+    bool offered = false;
+    if (extensions && instance->get_extensions(physical_device, NULL, &count, extensions) >= 0) {
+        for (uint32_t i = 0; i < count; i++)
+            offered |= strcmp(extensions[i].extensionName, name) == 0;
+    }
+    memory_free(extensions);
+    return offered;
+}
+
+static void load_functions(struct instance *instance, bool has_properties2)
+{
+    PFN_vkGetInstanceProcAddr get = instance->get_address;
+    VkInstance handle = instance->handle;
+#define LOAD(member, name) (instance->member = (__typeof__(instance->member))get(handle, name))
+    LOAD(destroy, "vkDestroyInstance");
+    LOAD(get_extensions, "vkEnumerateDeviceExtensionProperties");
+    LOAD(get_properties, "vkGetPhysicalDeviceProperties");
+    LOAD(get_memory, "vkGetPhysicalDeviceMemoryProperties");
+    LOAD(get_families, "vkGetPhysicalDeviceQueueFamilyProperties");
+    LOAD(get_tools, "vkGetPhysicalDeviceToolProperties");
+    LOAD(get_tools_ext, "vkGetPhysicalDeviceToolPropertiesEXT");
+    LOAD(get_features2_core, "vkGetPhysicalDeviceFeatures2");
+    if (instance->api_version >= VK_API_VERSION_1_1) {
+        instance->get_features2 = instance->get_features2_core;
+        LOAD(get_properties2, "vkGetPhysicalDeviceProperties2");
+    } else if (has_properties2) {
+        LOAD(get_features2, "vkGetPhysicalDeviceFeatures2KHR");
+        LOAD(get_properties2, "vkGetPhysicalDeviceProperties2KHR");
+    }
+#undef LOAD
+}
+
+static VkLayerInstanceCreateInfo *find_link(const void *chain)
+{
+    const VkStructureType type = VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO;
+    const VkLayerInstanceCreateInfo *link = chain_find(chain, type);
+    while (link && link->function != VK_LAYER_LINK_INFO)
+        link = chain_find(link->pNext, type);
+    return (VkLayerInstanceCreateInfo *)link;
+}
+
+/* Host query reset and calibration depend on an extension that a Vulkan 1.0 program may lack. */
+static VkResult create_below(struct instance *instance, const VkInstanceCreateInfo *info,
+                             const VkAllocationCallbacks *allocator, VkInstance *handle)
+{
+    VkLayerInstanceCreateInfo *link = find_link(info->pNext);
+    if (!link)
+        return VK_ERROR_INITIALIZATION_FAILED;
+    VkLayerInstanceLink *below = link->u.pLayerInfo->pNext;
+    instance->get_address = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
+    instance->get_physical_address = link->u.pLayerInfo->pfnNextGetPhysicalDeviceProcAddr;
+    PFN_vkCreateInstance create =
+        (PFN_vkCreateInstance)instance->get_address(NULL, "vkCreateInstance");
+
+    const char *extension = VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME;
+    bool has_properties2 =
+        extension_is_listed(info->ppEnabledExtensionNames, info->enabledExtensionCount, extension);
+    struct arena arena = {0};
+    VkInstanceCreateInfo extended = *info;
+    extended.ppEnabledExtensionNames =
+        has_properties2 || instance->api_version >= VK_API_VERSION_1_1
+            ? NULL
+            : extension_list_add(&arena, info->ppEnabledExtensionNames,
+                                 extended.enabledExtensionCount++, extension);
+    VkResult result = VK_ERROR_EXTENSION_NOT_PRESENT;
+    if (extended.ppEnabledExtensionNames) {
+        link->u.pLayerInfo = below;
+        result = create(&extended, allocator, handle);
+        has_properties2 = result == VK_SUCCESS;
+    }
+    if (result == VK_ERROR_EXTENSION_NOT_PRESENT) {
+        link->u.pLayerInfo = below;
+        result = create(info, allocator, handle);
+    }
+    arena_finish(&arena);
+    if (result == VK_SUCCESS) {
+        instance->handle = *handle;
+        load_functions(instance, has_properties2);
+    }
+    return result;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL hook_create_instance(const VkInstanceCreateInfo *info,
+                                                    const VkAllocationCallbacks *allocator,
+                                                    VkInstance *handle)
+{
+    struct instance *instance = memory_alloc_vital(1, sizeof(*instance));
+    if (!instance)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    const VkApplicationInfo *application = info->pApplicationInfo;
+    instance->api_version =
+        application && application->apiVersion ? application->apiVersion : VK_API_VERSION_1_0;
+    layer_settings_load(&instance->settings, info->pNext);
+
+    VkResult result = create_below(instance, info, allocator, handle);
+    if (result == VK_SUCCESS && !map_insert(&instances, dispatch_key(*handle), instance)) {
+        instance->destroy(*handle, allocator);
+        result = VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
+    if (result == VK_SUCCESS)
+        run_note(RUN_NOTE_INSTANCE, NULL);
+    else
+        memory_free(instance);
+    return result;
+}
+
+static VKAPI_ATTR void VKAPI_CALL destroy_instance(VkInstance handle,
+                                                   const VkAllocationCallbacks *allocator)
+{
+    struct instance *instance = handle ? map_remove(&instances, dispatch_key(handle)) : NULL;
+    if (!instance)
+        return;
+    instance->destroy(handle, allocator);
+    memory_free(instance);
+}
+
+static VKAPI_ATTR void VKAPI_CALL get_features2(VkPhysicalDevice physical_device,
+                                                VkPhysicalDeviceFeatures2 *features)
+{
+    const struct instance *instance = instance_find(physical_device);
+    (instance->get_features2 ? instance->get_features2
+                             : instance->get_features2_core)(physical_device, features);
+    struct chained_word *boundary = (struct chained_word *)chain_find(
+        features->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FRAME_BOUNDARY_FEATURES_EXT);
+    if (boundary)
+        boundary->word = VK_TRUE;
+}
+
+static VkResult list_tools(PFN_vkGetPhysicalDeviceToolProperties next,
+                           VkPhysicalDevice physical_device, uint32_t *count,
+                           VkPhysicalDeviceToolProperties *tools)
+{
+    if (tools && *count == 0)
+        return VK_INCOMPLETE;
+    if (tools) {
+        *tools = (VkPhysicalDeviceToolProperties){
+            .sType = tools->sType,
+            .pNext = tools->pNext,
+            .name = "vktally",
+            .version = VKTALLY_VERSION,
+            .purposes = VK_TOOL_PURPOSE_PROFILING_BIT | VK_TOOL_PURPOSE_DEBUG_MARKERS_BIT_EXT,
+            .description = "GPU profiler: times, pipeline statistics and hardware counters",
+        };
+        strcpy(tools->layer, sizeof(void *) == 4 ? SETTINGS_LAYER_NAME "_32" : SETTINGS_LAYER_NAME);
+    }
+    /* With no room left, it is only asked whether there would have been more. */
+    uint32_t room = tools ? *count - 1 : 0;
+    uint32_t others = room;
+    VkResult result = next ? next(physical_device, &others, room ? tools + 1 : NULL) : VK_SUCCESS;
+    if (!next || result < VK_SUCCESS)
+        others = 0;
+    *count = 1 + (tools && !room ? 0 : others);
+    return result == VK_INCOMPLETE || (tools && others > room) ? VK_INCOMPLETE : VK_SUCCESS;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL get_tools(VkPhysicalDevice physical_device, uint32_t *count,
+                                                VkPhysicalDeviceToolProperties *tools)
+{
+    return list_tools(instance_find(physical_device)->get_tools, physical_device, count, tools);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL get_tools_ext(VkPhysicalDevice physical_device,
+                                                    uint32_t *count,
+                                                    VkPhysicalDeviceToolProperties *tools)
+{
+    return list_tools(instance_find(physical_device)->get_tools_ext, physical_device, count, tools);
+}
+
+const struct hook instance_hooks[] = {
+    HOOK("vkDestroyInstance", destroy_instance),
+    HOOK("vkGetPhysicalDeviceFeatures2", get_features2),
+    HOOK("vkGetPhysicalDeviceFeatures2KHR", get_features2),
+    HOOK("vkGetPhysicalDeviceToolProperties", get_tools),
+    HOOK("vkGetPhysicalDeviceToolPropertiesEXT", get_tools_ext),
+    {0},
+};

@@ -1,0 +1,84 @@
+#include "layer/hooks/layer_settings.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "layer/hooks/chain.h"
+#include "layer/util/memory.h"
+
+typedef ARRAY(struct setting_pair) pair_list;
+
+/* Without printf's %f, which follows the program's locale. */
+static void write_decimal(char *text, size_t size, double number)
+{
+    if (number >= 0 && number < 1e12) {
+        uint64_t millionths = (uint64_t)(number * 1e6 + 0.5);
+        snprintf(text, size, "%" PRIu64 ".%06" PRIu64, millionths / 1000000, millionths % 1000000);
+    } else {
+        snprintf(text, size, "%g", number);
+    }
+}
+
+static const char *value_text(const VkLayerSettingEXT *setting, uint32_t i, struct arena *arena)
+{
+    const void *values = setting->pValues;
+    char text[32] = "";
+    switch (setting->type) {
+    case VK_LAYER_SETTING_TYPE_STRING_EXT:
+        return ((const char *const *)values)[i];
+    case VK_LAYER_SETTING_TYPE_BOOL32_EXT:
+        return ((const VkBool32 *)values)[i] ? "true" : "false";
+    case VK_LAYER_SETTING_TYPE_INT32_EXT:
+        snprintf(text, sizeof(text), "%" PRId32, ((const int32_t *)values)[i]);
+        break;
+    case VK_LAYER_SETTING_TYPE_INT64_EXT:
+        snprintf(text, sizeof(text), "%" PRId64, ((const int64_t *)values)[i]);
+        break;
+    case VK_LAYER_SETTING_TYPE_UINT32_EXT:
+        snprintf(text, sizeof(text), "%" PRIu32, ((const uint32_t *)values)[i]);
+        break;
+    case VK_LAYER_SETTING_TYPE_UINT64_EXT:
+        snprintf(text, sizeof(text), "%" PRIu64, ((const uint64_t *)values)[i]);
+        break;
+    case VK_LAYER_SETTING_TYPE_FLOAT32_EXT:
+        write_decimal(text, sizeof(text), ((const float *)values)[i]);
+        break;
+    case VK_LAYER_SETTING_TYPE_FLOAT64_EXT:
+        write_decimal(text, sizeof(text), ((const double *)values)[i]);
+        break;
+    default:
+        break;
+    }
+    return arena_copy_text(arena, text, sizeof(text));
+}
+
+static void add_pairs(pair_list *pairs, const VkLayerSettingEXT *setting, struct arena *arena)
+{
+    /* The 32-bit layer's name has a suffix. */
+    if (!setting->pLayerName || !setting->pSettingName || !setting->pValues ||
+        (strcmp(setting->pLayerName, SETTINGS_LAYER_NAME) != 0 &&
+         strcmp(setting->pLayerName, SETTINGS_LAYER_NAME "_32") != 0))
+        return;
+    for (uint32_t i = 0; i < setting->valueCount; i++) {
+        const char *value = value_text(setting, i, arena);
+        if (!value ||
+            !array_push(pairs, (struct setting_pair){setting->pSettingName, value, i > 0}))
+            log_warn_once("the program's value of the setting '%s' is lost", setting->pSettingName);
+    }
+}
+
+void layer_settings_load(struct settings *settings, const void *chain)
+{
+    pair_list pairs = {0};
+    struct arena arena = {0};
+    const VkStructureType type = VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT;
+    for (const VkLayerSettingsCreateInfoEXT *given = chain_find(chain, type); given;
+         given = chain_find(given->pNext, type)) {
+        for (uint32_t i = 0; i < given->settingCount; i++)
+            add_pairs(&pairs, &given->pSettings[i], &arena);
+    }
+    settings_load(settings, pairs.items, pairs.count);
+    array_finish(&pairs);
+    arena_finish(&arena);
+}

@@ -1,0 +1,211 @@
+/* Hooks for render passes, images and query pools, and for the names of objects. */
+#include "layer/collect/queue.h"
+#include "layer/hooks/chain.h"
+#include "layer/hooks/hooks.h"
+#include "layer/record/describe.h"
+#include "layer/record/recorder.h"
+
+/* Without the views of each subpass the layer's queries would overlap, so it must know the pass. */
+static VkResult know_render_pass(struct device *device, VkRenderPass handle, struct object *pass,
+                                 const VkAllocationCallbacks *allocator)
+{
+    if (object_register(device, OBJECT_RENDER_PASS, HANDLE_KEY(handle), pass))
+        return VK_SUCCESS;
+    device->vk.DestroyRenderPass(device->handle, handle, allocator);
+    return VK_ERROR_OUT_OF_HOST_MEMORY;
+}
+
+struct attachments {
+    struct description formats;
+    uint32_t samples;
+};
+
+static void add_attachment(struct attachments *attachments, VkFormat format, uint32_t samples)
+{
+    description_join_format(&attachments->formats, format);
+    if (samples > attachments->samples)
+        attachments->samples = samples;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL create_render_pass(VkDevice handle,
+                                                         const VkRenderPassCreateInfo *info,
+                                                         const VkAllocationCallbacks *allocator,
+                                                         VkRenderPass *created)
+{
+    struct device *device = device_find(handle);
+    VkResult result = device->vk.CreateRenderPass(handle, info, allocator, created);
+    if (result != VK_SUCCESS)
+        return result;
+    struct attachments attachments = {.samples = 1};
+    for (uint32_t i = 0; i < info->attachmentCount; i++)
+        add_attachment(&attachments, info->pAttachments[i].format, info->pAttachments[i].samples);
+    struct object *pass = object_create(attachments.formats.text, info->subpassCount);
+    const VkRenderPassMultiviewCreateInfo *multiview =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_RENDER_PASS_MULTIVIEW_CREATE_INFO);
+    for (uint32_t i = 0; pass && i < info->subpassCount; i++) {
+        pass->samples = attachments.samples;
+        pass->view_masks[i] =
+            multiview && i < multiview->subpassCount ? multiview->pViewMasks[i] : 0;
+    }
+    return know_render_pass(device, *created, pass, allocator);
+}
+
+static VkResult create_render_pass2_with(PFN_vkCreateRenderPass2 create, struct device *device,
+                                         const VkRenderPassCreateInfo2 *info,
+                                         const VkAllocationCallbacks *allocator,
+                                         VkRenderPass *created)
+{
+    VkResult result = create(device->handle, info, allocator, created);
+    if (result != VK_SUCCESS)
+        return result;
+    struct attachments attachments = {.samples = 1};
+    for (uint32_t i = 0; i < info->attachmentCount; i++)
+        add_attachment(&attachments, info->pAttachments[i].format, info->pAttachments[i].samples);
+    struct object *pass = object_create(attachments.formats.text, info->subpassCount);
+    for (uint32_t i = 0; pass && i < info->subpassCount; i++) {
+        pass->samples = attachments.samples;
+        pass->view_masks[i] = info->pSubpasses[i].viewMask;
+    }
+    return know_render_pass(device, *created, pass, allocator);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL create_render_pass2(VkDevice handle,
+                                                          const VkRenderPassCreateInfo2 *info,
+                                                          const VkAllocationCallbacks *allocator,
+                                                          VkRenderPass *created)
+{
+    struct device *device = device_find(handle);
+    return create_render_pass2_with(device->vk.CreateRenderPass2, device, info, allocator, created);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL
+create_render_pass2_khr(VkDevice handle, const VkRenderPassCreateInfo2 *info,
+                        const VkAllocationCallbacks *allocator, VkRenderPass *created)
+{
+    struct device *device = device_find(handle);
+    return create_render_pass2_with(device->vk.CreateRenderPass2KHR, device, info, allocator,
+                                    created);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL create_image(VkDevice handle, const VkImageCreateInfo *info,
+                                                   const VkAllocationCallbacks *allocator,
+                                                   VkImage *created)
+{
+    struct device *device = device_find(handle);
+    VkResult result = device->vk.CreateImage(handle, info, allocator, created);
+    /* Only its samples matter, so the common images need no entry. */
+    struct object *image = result == VK_SUCCESS && info->samples > 1 ? object_create("", 0) : NULL;
+    if (image) {
+        image->samples = info->samples;
+        object_register(device, OBJECT_IMAGE, HANDLE_KEY(*created), image);
+    }
+    return result;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL create_view(VkDevice handle,
+                                                  const VkImageViewCreateInfo *info,
+                                                  const VkAllocationCallbacks *allocator,
+                                                  VkImageView *created)
+{
+    struct device *device = device_find(handle);
+    VkResult result = device->vk.CreateImageView(handle, info, allocator, created);
+    if (result != VK_SUCCESS)
+        return result;
+    struct description format;
+    description_init(&format);
+    description_join_format(&format, info->format);
+    struct object *view = object_create(format.text, 0);
+    const struct object *image = object_find(device, OBJECT_IMAGE, HANDLE_KEY(info->image));
+    if (view && image)
+        view->samples = image->samples;
+    object_register(device, OBJECT_IMAGE_VIEW, HANDLE_KEY(*created), view);
+    return result;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL create_query_pool(VkDevice handle,
+                                                        const VkQueryPoolCreateInfo *info,
+                                                        const VkAllocationCallbacks *allocator,
+                                                        VkQueryPool *created)
+{
+    struct device *device = device_find(handle);
+    VkResult result = device->vk.CreateQueryPool(handle, info, allocator, created);
+    if (result != VK_SUCCESS)
+        return result;
+    struct object *pool = object_create("", 0);
+    if (pool)
+        pool->query_type = info->queryType;
+    if (object_register(device, OBJECT_QUERY_POOL, HANDLE_KEY(*created), pool))
+        return VK_SUCCESS;
+    /* The layer's queries would not know to give way to it. */
+    device->vk.DestroyQueryPool(handle, *created, allocator);
+    return VK_ERROR_OUT_OF_HOST_MEMORY;
+}
+
+DESTROY_HOOK(destroy_render_pass, VkRenderPass, DestroyRenderPass, OBJECT_RENDER_PASS)
+DESTROY_HOOK(destroy_image, VkImage, DestroyImage, OBJECT_IMAGE)
+DESTROY_HOOK(destroy_view, VkImageView, DestroyImageView, OBJECT_IMAGE_VIEW)
+DESTROY_HOOK(destroy_query_pool, VkQueryPool, DestroyQueryPool, OBJECT_QUERY_POOL)
+
+static struct given_name *name_of(struct device *device, VkObjectType type, uint64_t handle)
+{
+    if (type == VK_OBJECT_TYPE_COMMAND_BUFFER) {
+        struct recorder *r = map_find(&recorders, handle);
+        return r ? &r->name : NULL;
+    }
+    if (type == VK_OBJECT_TYPE_QUEUE) {
+        struct queue *queue = map_find(&device->queues_by_handle, handle);
+        return queue ? &queue->name : NULL;
+    }
+    enum object_type ours = type == VK_OBJECT_TYPE_PIPELINE        ? OBJECT_PIPELINE
+                            : type == VK_OBJECT_TYPE_SHADER_MODULE ? OBJECT_SHADER_MODULE
+                            : type == VK_OBJECT_TYPE_SHADER_EXT    ? OBJECT_SHADER
+                            : type == VK_OBJECT_TYPE_RENDER_PASS   ? OBJECT_RENDER_PASS
+                                                                   : OBJECT_TYPE_COUNT;
+    if (ours == OBJECT_TYPE_COUNT)
+        return NULL;
+    /* One whose creation was deferred, or that a command unknown to the layer made. */
+    if (ours == OBJECT_PIPELINE && !object_find(device, ours, handle))
+        object_register(device, ours, handle, object_create("unnamed", 0));
+    struct object *object = object_find(device, ours, handle);
+    return object ? &object->name : NULL;
+}
+
+static void set_name(struct device *device, VkObjectType type, uint64_t handle, const char *text)
+{
+    struct given_name *name = name_of(device, type, handle);
+    if (name)
+        given_name_set(name, text);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL set_utils_name(VkDevice handle,
+                                                     const VkDebugUtilsObjectNameInfoEXT *info)
+{
+    struct device *device = device_find(handle);
+    set_name(device, info->objectType, info->objectHandle, info->pObjectName);
+    return device->vk.SetDebugUtilsObjectNameEXT(handle, info);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL set_marker_name(VkDevice handle,
+                                                      const VkDebugMarkerObjectNameInfoEXT *info)
+{
+    struct device *device = device_find(handle);
+    /* The two lists of types agree on those of Vulkan 1.0. */
+    set_name(device, (VkObjectType)info->objectType, info->object, info->pObjectName);
+    return device->vk.DebugMarkerSetObjectNameEXT(handle, info);
+}
+
+const struct hook object_hooks[] = {
+    HOOK("vkCreateRenderPass", create_render_pass),
+    HOOK("vkCreateRenderPass2", create_render_pass2),
+    HOOK("vkCreateRenderPass2KHR", create_render_pass2_khr),
+    HOOK("vkDestroyRenderPass", destroy_render_pass),
+    HOOK("vkCreateImage", create_image),
+    HOOK("vkDestroyImage", destroy_image),
+    HOOK("vkCreateImageView", create_view),
+    HOOK("vkDestroyImageView", destroy_view),
+    HOOK("vkCreateQueryPool", create_query_pool),
+    HOOK("vkDestroyQueryPool", destroy_query_pool),
+    HOOK("vkSetDebugUtilsObjectNameEXT", set_utils_name),
+    HOOK("vkDebugMarkerSetObjectNameEXT", set_marker_name),
+    {0},
+};

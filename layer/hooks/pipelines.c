@@ -1,0 +1,136 @@
+/* Hooks that give pipelines and shaders a name by which a person can recognise them. */
+#include "layer/hooks/chain.h"
+#include "layer/hooks/device.h"
+#include "layer/hooks/hooks.h"
+#include "layer/record/describe.h"
+
+static VKAPI_ATTR VkResult VKAPI_CALL create_module(VkDevice handle,
+                                                    const VkShaderModuleCreateInfo *info,
+                                                    const VkAllocationCallbacks *allocator,
+                                                    VkShaderModule *created)
+{
+    struct device *device = device_find(handle);
+    VkResult result = device->vk.CreateShaderModule(handle, info, allocator, created);
+    struct object *module = result == VK_SUCCESS ? object_create("", 0) : NULL;
+    if (module) {
+        module->code_hash = describe_code(info->pCode, info->codeSize);
+        object_register(device, OBJECT_SHADER_MODULE, HANDLE_KEY(*created), module);
+    }
+    return result;
+}
+
+/* A call that fails gives null handles for the pipelines that it did not make. */
+static void know_pipeline(struct device *device, VkPipeline pipeline,
+                          const VkPipelineShaderStageCreateInfo *stages, uint32_t stage_count,
+                          const VkPipelineLibraryCreateInfoKHR *libraries)
+{
+    if (!pipeline)
+        return;
+    struct description description;
+    description_init(&description);
+    for (uint32_t i = 0; libraries && i < libraries->libraryCount; i++) {
+        const struct object *library =
+            object_find(device, OBJECT_PIPELINE, HANDLE_KEY(libraries->pLibraries[i]));
+        description_join(&description, library ? library->description : "");
+    }
+    description_join_stages(&description, device, stages, stage_count);
+    object_register(device, OBJECT_PIPELINE, HANDLE_KEY(pipeline),
+                    object_create(description.text, 0));
+}
+
+/* A library of other parts than shaders may have anything in pStages. */
+static bool has_stages(const VkGraphicsPipelineCreateInfo *info, bool links_libraries)
+{
+    const VkGraphicsPipelineLibraryCreateInfoEXT *parts =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT);
+    if (!parts)
+        return !links_libraries && !(info->flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR);
+    return parts->flags & (VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
+                           VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL create_graphics(VkDevice handle, VkPipelineCache cache,
+                                                      uint32_t count,
+                                                      const VkGraphicsPipelineCreateInfo *infos,
+                                                      const VkAllocationCallbacks *allocator,
+                                                      VkPipeline *created)
+{
+    struct device *device = device_find(handle);
+    VkResult result =
+        device->vk.CreateGraphicsPipelines(handle, cache, count, infos, allocator, created);
+    for (uint32_t i = 0; result >= VK_SUCCESS && i < count; i++) {
+        const VkPipelineLibraryCreateInfoKHR *libraries =
+            chain_find(infos[i].pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
+        bool own_stages = has_stages(&infos[i], libraries && libraries->libraryCount);
+        know_pipeline(device, created[i], infos[i].pStages, own_stages ? infos[i].stageCount : 0,
+                      libraries);
+    }
+    return result;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL create_compute(VkDevice handle, VkPipelineCache cache,
+                                                     uint32_t count,
+                                                     const VkComputePipelineCreateInfo *infos,
+                                                     const VkAllocationCallbacks *allocator,
+                                                     VkPipeline *created)
+{
+    struct device *device = device_find(handle);
+    VkResult result =
+        device->vk.CreateComputePipelines(handle, cache, count, infos, allocator, created);
+    for (uint32_t i = 0; result >= VK_SUCCESS && i < count; i++)
+        know_pipeline(device, created[i], &infos[i].stage, 1, NULL);
+    return result;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL
+create_ray_tracing(VkDevice handle, VkDeferredOperationKHR deferred, VkPipelineCache cache,
+                   uint32_t count, const VkRayTracingPipelineCreateInfoKHR *infos,
+                   const VkAllocationCallbacks *allocator, VkPipeline *created)
+{
+    struct device *device = device_find(handle);
+    VkResult result = device->vk.CreateRayTracingPipelinesKHR(handle, deferred, cache, count, infos,
+                                                              allocator, created);
+    /* Deferred ones have no handles yet; they become known if the program names them. */
+    for (uint32_t i = 0; result >= VK_SUCCESS && result != VK_OPERATION_DEFERRED_KHR && i < count;
+         i++)
+        know_pipeline(device, created[i], infos[i].pStages, infos[i].stageCount,
+                      infos[i].pLibraryInfo);
+    return result;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL create_shaders(VkDevice handle, uint32_t count,
+                                                     const VkShaderCreateInfoEXT *infos,
+                                                     const VkAllocationCallbacks *allocator,
+                                                     VkShaderEXT *created)
+{
+    struct device *device = device_find(handle);
+    VkResult result = device->vk.CreateShadersEXT(handle, count, infos, allocator, created);
+    for (uint32_t i = 0; result == VK_SUCCESS && i < count; i++) {
+        const VkShaderCreateInfoEXT *info = &infos[i];
+        bool is_spirv = info->codeType == 1; /* else its entry point and constants are ignored */
+        struct description description;
+        description_init(&description);
+        description_join_shader(&description, is_spirv ? info->pName : "binary",
+                                describe_code(info->pCode, info->codeSize),
+                                is_spirv ? info->pSpecializationInfo : NULL);
+        object_register(device, OBJECT_SHADER, HANDLE_KEY(created[i]),
+                        object_create(description.text, 0));
+    }
+    return result;
+}
+
+DESTROY_HOOK(destroy_module, VkShaderModule, DestroyShaderModule, OBJECT_SHADER_MODULE)
+DESTROY_HOOK(destroy_pipeline, VkPipeline, DestroyPipeline, OBJECT_PIPELINE)
+DESTROY_HOOK(destroy_shader, VkShaderEXT, DestroyShaderEXT, OBJECT_SHADER)
+
+const struct hook pipeline_hooks[] = {
+    HOOK("vkCreateShaderModule", create_module),
+    HOOK("vkDestroyShaderModule", destroy_module),
+    HOOK("vkCreateGraphicsPipelines", create_graphics),
+    HOOK("vkCreateComputePipelines", create_compute),
+    HOOK("vkCreateRayTracingPipelinesKHR", create_ray_tracing),
+    HOOK("vkDestroyPipeline", destroy_pipeline),
+    HOOK("vkCreateShadersEXT", create_shaders),
+    HOOK("vkDestroyShaderEXT", destroy_shader),
+    {0},
+};

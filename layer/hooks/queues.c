@@ -1,0 +1,161 @@
+/* Hooks for queues, and for what tells where frames end. */
+#include "layer/collect/submit.h"
+#include "layer/hooks/chain.h"
+#include "layer/hooks/device.h"
+#include "layer/hooks/hooks.h"
+#include "layer/util/os.h"
+
+static struct queue *find_queue(struct device *device, VkQueue handle)
+{
+    return map_find(&device->queues_by_handle, POINTER_KEY(handle));
+}
+
+static void know_queue(struct device *device, uint32_t family, uint32_t index,
+                       VkDeviceQueueCreateFlags flags, VkQueue handle)
+{
+    for (uint32_t i = 0; handle && i < device->queue_count; i++) {
+        struct queue *queue = &device->queues[i];
+        if (queue->family->index != family || queue->index_in_family != index ||
+            queue->flags != flags || find_queue(device, handle))
+            continue;
+        pthread_mutex_lock(&queue->lock);
+        if (!find_queue(device, handle))
+            map_insert(&device->queues_by_handle, POINTER_KEY(handle), queue);
+        pthread_mutex_unlock(&queue->lock);
+    }
+}
+
+static VKAPI_ATTR void VKAPI_CALL get_queue(VkDevice handle, uint32_t family, uint32_t index,
+                                            VkQueue *queue)
+{
+    struct device *device = device_find(handle);
+    device->vk.GetDeviceQueue(handle, family, index, queue);
+    know_queue(device, family, index, 0, *queue);
+}
+
+static VKAPI_ATTR void VKAPI_CALL get_queue2(VkDevice handle, const VkDeviceQueueInfo2 *info,
+                                             VkQueue *queue)
+{
+    struct device *device = device_find(handle);
+    device->vk.GetDeviceQueue2(handle, info, queue);
+    know_queue(device, info->queueFamilyIndex, info->queueIndex, info->flags, *queue);
+}
+
+static VkResult submit_any(struct device *device, VkQueue handle, const struct batches *batches,
+                           VkFence fence)
+{
+    struct queue *queue = find_queue(device, handle);
+    return queue ? submit_batches(queue, handle, batches, fence)
+                 : batches_submit(batches, device, handle, fence);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL submit(VkQueue queue, uint32_t count,
+                                             const VkSubmitInfo *infos, VkFence fence)
+{
+    return submit_any(device_find(queue), queue, &(struct batches){count, infos, NULL, NULL},
+                      fence);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL submit2(VkQueue queue, uint32_t count,
+                                              const VkSubmitInfo2 *infos, VkFence fence)
+{
+    struct device *device = device_find(queue);
+    struct batches batches = {count, NULL, infos, device->vk.QueueSubmit2};
+    return submit_any(device, queue, &batches, fence);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL submit2_khr(VkQueue queue, uint32_t count,
+                                                  const VkSubmitInfo2 *infos, VkFence fence)
+{
+    struct device *device = device_find(queue);
+    struct batches batches = {count, NULL, infos, device->vk.QueueSubmit2KHR};
+    return submit_any(device, queue, &batches, fence);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL present(VkQueue handle, const VkPresentInfoKHR *info)
+{
+    struct device *device = device_find(handle);
+    struct queue *queue = find_queue(device, handle);
+    uint64_t begin_ns = os_monotonic_ns();
+    struct arena arena = {0};
+    VkPresentInfoKHR shown = *info;
+    features_hide_frame_boundary(&device->features, &arena, &shown.pNext);
+    VkResult result = device_check(device, device->vk.QueuePresentKHR(handle, &shown));
+    arena_finish(&arena);
+    if (queue)
+        submit_note(queue, RECORD_PRESENT, info->pNext, begin_ns);
+    return result;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL bind_sparse(VkQueue handle, uint32_t count,
+                                                  const VkBindSparseInfo *infos, VkFence fence)
+{
+    struct device *device = device_find(handle);
+    struct queue *queue = find_queue(device, handle);
+    uint64_t begin_ns = os_monotonic_ns();
+    struct arena arena = {0};
+    VkBindSparseInfo *shown = device->features.provides_frame_boundary
+                                  ? arena_copy(&arena, infos, count * sizeof(*infos))
+                                  : NULL;
+    for (uint32_t i = 0; shown && i < count; i++)
+        features_hide_frame_boundary(&device->features, &arena, &shown[i].pNext);
+    VkResult result = device->vk.QueueBindSparse(handle, count, shown ? shown : infos, fence);
+    arena_finish(&arena);
+    for (uint32_t i = 0; queue && result == VK_SUCCESS && i < count; i++) {
+        if (chain_find(infos[i].pNext, VK_STRUCTURE_TYPE_FRAME_BOUNDARY_EXT))
+            submit_note(queue, RECORD_NOTE, infos[i].pNext, begin_ns);
+    }
+    return device_check(device, result);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL create_swapchain(VkDevice handle,
+                                                       const VkSwapchainCreateInfoKHR *info,
+                                                       const VkAllocationCallbacks *allocator,
+                                                       VkSwapchainKHR *swapchain)
+{
+    struct device *device = device_find(handle);
+    VkResult result = device->vk.CreateSwapchainKHR(handle, info, allocator, swapchain);
+    if (result == VK_SUCCESS)
+        frames_expect_presents(&device->frames);
+    return result;
+}
+
+/* Returns the next layer's functions. */
+static const struct device_dispatch *add_label(VkQueue handle, enum op_type type, const char *name)
+{
+    struct device *device = device_find(handle);
+    struct queue *queue = find_queue(device, handle);
+    if (queue)
+        submit_label(queue, type, name);
+    return &device->vk;
+}
+
+static VKAPI_ATTR void VKAPI_CALL begin_label(VkQueue queue, const VkDebugUtilsLabelEXT *label)
+{
+    add_label(queue, OP_BEGIN, label->pLabelName)->QueueBeginDebugUtilsLabelEXT(queue, label);
+}
+
+static VKAPI_ATTR void VKAPI_CALL end_label(VkQueue queue)
+{
+    add_label(queue, OP_END, NULL)->QueueEndDebugUtilsLabelEXT(queue);
+}
+
+static VKAPI_ATTR void VKAPI_CALL insert_label(VkQueue queue, const VkDebugUtilsLabelEXT *label)
+{
+    add_label(queue, OP_MARK, label->pLabelName)->QueueInsertDebugUtilsLabelEXT(queue, label);
+}
+
+const struct hook queue_hooks[] = {
+    HOOK("vkGetDeviceQueue", get_queue),
+    HOOK("vkGetDeviceQueue2", get_queue2),
+    HOOK("vkQueueSubmit", submit),
+    HOOK("vkQueueSubmit2", submit2),
+    HOOK("vkQueueSubmit2KHR", submit2_khr),
+    HOOK("vkQueuePresentKHR", present),
+    HOOK("vkQueueBindSparse", bind_sparse),
+    HOOK("vkCreateSwapchainKHR", create_swapchain),
+    HOOK("vkQueueBeginDebugUtilsLabelEXT", begin_label),
+    HOOK("vkQueueEndDebugUtilsLabelEXT", end_label),
+    HOOK("vkQueueInsertDebugUtilsLabelEXT", insert_label),
+    {0},
+};

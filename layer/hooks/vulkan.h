@@ -1,0 +1,120 @@
+/*
+ * The Vulkan headers, and the few newer definitions that the layer must understand even when it is
+ * built with headers 1.3.239, because programs bring them whatever the layer was built with.
+ */
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+#include <vulkan/vk_layer.h>
+
+/* Any handle as a number: non-dispatchable ones are pointers or integers, by platform. */
+#define HANDLE_KEY(handle) ((uint64_t)(handle))
+#define POINTER_KEY(pointer) ((uint64_t)(uintptr_t)(pointer))
+
+/* Rendering whose contents may be both inline and in secondaries. */
+#define RENDERING_CONTENTS_INLINE 0x10U
+/* VK_QCOM_tile_shading: the struct that a secondary inherits, and its flag for per-tile work. */
+#define STRUCTURE_TYPE_TILE_SHADING ((VkStructureType)1000309002)
+#define TILE_SHADING_PER_TILE 0x2U
+
+/* Any struct whose first member after the chain is a 32-bit feature or set of flags. */
+struct chained_word {
+    VkStructureType sType;
+    void *pNext;
+    uint32_t word;
+};
+
+#ifndef VK_VERSION_1_4
+#define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_4_FEATURES ((VkStructureType)55)
+typedef struct {
+    VkStructureType sType;
+    void *pNext;
+    VkBool32 features[21];
+} VkPhysicalDeviceVulkan14Features;
+#endif
+
+#ifndef VK_EXT_nested_command_buffer
+#define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_NESTED_COMMAND_BUFFER_FEATURES_EXT \
+    ((VkStructureType)1000451000)
+#endif
+
+#ifndef VK_EXT_frame_boundary
+#define VK_EXT_FRAME_BOUNDARY_EXTENSION_NAME "VK_EXT_frame_boundary"
+#define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FRAME_BOUNDARY_FEATURES_EXT ((VkStructureType)1000375000)
+#define VK_STRUCTURE_TYPE_FRAME_BOUNDARY_EXT ((VkStructureType)1000375001)
+#define VK_FRAME_BOUNDARY_FRAME_END_BIT_EXT 0x1U
+typedef struct {
+    VkStructureType sType;
+    const void *pNext;
+    VkFlags flags;
+    uint64_t frameID;
+    uint32_t imageCount;
+    const VkImage *pImages;
+    uint32_t bufferCount;
+    const VkBuffer *pBuffers;
+    uint64_t tagName;
+    size_t tagSize;
+    const void *pTag;
+} VkFrameBoundaryEXT;
+#endif
+
+#ifndef VK_EXT_layer_settings
+#define VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT ((VkStructureType)1000496000)
+typedef enum {
+    VK_LAYER_SETTING_TYPE_BOOL32_EXT,
+    VK_LAYER_SETTING_TYPE_INT32_EXT,
+    VK_LAYER_SETTING_TYPE_INT64_EXT,
+    VK_LAYER_SETTING_TYPE_UINT32_EXT,
+    VK_LAYER_SETTING_TYPE_UINT64_EXT,
+    VK_LAYER_SETTING_TYPE_FLOAT32_EXT,
+    VK_LAYER_SETTING_TYPE_FLOAT64_EXT,
+    VK_LAYER_SETTING_TYPE_STRING_EXT,
+} VkLayerSettingTypeEXT;
+
+typedef struct {
+    const char *pLayerName;
+    const char *pSettingName;
+    VkLayerSettingTypeEXT type;
+    uint32_t valueCount;
+    const void *pValues;
+} VkLayerSettingEXT;
+
+typedef struct {
+    VkStructureType sType;
+    const void *pNext;
+    uint32_t settingCount;
+    const VkLayerSettingEXT *pSettings;
+} VkLayerSettingsCreateInfoEXT;
+#endif
+
+#ifndef VK_EXT_shader_object
+#define VK_OBJECT_TYPE_SHADER_EXT ((VkObjectType)1000482000)
+VK_DEFINE_NON_DISPATCHABLE_HANDLE(VkShaderEXT)
+
+typedef struct {
+    VkStructureType sType;
+    const void *pNext;
+    VkFlags flags;
+    VkShaderStageFlagBits stage;
+    VkShaderStageFlags nextStage;
+    uint32_t codeType;
+    size_t codeSize;
+    const void *pCode;
+    const char *pName;
+    uint32_t setLayoutCount;
+    const VkDescriptorSetLayout *pSetLayouts;
+    uint32_t pushConstantRangeCount;
+    const VkPushConstantRange *pPushConstantRanges;
+    const VkSpecializationInfo *pSpecializationInfo;
+} VkShaderCreateInfoEXT;
+
+typedef VkResult(VKAPI_PTR *PFN_vkCreateShadersEXT)(VkDevice, uint32_t,
+                                                    const VkShaderCreateInfoEXT *,
+                                                    const VkAllocationCallbacks *, VkShaderEXT *);
+typedef void(VKAPI_PTR *PFN_vkDestroyShaderEXT)(VkDevice, VkShaderEXT,
+                                                const VkAllocationCallbacks *);
+typedef void(VKAPI_PTR *PFN_vkCmdBindShadersEXT)(VkCommandBuffer, uint32_t,
+                                                 const VkShaderStageFlagBits *,
+                                                 const VkShaderEXT *);
+#endif

@@ -1,0 +1,20 @@
+/* Which pipeline or shader objects a command runs. A name is looked up only when a scope needs it.
+ */
+#pragma once
+
+#include "layer/record/recorder.h"
+
+void bindings_set_pipeline(struct recorder *r, VkPipelineBindPoint point, VkPipeline pipeline);
+void bindings_set_shaders(struct recorder *r, uint32_t count, const VkShaderStageFlagBits *stages,
+                          const VkShaderEXT *shaders);
+
+const char *bindings_look_up(struct recorder *r, enum bind_point point);
+
+/* Lives as long as the recording. NULL for BIND_NONE. */
+static inline const char *bindings_name(struct recorder *r, enum bind_point point)
+{
+    if (point == BIND_NONE)
+        return NULL;
+    const char *name = r->state.bindings[point].name;
+    return name ? name : bindings_look_up(r, point);
+}

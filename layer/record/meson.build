@@ -1,0 +1,16 @@
+layer_sources += files(
+  'bindings.c',
+  'command_pool.c',
+  'describe.c',
+  'execute.c',
+  'family.c',
+  'label.c',
+  'marker.c',
+  'objects.c',
+  'pass.c',
+  'recorder.c',
+  'recording.c',
+  'segment.c',
+  'slots.c',
+  'work.c',
+)

@@ -1,0 +1,271 @@
+#include "layer/record/recorder.h"
+
+#include "layer/hooks/chain.h"
+#include "layer/record/command_pool.h"
+#include "layer/record/marker.h"
+#include "layer/record/pass.h"
+#include "layer/record/segment.h"
+#include "layer/record/work.h"
+
+struct map recorders = MAP_INITIALIZER;
+
+void recorder_reset(struct recorder *r)
+{
+    struct recording *recording = r->recording;
+    if (recording && !r->secondary && !recording->one_time && recording->submissions > 0) {
+        r->was_resubmitted = recording->submissions > 1;
+        if (r->device->recordings_run_once == r->was_resubmitted)
+            r->device->recordings_run_once = !r->was_resubmitted;
+    }
+    if (recording && recording->references == 1) {
+        recording_clear(recording);
+    } else {
+        recording_release(recording);
+        r->recording = NULL;
+    }
+    marker_forget_inheritance(r);
+}
+
+/* The reasons for which executions of this recording might share slots with no reset between. */
+static uint32_t blocks_of_reuse(const struct recorder *r, bool continues_pass)
+{
+    const struct family *family = r->recording->family;
+    bool simultaneous = r->recording->simultaneous;
+    /* Nothing orders two queues (VUID-vkCmdWriteTimestamp-None-00830), and no reset may be
+     * recorded in a render pass or on a family that cannot copy. */
+    if (simultaneous && (family->queue_count > 1 || continues_pass || !family->copies))
+        return SCOPE_SIMULTANEOUS_USE;
+    if (r->secondary && r->device->features.nested && (continues_pass || !family->copies))
+        return SCOPE_NESTED;
+    return 0;
+}
+
+static void inherit(struct recorder *r, const VkCommandBufferInheritanceInfo *inherited,
+                    bool continues_pass)
+{
+    struct recorder_state *state = &r->state;
+    /* VUID-vkCmdExecuteCommands-pCommandBuffers-00105 */
+    if (r->device->features.inherited_queries) {
+        state->yields[0] = inherited->pipelineStatistics != 0;
+        state->yields[1] = inherited->occlusionQueryEnable != 0;
+        state->yielded = (state->yields[0] ? BUILTIN_STATISTICS : 0) |
+                         (state->yields[1] ? BUILTIN_OCCLUSION : 0);
+    }
+    const struct chained_word *tiles = chain_find(inherited->pNext, STRUCTURE_TYPE_TILE_SHADING);
+    if (tiles && (tiles->word & TILE_SHADING_PER_TILE))
+        state->blocks |= SCOPE_PER_TILE;
+    if (continues_pass) {
+        pass_inherit(r, inherited);
+        marker_keep_inheritance(r, inherited);
+    }
+}
+
+static void choose_sampling(struct recorder *r)
+{
+    struct device *device = r->device;
+    const struct settings *settings = device->settings;
+    struct recording *recording = r->recording;
+    struct recorder_state *state = &r->state;
+
+    if (!frames_arm_recording(&device->frames, recording->one_time, &recording->begun_in_frame))
+        state->blocks |= SCOPE_NOT_SAMPLED;
+    if (device->plan && device->plan->pass_count > 0) {
+        state->sampling =
+            recording->family->passes[recording->begun_in_frame % device->plan->pass_count];
+    }
+    state->wanted_builtins = device->wanted_builtins;
+    state->wants_hardware = device->wants_hardware;
+    state->times_scopes = settings->detail != DETAIL_SUBMIT || settings->frame_end_label[0];
+    /* A secondary cannot know under which labels it will run. */
+    if (settings->labels[0] && !r->secondary)
+        state->blocks |= SCOPE_FILTERED;
+
+    /* A recording that is replayed cannot take turns, so it has all its draws sampled. */
+    bool short_lived = recording->one_time || settings->draw_share == 0 ||
+                       (device->recordings_run_once && !r->was_resubmitted);
+    state->rotates = settings->detail == DETAIL_DRAW && settings->draw_share < 1 && short_lived;
+    state->detailed = settings->detail == DETAIL_DRAW && !state->rotates;
+}
+
+bool recorder_begin(struct recorder *r, const VkCommandBufferBeginInfo *info)
+{
+    size_t last_op_count = r->recording ? r->recording->ops.count : 0;
+    recorder_reset(r);
+    if (!r->recording)
+        r->recording = recording_create(r->pool->family);
+    if (!r->recording)
+        return false;
+    (void)array_reserve(&r->recording->ops, last_op_count);
+    r->recording->one_time = info->flags & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
+    r->recording->simultaneous = info->flags & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
+
+    /* A primary starts at its seam's timestamp. A secondary has to write its own. */
+    r->running = WORK_NONE;
+    r->state = (struct recorder_state){
+        .usage = info->flags,
+        .pass.facts.views = 1,
+        .worked = r->secondary,
+        .owes_timestamp = r->secondary,
+        .self_contained =
+            r->secondary && (r->recording->simultaneous || r->device->features.nested),
+    };
+    choose_sampling(r);
+
+    bool continues_pass =
+        r->secondary && (info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT);
+    r->state.blocks |= blocks_of_reuse(r, continues_pass);
+    if (r->pool->is_protected)
+        r->state.blocks |= SCOPE_PROTECTED; /* VUID-vkCmdBeginQuery-commandBuffer-01885 */
+    if (r->device->features.program_counts_hardware)
+        r->state.blocks |= SCOPE_PROGRAM_QUERY; /* VUID-vkCmdBeginQuery-queryPool-03224 */
+    if (r->device->lost)
+        r->state.blocks |= SCOPE_DEVICE_LOST;
+    /* In a primary the pointer means nothing, and may be garbage. */
+    if (r->secondary && info->pInheritanceInfo)
+        inherit(r, info->pInheritanceInfo, continues_pass);
+    if (r->device->has_unseen_commands)
+        work_unknown(r);
+    return true;
+}
+
+bool recorder_end(struct recorder *r)
+{
+    struct recording *recording = r->recording;
+    struct recorder_state *state = &r->state;
+    recorder_cut(r); /* VUID-vkEndCommandBuffer-commandBuffer-00061 */
+    if (r->secondary && recording->has_action) {
+        recorder_timestamp(r);
+        recording->timed = recording->timed && !state->worked;
+    }
+    pass_abandon(r);
+    recording->ends_suspended = state->gap == GAP_INSIDE || (state->blocks & SCOPE_UNKNOWN_COMMAND);
+    recording->is_untimed_pass =
+        r->device->wants_time && !state->sampling.time && !(state->blocks & SCOPE_NOT_SAMPLED);
+    recording_seal(recording);
+    return !state->failed;
+}
+
+void recorder_block(struct recorder *r, uint32_t reasons)
+{
+    recorder_cut(r);
+    r->state.blocks |= reasons;
+}
+
+void recorder_unblock(struct recorder *r, uint32_t reasons)
+{
+    recorder_cut(r);
+    r->state.blocks &= ~reasons;
+}
+
+void recorder_set_conditional(struct recorder *r, bool conditional)
+{
+    segment_close(r);
+    r->state.conditional = conditional;
+}
+
+static void count_program_query(struct recorder *r, VkQueryPool handle, int change)
+{
+    const struct object *pool = object_find(r->device, OBJECT_QUERY_POOL, HANDLE_KEY(handle));
+    if (!pool)
+        return;
+    bool occlusion = pool->query_type == VK_QUERY_TYPE_OCCLUSION;
+    if (!occlusion && pool->query_type != VK_QUERY_TYPE_PIPELINE_STATISTICS)
+        return;
+    segment_close(r);
+    uint32_t counters = occlusion ? BUILTIN_OCCLUSION : BUILTIN_STATISTICS;
+    uint32_t *active = &r->state.yields[occlusion];
+    *active += (uint32_t)change;
+    r->state.yielded = *active ? r->state.yielded | counters : r->state.yielded & ~counters;
+}
+
+void recorder_yield_query(struct recorder *r, VkQueryPool pool)
+{
+    count_program_query(r, pool, 1);
+}
+
+void recorder_regain_query(struct recorder *r, VkQueryPool pool)
+{
+    count_program_query(r, pool, -1);
+}
+
+void recorder_act(struct recorder *r)
+{
+    struct recorder_state *state = &r->state;
+    bool first = !r->recording->has_action;
+    r->recording->has_action = true;
+    if (state->gap == GAP_UNKNOWN)
+        state->gap = GAP_OUTSIDE;
+    if (state->owes_timestamp)
+        recorder_timestamp(r);
+    state->owes_timestamp = false;
+    if (first)
+        r->recording->timed = !state->worked;
+}
+
+void recorder_add_work(struct recorder *r)
+{
+    recorder_act(r);
+    recording_add(r->recording, (struct op){.type = OP_WORK});
+    r->state.worked = true;
+}
+
+void recorder_cut(struct recorder *r)
+{
+    segment_close(r);
+    if (r->state.batch != WORK_NONE) {
+        r->state.batch = WORK_NONE;
+        recorder_add_edge(r, (struct op){.type = OP_END, .kind = SCOPE_BATCH});
+    }
+}
+
+uint32_t recorder_why_untimed(const struct recorder *r)
+{
+    if (!r->recording->family->has_timestamps)
+        return SCOPE_NO_TIMESTAMPS;
+    if (recorder_blocks(r))
+        return recorder_blocks(r);
+    /* VUID-vkCmdWriteTimestamp-suspended */
+    if (r->state.gap != GAP_OUTSIDE)
+        return SCOPE_SUSPENDED;
+    return r->state.sampling.time ? 0 : SCOPE_OTHER_PASS;
+}
+
+static void write_timestamp(struct recorder *r)
+{
+    struct recorder_state *state = &r->state;
+    if (recorder_why_untimed(r)) {
+        state->owes_timestamp = true;
+        return;
+    }
+    struct slot slot;
+    uint32_t views = state->pass.facts.views;
+    if (!recording_take_timestamp(r->recording, &state->cursors[CURSOR_TIME], views, &slot)) {
+        state->blocks |= SCOPE_DROPPED;
+        device_drop_sample(r->device);
+        return;
+    }
+    if (r->device->settings->isolate && !state->pass.inside)
+        device_isolate(r->device, r->handle);
+    recording_write_timestamp(r->recording, r->handle, &slot, views);
+    recording_add(r->recording, (struct op){.type = OP_TIMESTAMP, .place = slot.place});
+    state->worked = state->stalled = state->owes_timestamp = false;
+}
+
+void recorder_timestamp(struct recorder *r)
+{
+    if (r->state.worked && r->state.times_scopes)
+        write_timestamp(r);
+}
+
+void recorder_add_edge(struct recorder *r, struct op edge)
+{
+    struct recorder_state *state = &r->state;
+    segment_close(r);
+    /* A barrier is charged to the work after it, unless the program's own scopes part the two. */
+    bool is_programs = edge.kind == SCOPE_LABEL || edge.kind == SCOPE_SAMPLE;
+    if ((state->worked || (state->stalled && is_programs)) &&
+        (state->times_scopes || edge.kind == SCOPE_SAMPLE))
+        write_timestamp(r);
+    edge.flags = state->worked ? recorder_why_untimed(r) : 0;
+    recording_add(r->recording, edge);
+}

@@ -1,0 +1,181 @@
+/*
+ * The state of one of the program's command buffers while it is recorded, and the two things that
+ * the layer puts into it: boundaries and segments.
+ *
+ * Vulkan allows one active query of a type, so queries cannot nest. The recorder cuts the commands
+ * into flat segments instead, at every edge of a scope and wherever a rule forbids an active query.
+ * A segment has one kind of work and begins with its first command, so idle stretches cost nothing.
+ *
+ * Every reason for which no query may be recorded right now is a scope flag in `blocks`. The same
+ * flag then tells the user why a value is absent.
+ *
+ * The program synchronises access to a command buffer, and thereby to its recorder.
+ */
+#pragma once
+
+#include "layer/hooks/device.h"
+#include "layer/record/recording.h"
+
+enum work_class {
+    WORK_NONE,
+    WORK_DRAW,
+    WORK_MESH_DRAW,
+    WORK_OPAQUE_DRAW, /* allows no statistics */
+    WORK_DISPATCH,
+    WORK_KERNEL, /* a dispatch that runs no compute shader */
+    WORK_TRACE_RAYS,
+    WORK_GENERATED,
+    WORK_BUILD,
+    WORK_TRANSFER,
+    WORK_OTHER,
+    WORK_CLASS_COUNT,
+};
+
+enum cursor_use {
+    CURSOR_TIME,
+    CURSOR_DRAWS,
+    CURSOR_MESH_DRAWS,
+    CURSOR_DISPATCHES,
+    CURSOR_OCCLUSION,
+    CURSOR_HARDWARE,
+    CURSOR_COUNT,
+};
+
+enum bind_point {
+    BIND_GRAPHICS,
+    BIND_COMPUTE,
+    BIND_RAY_TRACING,
+    BIND_COUNT,
+    BIND_NONE
+};
+enum {
+    SHADER_STAGES = 8
+};
+
+struct binding {
+    uint64_t pipeline; /* 0: the shader objects */
+    const char *name;  /* in the recording's text; NULL until it is needed */
+};
+
+struct segment {
+    enum work_class work; /* WORK_NONE: no segment is open */
+    uint32_t flags, measured, missing;
+    uint32_t query_count;
+    struct slot queries[3];
+};
+
+struct pass_state {
+    bool inside;
+    const struct object *render_pass; /* NULL with dynamic rendering */
+    VkRenderPass handle;
+    uint32_t subpass;
+    struct target_facts facts;
+    bool suspends;
+    bool inherited;
+};
+
+/* Whether the command buffer is between a suspended render pass and its resumption. */
+enum gap {
+    GAP_UNKNOWN,
+    GAP_OUTSIDE,
+    GAP_INSIDE
+};
+
+/* All that starts anew with each recording. */
+struct recorder_state {
+    struct sampling sampling;
+    uint32_t blocks;
+    uint32_t waived;          /* blocks that only settings cause, and that the API has lifted */
+    uint32_t wanted_builtins; /* in any pass */
+    bool wants_hardware;
+    bool times_scopes;  /* the layer's own scopes get timestamps */
+    uint32_t yielded;   /* BUILTIN_BIT()s that the program's own queries hold */
+    uint32_t yields[2]; /* how many of its statistics and occlusion queries are active */
+    bool conditional;
+    bool self_contained; /* see `struct child` */
+    bool failed;         /* not even the vital reserve sufficed */
+    VkCommandBufferUsageFlags usage;
+
+    enum gap gap;
+    bool worked;  /* since the last timestamp */
+    bool stalled; /* a barrier since the last timestamp */
+    bool owes_timestamp;
+
+    struct segment segment;
+    enum work_class batch; /* WORK_NONE: no batch is open */
+    bool batch_is_stale;   /* another pipeline was bound */
+    bool rotates;          /* `draw_share` applies */
+    bool detailed;         /* each work command is a scope */
+    bool in_command;
+    enum scope_kind command_kind;
+    struct pass_state pass;
+    uint32_t selected_labels; /* open ones that the `labels` setting names */
+
+    struct binding bindings[BIND_COUNT];
+    uint64_t shaders[SHADER_STAGES];
+    struct slot_cursor cursors[CURSOR_COUNT];
+    uint32_t markers_used;
+};
+
+struct recorder {
+    /* All that a work command touches when it only adds to the open segment. */
+    const struct device_dispatch *vk;
+    enum work_class running;
+    uint32_t commands;
+
+    VkCommandBuffer handle;
+    struct device *device;
+    struct recording *recording; /* NULL before the first begin and after a reset */
+    struct recorder_state state;
+
+    struct command_pool *pool;
+    struct recorder *next, **link; /* among its pool's */
+    bool secondary;
+    bool was_resubmitted;
+    struct given_name name;
+    struct inheritance *inheritance; /* see marker.h */
+    ARRAY(VkCommandBuffer) markers;
+    char padding[64]; /* keeps the next recorder's hot line away from this one's thread */
+};
+
+extern struct map recorders;
+
+/* Every command buffer of the program has one, on a device that is not passive. */
+static inline struct recorder *recorder_find(VkCommandBuffer commands)
+{
+    return map_find(&recorders, POINTER_KEY(commands));
+}
+
+/* Before the driver's begin. False when not even the vital reserve suffices. */
+bool recorder_begin(struct recorder *r, const VkCommandBufferBeginInfo *info);
+/* Before the driver's end. False if the command buffer must not be submitted. */
+bool recorder_end(struct recorder *r);
+/* The command buffer was reset, or is about to be freed. */
+void recorder_reset(struct recorder *r);
+
+/* Why no query may be recorded here, or 0. */
+static inline uint32_t recorder_blocks(const struct recorder *r)
+{
+    return r->state.blocks & ~r->state.waived;
+}
+
+void recorder_block(struct recorder *r, uint32_t reasons);
+void recorder_unblock(struct recorder *r, uint32_t reasons);
+void recorder_set_conditional(struct recorder *r, bool conditional);
+
+/* Before the program begins or ends a query of its own (VUID-vkCmdBeginQuery-queryPool-01922). */
+void recorder_yield_query(struct recorder *r, VkQueryPool pool);
+void recorder_regain_query(struct recorder *r, VkQueryPool pool);
+
+/* An action command is next, which shows that this is not a suspended pass's gap. */
+void recorder_act(struct recorder *r);
+/* Work that no segment holds is next. */
+void recorder_add_work(struct recorder *r);
+/* Ends the open segment and batch. */
+void recorder_cut(struct recorder *r);
+/* Why a timestamp cannot be written here, or 0. */
+uint32_t recorder_why_untimed(const struct recorder *r);
+/* Makes sure, where it is legal and wanted, that no work lies between here and a timestamp. */
+void recorder_timestamp(struct recorder *r);
+/* Ends the open segment, and adds `edge`, an OP_BEGIN, OP_END or OP_MARK, with its timestamp. */
+void recorder_add_edge(struct recorder *r, struct op edge);

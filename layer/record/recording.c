@@ -1,0 +1,276 @@
+#include "layer/record/recording.h"
+
+#include <string.h>
+
+#include "layer/collect/host_read.h"
+#include "layer/hooks/device.h"
+
+struct recording *recording_create(struct family *family)
+{
+    struct recording *recording = memory_alloc_vital(1, sizeof(*recording));
+    if (recording) {
+        recording->references = 1;
+        recording->family = family;
+    }
+    return recording;
+}
+
+struct recording *recording_hold(struct recording *recording)
+{
+    recording->references++;
+    return recording;
+}
+
+void recording_clear(struct recording *recording)
+{
+    for (uint32_t i = 0; i < recording->child_count; i++) {
+        ring_give(&recording->children[i].staging);
+        recording_release(recording->children[i].recording);
+    }
+    slot_block_give(recording->blocks);
+    host_read_release(recording->unread);
+    arena_clear(&recording->text);
+
+    struct recording old = *recording;
+    *recording = (struct recording){
+        .references = 1,
+        .family = old.family,
+        .text = old.text,
+        .ops = {old.ops.items, 0, old.ops.capacity},
+        .runs = {old.runs.items, 0, old.runs.capacity},
+        .children = old.children,
+        .child_capacity = old.child_capacity,
+    };
+    for (size_t i = 0; i < ARRAY_LENGTH(old.labels); i++) {
+        recording->labels[i].opened.items = old.labels[i].opened.items;
+        recording->labels[i].opened.capacity = old.labels[i].opened.capacity;
+    }
+}
+
+void recording_release(struct recording *recording)
+{
+    if (!recording || --recording->references > 0)
+        return;
+    recording_clear(recording);
+    arena_finish(&recording->text);
+    array_finish(&recording->ops);
+    array_finish(&recording->runs);
+    for (size_t i = 0; i < ARRAY_LENGTH(recording->labels); i++)
+        array_finish(&recording->labels[i].opened);
+    memory_free(recording->children);
+    memory_free(recording);
+}
+
+void recording_seal(struct recording *recording)
+{
+    recording->words = 0;
+    recording->total_ops = recording->ops.count + 1;
+    for (size_t i = 0; i < recording->runs.count; i++) {
+        struct slot_run *run = &recording->runs.items[i];
+        run->offset = recording->words;
+        recording->words += (uint64_t)run->count * run->source->values;
+        recording->needs_reset = true;
+        recording->has_host_reads |= run->source->host_read;
+    }
+    for (uint32_t i = 0; i < recording->child_count; i++) {
+        struct child *child = &recording->children[i];
+        child->offset = recording->words;
+        recording->total_ops += child->recording->total_ops;
+        recording->words += child->lost ? 0 : child->recording->words;
+        recording->needs_reset |= child->recording->needs_reset && !child->self_contained;
+        recording->has_host_reads |= child->recording->has_host_reads;
+        recording->has_samples |= child->recording->has_samples;
+        recording->frame_labels += child->recording->frame_labels;
+    }
+}
+
+void recording_damage(struct recording *recording)
+{
+    if (!recording->damaged)
+        device_drop_sample(recording->family->device);
+    recording->damaged = true;
+}
+
+const char *recording_text(struct recording *recording, const char *text)
+{
+    const char *copy = arena_copy_text(&recording->text, text ? text : "", SCOPE_NAME_MAX);
+    if (!copy)
+        recording_damage(recording);
+    return copy ? copy : "";
+}
+
+static bool take_block(struct recording *recording, struct slot_cursor *cursor,
+                       struct slot_source *source, uint32_t count)
+{
+    const struct family *family = recording->family;
+    struct slot_block *block = slot_block_take(source, cursor->block, count);
+    /* The host may not reset the slots of a command buffer that may be pending
+     * (VUID-vkResetQueryPool-firstQuery-02741). */
+    bool needs_commands = recording->simultaneous || !family->device->features.host_reset;
+    if (block && family->copies && needs_commands && !slot_block_secure(block)) {
+        slot_block_give(block);
+        block = NULL;
+    }
+    if (!block)
+        return false;
+    block->next = recording->blocks;
+    recording->blocks = block;
+    *cursor = (struct slot_cursor){block, UINT32_MAX};
+    return true;
+}
+
+bool recording_take_slots(struct recording *recording, struct slot_cursor *cursor,
+                          struct slot_source *source, uint32_t count, uint32_t wanted,
+                          struct slot *slot)
+{
+    struct slot_block *block = cursor->block;
+    if (!source || !array_reserve(&recording->runs, 1))
+        return false;
+    if (!block || block->source != source || block->count - block->used < count) {
+        if (!take_block(recording, cursor, source, count))
+            return false;
+        block = cursor->block;
+    }
+
+    uint32_t first = block->first + block->used;
+    block->used += count;
+    if (cursor->run == UINT32_MAX) {
+        cursor->run = (uint32_t)recording->runs.count++;
+        recording->runs.items[cursor->run] = (struct slot_run){source, block->pool, first, 0, 0};
+    }
+    struct slot_run *run = &recording->runs.items[cursor->run];
+    *slot = (struct slot){block->pool, first, {cursor->run, run->count, wanted}};
+    run->count += wanted;
+    if (wanted < count)
+        cursor->run = UINT32_MAX;
+    return true;
+}
+
+void recording_abandon_slots(struct recording *recording, struct slot_cursor *cursor,
+                             const struct slot *slot)
+{
+    recording->runs.items[slot->place.run].count -= slot->place.count;
+    cursor->run = UINT32_MAX;
+}
+
+bool recording_take_timestamp(struct recording *recording, struct slot_cursor *cursor,
+                              uint32_t views, struct slot *slot)
+{
+    struct family *family = recording->family;
+    struct slot_source *source =
+        cursor->block ? cursor->block->source
+                      : slot_store_source(&family->slots, VK_QUERY_TYPE_TIMESTAMP, 0);
+    /* With multiview a query takes a slot for each view (VUID-vkCmdWriteTimestamp-query-00831).
+     * Only a timestamp's first one has a meaning, and some drivers never finish the others. */
+    uint32_t count = views * family->device->quirks.timestamps_per_boundary;
+    return recording_take_slots(recording, cursor, source, count, views > 1 ? 1 : count, slot);
+}
+
+void recording_write_timestamp(const struct recording *recording, VkCommandBuffer commands,
+                               const struct slot *slot, uint32_t views)
+{
+    const struct device *device = recording->family->device;
+    for (uint32_t i = 0; i < device->quirks.timestamps_per_boundary; i++) {
+        device->vk.CmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, slot->pool,
+                                     slot->index + i * views);
+    }
+}
+
+struct child *recording_add_child(struct recording *recording, struct recording *secondary)
+{
+    if (recording->child_count == recording->child_capacity) {
+        uint32_t capacity = recording->child_capacity * 2 + 4;
+        struct child *children = memory_alloc_vital(capacity, sizeof(*children));
+        if (!children)
+            return NULL;
+        if (recording->children)
+            memcpy(children, recording->children, recording->child_count * sizeof(*children));
+        memory_free(recording->children);
+        recording->children = children;
+        recording->child_capacity = capacity;
+    }
+    struct child *child = &recording->children[recording->child_count++];
+    *child = (struct child){.recording = recording_hold(secondary)};
+    return child;
+}
+
+void recording_visit(struct recording *recording, uint64_t offset,
+                     void (*visit)(struct recording *recording, uint64_t offset, void *context),
+                     void *context)
+{
+    visit(recording, offset, context);
+    for (uint32_t i = 0; i < recording->child_count; i++) {
+        const struct child *child = &recording->children[i];
+        if (!child->self_contained && child->recording->words)
+            recording_visit(child->recording, offset + child->offset, visit, context);
+    }
+}
+
+static void reset_own_slots(struct recording *recording, uint64_t offset, void *commands)
+{
+    (void)offset;
+    const struct device_dispatch *vk = &recording->family->device->vk;
+    for (const struct slot_block *block = recording->blocks; block; block = block->next)
+        vk->CmdResetQueryPool(commands, block->pool, block->first, block->used);
+}
+
+void recording_reset_slots(struct recording *recording, VkCommandBuffer commands)
+{
+    recording_visit(recording, 0, reset_own_slots, commands);
+}
+
+void recording_order_copies(const struct recording *recording, VkCommandBuffer commands)
+{
+    VkMemoryBarrier barrier = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+        .srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+        .dstAccessMask = VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_TRANSFER_WRITE_BIT,
+    };
+    recording->family->device->vk.CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TRANSFER_BIT,
+                                                     VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 1, &barrier,
+                                                     0, NULL, 0, NULL);
+}
+
+struct copy {
+    VkCommandBuffer commands;
+    const struct ring_region *to;
+};
+
+static void copy_own_results(struct recording *recording, uint64_t offset, void *context)
+{
+    const struct copy *copy = context;
+    const struct device_dispatch *vk = &recording->family->device->vk;
+    VkDeviceSize start = copy->to->offset + offset * sizeof(uint64_t);
+    for (size_t i = 0; i < recording->runs.count; i++) {
+        const struct slot_run *run = &recording->runs.items[i];
+        /* Without WAIT, which waits on the GPU, the copy is not ordered after the query. */
+        if (run->count && !run->source->host_read) {
+            vk->CmdCopyQueryPoolResults(copy->commands, run->pool, run->first, run->count,
+                                        copy->to->buffer, start + run->offset * sizeof(uint64_t),
+                                        run->source->values * sizeof(uint64_t),
+                                        VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
+        }
+    }
+
+    bool ordered = false;
+    for (uint32_t i = 0; i < recording->child_count; i++) {
+        const struct child *child = &recording->children[i];
+        if (!child->staging.chunk)
+            continue;
+        if (!ordered)
+            recording_order_copies(recording, copy->commands);
+        ordered = true;
+        VkBufferCopy range = {
+            .srcOffset = child->staging.offset,
+            .dstOffset = start + child->offset * sizeof(uint64_t),
+            .size = child->recording->words * sizeof(uint64_t),
+        };
+        vk->CmdCopyBuffer(copy->commands, child->staging.buffer, copy->to->buffer, 1, &range);
+    }
+}
+
+void recording_copy_results(struct recording *recording, VkCommandBuffer commands,
+                            const struct ring_region *region, uint64_t offset)
+{
+    recording_visit(recording, offset, copy_own_results, &(struct copy){commands, region});
+}

@@ -1,0 +1,166 @@
+#include "layer/record/segment.h"
+
+#define CLIPPING (BUILTIN_BIT(BUILTIN_CLIP_INVOCATIONS) | BUILTIN_BIT(BUILTIN_CLIP_PRIMITIVES))
+#define OF_DRAWS (BUILTIN_GRAPHICS | BUILTIN_OCCLUSION)
+#define OF_MESH_DRAWS (BUILTIN_BIT(BUILTIN_FS_INVOCATIONS) | BUILTIN_MESH | BUILTIN_OCCLUSION)
+
+const struct work_traits work_traits[WORK_CLASS_COUNT] = {
+    /* VUID-vkCmdDraw-stage-07073 */
+    [WORK_DRAW] = {SCOPE_DRAW, BIND_GRAPHICS, NULL, OF_DRAWS, OF_DRAWS, 0, CURSOR_DRAWS},
+    /* VUID-vkCmdDrawMeshTasksEXT-pipelineStatistics-07076 */
+    [WORK_MESH_DRAW] = {SCOPE_DRAW, BIND_GRAPHICS, NULL, OF_MESH_DRAWS | CLIPPING, OF_MESH_DRAWS,
+                        SCOPE_MESH_DRAW, CURSOR_MESH_DRAWS},
+    /* VUID-vkCmdDrawClusterHUAWEI-None-07819 */
+    [WORK_OPAQUE_DRAW] = {SCOPE_DRAW, BIND_GRAPHICS, NULL, OF_DRAWS | BUILTIN_MESH,
+                          BUILTIN_OCCLUSION, SCOPE_UNSUPPORTED, CURSOR_DRAWS},
+    [WORK_DISPATCH] = {SCOPE_DISPATCH, BIND_COMPUTE, NULL, BUILTIN_COMPUTE, BUILTIN_COMPUTE, 0,
+                       CURSOR_DISPATCHES},
+    [WORK_KERNEL] = {.kind = SCOPE_DISPATCH, .bind_point = BIND_NONE, .batch_name = "kernels"},
+    [WORK_TRACE_RAYS] = {.kind = SCOPE_TRACE_RAYS, .bind_point = BIND_RAY_TRACING},
+    /* The rules of vertex and of mesh draws exclude each other, and either may apply. */
+    [WORK_GENERATED] = {SCOPE_DISPATCH, BIND_NONE, "generated commands", BUILTIN_ALL,
+                        BUILTIN_OCCLUSION, SCOPE_GENERATED, CURSOR_DRAWS},
+    [WORK_BUILD] = {.kind = SCOPE_BUILD, .bind_point = BIND_NONE, .batch_name = "builds"},
+    [WORK_TRANSFER] = {.kind = SCOPE_TRANSFER, .bind_point = BIND_NONE, .batch_name = "transfers"},
+};
+
+enum scope_kind segment_kind(const struct recorder *r, enum work_class work)
+{
+    return work == WORK_GENERATED && r->state.pass.inside ? SCOPE_DRAW : work_traits[work].kind;
+}
+
+static bool begin_query(struct recorder *r, enum cursor_use use, struct slot_source *source,
+                        VkQueryControlFlags control)
+{
+    struct segment *segment = &r->state.segment;
+    struct slot *slot = &segment->queries[segment->query_count];
+    /* The counts may be spread over the views' slots in any way (VUID-vkCmdBeginQuery-query-00808).
+     */
+    uint32_t views = r->state.pass.facts.views;
+    uint32_t wanted = r->device->quirks.first_view_has_all ? 1 : views;
+    if (!recording_take_slots(r->recording, &r->state.cursors[use], source, views, wanted, slot)) {
+        segment->flags |= SCOPE_DROPPED;
+        device_drop_sample(r->device);
+        /* Asking a driver that has no memory again for each draw would only slow the program. */
+        if (use != CURSOR_HARDWARE)
+            r->state.blocks |= SCOPE_DROPPED;
+        return false;
+    }
+    segment->query_count++;
+    r->vk->CmdBeginQuery(r->handle, slot->pool, slot->index, control);
+    return true;
+}
+
+static void count_builtins(struct recorder *r, enum cursor_use use, VkQueryType type,
+                           uint32_t builtins, VkQueryControlFlags control)
+{
+    if (!builtins)
+        return;
+    const struct slot_block *block = r->state.cursors[use].block;
+    struct slot_source *source =
+        block && block->source->builtins == builtins
+            ? block->source
+            : slot_store_source(&r->recording->family->slots, type, builtins);
+    if (begin_query(r, use, source, control))
+        r->state.segment.measured |= builtins;
+}
+
+static uint32_t why_no_hardware(const struct recorder *r)
+{
+    const struct recorder_state *state = &r->state;
+    const struct slot_source *source = state->sampling.hardware;
+    const struct slot_block *used = state->cursors[CURSOR_HARDWARE].block;
+    if (recorder_blocks(r))
+        return recorder_blocks(r);
+    if (!source)
+        return SCOPE_OTHER_PASS;
+    /* The host reads them, and cannot come between two executions. */
+    if (r->recording->simultaneous)
+        return SCOPE_SIMULTANEOUS_USE;
+    if (state->self_contained)
+        return SCOPE_NESTED;
+    /* VUID-vkCmdBeginQuery-queryPool-03226 */
+    if (!r->device->features.several_hardware_pools &&
+        (r->secondary || (used && used->source != source)))
+        return SCOPE_UNSUPPORTED;
+    return state->pass.facts.views > 1 || (state->pass.inside && source->outside_passes)
+               ? SCOPE_UNSUPPORTED
+               : 0;
+}
+
+static void count_hardware(struct recorder *r)
+{
+    uint32_t why_not = why_no_hardware(r);
+    if (!why_not) {
+        begin_query(r, CURSOR_HARDWARE, r->state.sampling.hardware, 0);
+        why_not = r->device->plan->pass_count > 1 ? SCOPE_OTHER_PASS : 0;
+    }
+    r->state.segment.flags |= why_not;
+}
+
+void segment_open(struct recorder *r, enum work_class work)
+{
+    const struct work_traits *traits = &work_traits[work];
+    struct recorder_state *state = &r->state;
+    struct segment *segment = &state->segment;
+    uint32_t blocks = recorder_blocks(r);
+    uint32_t moves = traits->moves;
+    if (work == WORK_GENERATED)
+        moves = state->pass.inside ? BUILTIN_ALL & ~BUILTIN_COMPUTE : BUILTIN_COMPUTE;
+
+    segment->work = work;
+    segment->flags = state->conditional ? SCOPE_CONDITIONAL : 0;
+    segment->measured = segment->query_count = 0;
+    r->commands = 0;
+    uint32_t counted = moves & traits->allows & state->sampling.builtins & ~state->yielded;
+    if (!blocks) {
+        count_builtins(r, traits->cursor, VK_QUERY_TYPE_PIPELINE_STATISTICS,
+                       counted & BUILTIN_STATISTICS, 0);
+        count_builtins(r, CURSOR_OCCLUSION, VK_QUERY_TYPE_OCCLUSION, counted & BUILTIN_OCCLUSION,
+                       VK_QUERY_CONTROL_PRECISE_BIT);
+    }
+    if (state->wants_hardware)
+        count_hardware(r);
+
+    segment->missing = moves & ~segment->measured;
+    uint32_t lacking = segment->missing & state->wanted_builtins;
+    if (lacking) {
+        uint32_t countable = r->recording->family->countable;
+        segment->flags |= blocks | (lacking & ~traits->allows ? traits->why_not : 0) |
+                          (lacking & state->yielded ? SCOPE_PROGRAM_QUERY : 0) |
+                          (lacking & ~countable ? SCOPE_UNSUPPORTED : 0) |
+                          (lacking & countable & ~state->sampling.builtins ? SCOPE_OTHER_PASS : 0);
+    }
+    state->worked = true;
+}
+
+void segment_close(struct recorder *r)
+{
+    struct segment *segment = &r->state.segment;
+    r->running = WORK_NONE;
+    if (segment->work == WORK_NONE)
+        return;
+    for (uint32_t i = 0; i < segment->query_count; i++) {
+        const struct slot *slot = &segment->queries[i];
+        r->vk->CmdEndQuery(r->handle, slot->pool, slot->index);
+        recording_add(r->recording, (struct op){.type = OP_QUERY, .place = slot->place});
+    }
+    enum scope_kind kind = segment_kind(r, segment->work);
+    recording_add(r->recording, (struct op){
+                                    .type = OP_SEGMENT,
+                                    .flags = segment->flags,
+                                    .segment.draws = kind == SCOPE_DRAW ? r->commands : 0,
+                                    .segment.dispatches = kind == SCOPE_DISPATCH ? r->commands : 0,
+                                    .segment.measured = segment->measured,
+                                    .segment.missing = segment->missing,
+                                });
+    segment->work = WORK_NONE;
+}
+
+void segment_add_unknown(struct recorder *r)
+{
+    recording_add(r->recording, (struct op){.type = OP_SEGMENT,
+                                            .flags = SCOPE_UNKNOWN_COMMAND,
+                                            .segment.missing = BUILTIN_ALL});
+    r->state.worked = true;
+}
