@@ -113,8 +113,8 @@ static bool write_json(FILE *out, const struct report *report)
     for (uint32_t i = 0; i < summary->columns.count; i++) {
         const struct counter *counter = summary->columns.items[i].counter;
         /* The user's formulas may name each other, so a reader needs them all. */
-        if (report->counters.columns.count > 0 && !column_choice_has(&report->counters, i) &&
-            i != summary->time_column && !(counter->definition.flags & COUNTER_USER_DEFINED))
+        if (!column_choice_has(&report->counters, i) && i != summary->time_column &&
+            !(counter->definition.flags & COUNTER_USER_DEFINED))
             continue;
         columns[i] = true;
         for (uint32_t j = 0; counter->formula && j < counter->formula->input_count; j++) {
@@ -124,7 +124,7 @@ static bool write_json(FILE *out, const struct report *report)
         }
     }
     struct text text = {.file = out};
-    baseline_write(&text, summary, report->paths, columns);
+    baseline_write(&text, summary, report->paths, report->counters.columns.count ? columns : NULL);
     memory_free(columns);
     return text_finish(&text);
 }

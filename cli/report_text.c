@@ -11,20 +11,22 @@
 #define TREE_ROWS_MIN 8
 #define PIPELINE_ROWS 5
 #define LINES_BESIDE_TREE 12 /* the head, the headings and the prompt */
-#define FULL_HEADINGS_WIDTH 140
+#define ROOMY_WIDTH 140      /* narrower pages get short headings and numbers */
 
 /* Shown unasked where they are not zero, the most telling first. */
 static const struct usual_counter {
     const char *name, *short_name;
 } usual_counters[] = {
-    {"draws", "draws"},           {"ia_vertices", "vertices"},  {"fs_invocations", "fragments"},
-    {"overdraw", "overdraw"},     {"dispatches", "dispatches"}, {"cs_invocations", "compute"},
+    {"draws", "draws"},           {"ia_vertices", "verts"},     {"fs_invocations", "frags"},
+    {"overdraw", "overdraw"},     {"dispatches", "disp"},       {"cs_invocations", "compute"},
     {"task_invocations", "task"}, {"mesh_invocations", "mesh"}, {"samples_passed", "passed"},
 };
 
 struct layout {
-    bool one_frame, groups;
+    bool one_frame;
     bool has_times, has_frames;
+    bool means; /* in place of medians, which pipelines that are sampled in turn do not have */
+    bool tight;
     struct column_choice counters;
 };
 
@@ -131,7 +133,7 @@ static bool choose_columns(struct layout *layout, const struct report *report,
         return fine;
     for (uint32_t i = 0; i < summary->columns.count; i++) {
         if (was_named(summary, i))
-            fine &= offer_column(layout, report, rows, i, !layout->groups);
+            fine &= offer_column(layout, report, rows, i, false);
     }
     for (size_t i = 0; i < ARRAY_LENGTH(usual_counters); i++) {
         uint32_t column = summary_find_column(summary, usual_counters[i].name, NULL);
@@ -144,9 +146,8 @@ static bool choose_columns(struct layout *layout, const struct report *report,
     return fine;
 }
 
-static const char *heading_of(const struct page *page, const struct counter *counter)
+static const char *heading_of(const struct counter *counter, bool tight)
 {
-    bool tight = page->narrow && page->width < FULL_HEADINGS_WIDTH;
     for (size_t i = 0; tight && i < ARRAY_LENGTH(usual_counters); i++) {
         if (strcmp(counter->definition.name, usual_counters[i].name) == 0)
             return usual_counters[i].short_name;
@@ -154,14 +155,14 @@ static const char *heading_of(const struct page *page, const struct counter *cou
     return counter->definition.name;
 }
 
-static void add_headings(struct table *table, const struct page *page, const struct report *report,
+static void add_headings(struct table *table, const struct report *report,
                          const struct layout *layout, const char *title)
 {
     table_column(table, ROLE_NAME, title);
     if (layout->has_times) {
         table_column(table, ROLE_NUMBER,
                      layout->one_frame ? "time"
-                     : layout->groups  ? "mean"
+                     : layout->means   ? "mean"
                                        : "median");
         if (!layout->one_frame)
             table_column(table, ROLE_NUMBER, "p95");
@@ -173,7 +174,7 @@ static void add_headings(struct table *table, const struct page *page, const str
     for (size_t i = 0; i < layout->counters.columns.count; i++) {
         uint32_t column = layout->counters.columns.items[i];
         table_column(table, ROLE_OPTIONAL,
-                     heading_of(page, report->summary->columns.items[column].counter));
+                     heading_of(report->summary->columns.items[column].counter, layout->tight));
     }
 }
 
@@ -205,7 +206,7 @@ static void add_times(struct table *table, const struct page *page, const struct
     const struct figures *figures = row->figures;
     if (figures) {
         double mean = figures->tallies[summary->time_column].mean;
-        add_number(table, layout->groups ? round(mean) : figures->time.median, UNIT_NANOSECONDS);
+        add_number(table, layout->means ? round(mean) : figures->time.median, UNIT_NANOSECONDS);
         if (!layout->one_frame)
             add_number(table, figures->time.p95, UNIT_NANOSECONDS);
     } else {
@@ -226,25 +227,32 @@ static void add_row(struct table *table, const struct page *page, const struct s
         add_number(table, (double)row->figures->frames, UNIT_ITEMS);
     for (size_t i = 0; row->figures && i < layout->counters.columns.count; i++) {
         uint32_t column = layout->counters.columns.items[i];
-        add_number(table, row->figures->tallies[column].mean,
-                   summary->columns.items[column].counter->definition.unit);
+        double mean = row->figures->tallies[column].mean;
+        enum counter_unit unit = summary->columns.items[column].counter->definition.unit;
+        if (layout->tight && unit == UNIT_ITEMS && mean != 0 && !isnan(mean))
+            table_cell(table, STYLE_PLAIN, units_compact(mean).text);
+        else
+            add_number(table, mean, unit);
     }
     table_end_row(table);
 }
 
 /* Prints the rows and frees them. */
 static bool print_rows(const struct page *page, const struct report *report,
-                       struct report_rows *rows, const char *title, bool groups)
+                       struct report_rows *rows, const char *title)
 {
     const struct summary *summary = report->summary;
-    struct layout layout = {.one_frame = summary_frames(summary) == 1, .groups = groups};
+    struct layout layout = {.one_frame = summary_frames(summary) == 1,
+                            .tight = page->narrow && page->width < ROOMY_WIDTH};
     for (size_t i = 0; i < rows->list.count; i++) {
         const struct figures *figures = rows->list.items[i].figures;
-        layout.has_times |= figures && figures->tallies[summary->time_column].frames > 0;
+        bool timed = figures && figures->tallies[summary->time_column].frames > 0;
+        layout.has_times |= timed;
+        layout.means |= timed && figures->time.count == 0;
         layout.has_frames |= figures && figures->frames != summary_frames(summary);
     }
     struct table table = {.failed = !choose_columns(&layout, report, rows)};
-    add_headings(&table, page, report, &layout, title);
+    add_headings(&table, report, &layout, title);
     for (size_t i = 0; i < rows->list.count; i++)
         add_row(&table, page, summary, &layout, &rows->list.items[i]);
     array_finish(&layout.counters.columns);
@@ -262,7 +270,7 @@ static bool print_groups(const struct page *page, const struct report *report, c
     }
     struct report_rows rows = {0};
     return count == 0 || (report_rows_of_groups(&rows, report, groups, count, most) &&
-                          print_rows(page, report, &rows, title, true));
+                          print_rows(page, report, &rows, title));
 }
 
 static bool print_tree(const struct page *page, const struct report *report, size_t most)
@@ -277,7 +285,7 @@ static bool print_tree(const struct page *page, const struct report *report, siz
     }
     if (!fine)
         array_finish(&rows.list);
-    return fine && print_rows(page, report, &rows, "path", false);
+    return fine && print_rows(page, report, &rows, "path");
 }
 
 static bool print_tables(const struct page *page, const struct report *report)

@@ -240,35 +240,24 @@ void change_add_up_parts(struct comparison *comparison)
     }
 }
 
-uint32_t change_main_child(const struct comparison *comparison, uint32_t pair,
-                           const struct counter_pair *counter, double share)
-{
-    const struct pair *pairs = comparison->pairs.items;
-    struct change own = change_of(comparison, pair, counter);
-    if (!change_is_real(&own) || pairs[pair].presence != PRESENCE_BOTH)
-        return SUMMARY_NONE;
-    uint32_t best = SUMMARY_NONE;
-    double largest = share;
-    for (uint32_t child = pairs[pair].first_child; child != SUMMARY_NONE;
-         child = pairs[child].next_sibling) {
-        double part = change_of(comparison, child, counter).growth / own.growth;
-        if (part > largest) {
-            best = child;
-            largest = part;
-        }
-    }
-    return best;
-}
-
 uint32_t change_explain(const struct comparison *comparison, uint32_t pair,
                         const struct counter_pair *counter)
 {
-    double whole = fabs(change_of(comparison, pair, counter).growth);
-    for (;;) {
-        double share = 0.5 * whole / fabs(change_of(comparison, pair, counter).growth);
-        uint32_t child = change_main_child(comparison, pair, counter, share);
-        if (child == SUMMARY_NONE)
-            return pair;
-        pair = child;
-    }
+    const struct pair *pairs = comparison->pairs.items;
+    double growth = change_of(comparison, pair, counter).growth;
+    uint32_t best = pair;
+    do {
+        pair = best;
+        double largest = 0.5;
+        bool divisible = growth != 0 && pairs[pair].presence == PRESENCE_BOTH;
+        for (uint32_t child = pairs[pair].first_child; divisible && child != SUMMARY_NONE;
+             child = pairs[child].next_sibling) {
+            double part = change_of(comparison, child, counter).growth / growth;
+            if (part > largest) {
+                best = child;
+                largest = part;
+            }
+        }
+    } while (best != pair);
+    return pair;
 }

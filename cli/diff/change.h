@@ -33,9 +33,6 @@ struct change change_of(const struct comparison *comparison, uint32_t pair,
 /* The deepest pair, from this one down, that has most of its change. */
 uint32_t change_explain(const struct comparison *comparison, uint32_t pair,
                         const struct counter_pair *counter);
-/* The child that has more than `share` of a pair's change, or SUMMARY_NONE. */
-uint32_t change_main_child(const struct comparison *comparison, uint32_t pair,
-                           const struct counter_pair *counter, double share);
 /* Sets `growth_of_parts` in every pair. The first counter must be gpu_time_ns. */
 void change_add_up_parts(struct comparison *comparison);
 

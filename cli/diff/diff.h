@@ -7,7 +7,7 @@
 #include "cli/summary/choice.h"
 #include "cli/summary/units.h"
 
-/* A path with a change of its own, which no single child explains. */
+/* A path with a change of its own, which its children do not explain. */
 struct diff_entry {
     uint32_t pair;
     double weight; /* its largest change, as a share of the frame's total of that counter */

@@ -3,8 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A change with this much of it in one child is listed at that child alone. */
+/* A change with this much of it in a few children is listed at those children alone. */
 #define EXPLAINED_SHARE 0.9
+#define EXPLAINING_CHILDREN_MAX 8
 
 bool diff_shows(const struct diff *diff, const struct counter_pair *counter)
 {
@@ -16,6 +17,26 @@ bool diff_shows(const struct diff *diff, const struct counter_pair *counter)
     return counter->requested || strcmp(definition->name, "overdraw") == 0;
 }
 
+static bool children_explain(const struct comparison *comparison, uint32_t pair,
+                             const struct counter_pair *counter, double growth)
+{
+    const struct pair *pairs = comparison->pairs.items;
+    if (pairs[pair].presence != PRESENCE_BOTH)
+        return false;
+    double sum = 0;
+    double largest = 0;
+    size_t count = 0;
+    for (uint32_t child = pairs[pair].first_child; child != SUMMARY_NONE;
+         child = pairs[child].next_sibling) {
+        double part = change_of(comparison, child, counter).growth / growth;
+        sum += part;
+        largest = fmax(largest, part);
+        count += part != 0;
+    }
+    return largest >= EXPLAINED_SHARE ||
+           (sum >= EXPLAINED_SHARE && count <= EXPLAINING_CHILDREN_MAX);
+}
+
 bool diff_has_line(const struct diff *diff, uint32_t pair, const struct counter_pair *counter,
                    struct change *change)
 {
@@ -23,7 +44,7 @@ bool diff_has_line(const struct diff *diff, uint32_t pair, const struct counter_
         return false;
     *change = change_of(&diff->comparison, pair, counter);
     return change_is_real(change) &&
-           change_main_child(&diff->comparison, pair, counter, EXPLAINED_SHARE) == SUMMARY_NONE;
+           !children_explain(&diff->comparison, pair, counter, change->growth);
 }
 
 const char *diff_word(const struct diff *diff, uint32_t pair, const struct change *change)

@@ -22,7 +22,7 @@ struct spread_field {
 #define SPREAD_FIELD_COUNT 8
 extern const struct spread_field baseline_spread_fields[SPREAD_FIELD_COUNT];
 
-/* `paths` and `columns` tell which of them to write; a written path's parent is written too. */
+/* `paths` and `columns` (NULL: the usual ones) tell which to write; a path needs its parent. */
 void baseline_write(struct text *out, const struct summary *summary, const bool *paths,
                     const bool *columns);
 /* Adds `"path": "..."`, escaped for JSON. */

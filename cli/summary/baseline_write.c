@@ -19,6 +19,20 @@ struct writer {
     const bool *paths, *columns;
 };
 
+/* A reader computes derived counters anew, so only those that people look for are written. */
+static bool is_written(const struct writer *writer, size_t index)
+{
+    static const char *const sought[] = {"overdraw", "vertex_reuse", "culled_percent",
+                                         "fragments_per_primitive"};
+    const struct summary_column *column = &writer->summary->columns.items[index];
+    if (writer->columns)
+        return writer->columns[index];
+    bool written = column->requested || !column->counter->formula;
+    for (size_t i = 0; !written && i < ARRAY_LENGTH(sought); i++)
+        written = strcmp(column->counter->definition.name, sought[i]) == 0;
+    return written;
+}
+
 static void write_key(struct text *out, const char *key)
 {
     text_add(out, ", \"");
@@ -74,16 +88,16 @@ static bool field_value(const struct writer *writer, const struct figures *figur
 {
     const struct counter *counter = writer->summary->columns.items[column].counter;
     const struct tally *tally = &figures->tallies[column];
-    bool inexact = counter->formula || counter->definition.group == GROUP_TIME;
-    if (!writer->columns[column] || isnan(tally->mean))
+    bool is_time = counter->definition.group == GROUP_TIME;
+    if (!is_written(writer, column) || isnan(tally->mean))
         return false;
     if (field == FIELD_MEAN) {
-        *value = inexact && fabs(tally->mean) >= 1e-3 ? rounded(tally->mean) : tally->mean;
+        *value = is_time ? rounded(tally->mean) : tally->mean;
         return true;
     }
     *value = field == FIELD_FIRST ? tally->first : (double)tally->frames;
     if (field == FIELD_FIRST)
-        return !inexact && tally->first != tally->mean;
+        return !is_time && !counter->formula && tally->first != tally->mean;
     return !counter->formula && tally->frames != figures->frames;
 }
 
@@ -294,7 +308,7 @@ static void write_counters(const struct writer *writer)
     for (size_t i = 0; i < writer->summary->columns.count; i++) {
         const struct summary_column *column = &writer->summary->columns.items[i];
         const struct counter_definition *definition = &column->counter->definition;
-        if (!writer->columns[i])
+        if (!is_written(writer, i))
             continue;
         text_format(out, "%s\n    {\"name\": \"%s\", \"unit\": \"%s\"", any ? "," : "",
                     definition->name, counter_unit_name(definition->unit));

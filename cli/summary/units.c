@@ -51,6 +51,12 @@ struct number_text units_count(double count)
     return scaled(count, 1000, units);
 }
 
+struct number_text units_compact(double count)
+{
+    static const char *const units[5] = {"", "k", "M", "G", "T"};
+    return isfinite(count) ? scaled(count, 1000, units) : text_of("-");
+}
+
 struct number_text units_share(double share)
 {
     if (!isfinite(share))

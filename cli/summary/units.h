@@ -12,6 +12,8 @@ struct number_text {
 struct number_text units_time(double nanoseconds);
 /* Whole numbers under a million in full, "36", "65,536"; else "0.25", "1.23 M". */
 struct number_text units_count(double count);
+/* In five columns or fewer: "36", "65.5k", "1.23M". */
+struct number_text units_compact(double count);
 /* "12.5%" for 0.125. */
 struct number_text units_share(double share);
 struct number_text units_value(double value, enum counter_unit unit);
