@@ -14,3 +14,4 @@ endif
 executable('clocks_client', 'clocks_client.c', dependencies: core)
 executable('driver_passes', 'driver_passes.c', dependencies: vulkan_loader)
 executable('print_catalog', 'print_catalog.c', dependencies: core)
+executable('five_covers', 'five_covers.c', dependencies: kit)

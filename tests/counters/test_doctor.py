@@ -1,7 +1,7 @@
 """`vktally doctor`."""
 
-import json
 import re
+import shutil
 
 import harness
 
@@ -45,15 +45,14 @@ def test_a_disabled_layer_is_a_problem(vulkan):
     assert "VKTALLY_DISABLE is set" in says["text"]
 
 
-def test_a_stale_manifest_that_hides_the_layer_is_a_problem(vulkan):
-    ours = next((harness.BUILD / "share/vulkan/implicit_layer.d").glob("*.json"))
-    manifest = json.loads(ours.read_text())
-    manifest["layer"]["library_path"] = "/gone/libVkLayer_vktally.so"
-    folder = vulkan.scratch / "config/vulkan/implicit_layer.d"
-    folder.mkdir(parents=True)
-    (folder / ours.name).write_text(json.dumps(manifest))
-    says = doctor(vulkan, status=1, validation=False)
-    assert "/gone/libVkLayer_vktally.so" in says["text"]
+def test_an_install_that_lost_its_library_is_a_problem(vulkan):
+    prefix = vulkan.scratch / "prefix"
+    shutil.copytree(harness.BUILD / "share", prefix / "share")
+    (prefix / "bin").mkdir()
+    tool = shutil.copy(harness.TOOL, prefix / "bin")
+    run = vulkan.run([tool, "doctor"], status=1, layer=False, validation=False,
+                     env={"XDG_DATA_DIRS": prefix / "share"})
+    assert re.search(r"the loader says: .*libVkLayer_vktally.so: cannot open", run.stdout)
 
 
 def test_wrong_settings_are_problems(vulkan):
