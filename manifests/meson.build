@@ -3,12 +3,21 @@ bits = cc.sizeof('void *') * 8
 manifest_name = 'VkLayer_vktally.@0@.json'.format(bits)
 library_name = 'libVkLayer_vktally.so'
 
+# A loader shows programs every instance extension of an implicit layer, but fails vkCreateInstance
+# if they enable one that is newer than itself, as vulkaninfo would. So the system's loader decides,
+# not our headers. The layer reads the extension's struct whether it is listed or not.
+instance_extensions = ''
+if dependency('vulkan', version: '>=1.3.272', required: false).found()
+  instance_extensions = '{"name": "VK_EXT_layer_settings", "spec_version": "2"}'
+endif
+
 manifest_template = configure_file(
   input: 'layer.json.in',
   output: 'template.json',
   configuration: {
     'NAME': 'VK_LAYER_VKTALLY_profiler' + (bits == 64 ? '' : '_@0@'.format(bits)),
     'BITS': bits,
+    'INSTANCE_EXTENSIONS': instance_extensions,
     'VERSION': meson.project_version(),
   },
 )

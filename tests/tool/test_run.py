@@ -140,13 +140,14 @@ def test_two_programs_of_one_run_keep_both_captures(vulkan):
 
 @pytest.mark.parametrize("words, variables, reason", [
     (["true"], {}, "no capture: no Vulkan device was made"),
-    (["vulkaninfo", "--summary"], {"VK_INSTANCE_LAYERS": None}, "but submitted no work"),
+    (["vulkaninfo", "--summary"], {}, "but submitted no work"),
     (DEMO, {"VKTALLY_DISABLE": "0"}, "disabled by VKTALLY_DISABLE"),
     (["--frames", "50-", *DEMO], {}, "the window of frames was never reached"),
     (["--paused", *DEMO], {}, "sampling was paused"),
 ])
 def test_a_run_without_a_result_says_why(vulkan, words, variables, reason):
-    run = vulkan.run([TOOL, "run", *words], layer=False, env=variables)
+    run = vulkan.run([TOOL, "run", *words], layer=False, env=variables,
+                     validation="vulkaninfo" not in words)
     assert len(run.warnings) == 1 and reason in run.warnings[0]
 
 

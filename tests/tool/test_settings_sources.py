@@ -58,6 +58,11 @@ def test_each_fault_gets_one_line_and_the_default(vulkan):
     assert run.rows.of("render_pass") and not run.rows.of("draw")
 
 
+def test_a_program_may_enable_every_instance_extension_that_it_is_shown(vulkan):
+    run = vulkan.run(["vulkaninfo", "--summary"], validation=False)
+    assert "deviceName" in run.stdout and run.messages == []
+
+
 def test_a_quiet_layer_says_nothing(vulkan):
     run = vulkan.run(DEMO, {"detail": "wrong", "log": "quiet"})
     assert run.messages == [] and len(run.rows.of("frame")) == 1
