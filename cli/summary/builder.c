@@ -14,6 +14,8 @@
 #define GROUP_ROOM MEBIBYTES(16)
 #define COMMAND_SERIES_ROOM MEBIBYTES(32)
 #define OTHER_SERIES_ROOM MEBIBYTES(24)
+#define PREFETCH_AHEAD 6
+#define CACHE_LINE 64
 
 /* With one of these, a scope without children may have had some that were not sampled. */
 #define OPAQUE_FLAGS                                                              \
@@ -23,6 +25,7 @@
 /* What the builder knows of a path beyond the summary. Its index is also its account's. */
 struct track {
     struct series times;
+    struct series_pool *pool;
     uint32_t flags;
     uint32_t pipeline_id;
     struct target_facts target; /* of the latest frames, which `facts` does not have yet */
@@ -66,7 +69,9 @@ static uint32_t add_path(struct builder *builder, uint32_t parent, enum scope_ki
 {
     struct summary *summary = builder->summary;
     uint32_t path = summary_add_path(summary, parent, kind, name);
-    if (path == SUMMARY_NONE || !array_push(&builder->tracks, (struct track){0}))
+    struct track track = {.pool = kind_is_command(kind) ? &builder->command_pool
+                                                        : &builder->other_pool};
+    if (path == SUMMARY_NONE || !array_push(&builder->tracks, track))
         return SUMMARY_NONE;
     summary->paths.items[path].selected = summary_options_select(builder->options, summary, path);
     return ledger_open(&builder->ledger, summary->paths.items[path].figures.tallies);
@@ -232,15 +237,24 @@ static struct visit *visit_of(struct builder *builder, uint32_t path)
     return current ? &builder->visits.items[place] : NULL;
 }
 
-static struct series_pool *pool_of(struct builder *builder, enum scope_kind kind)
+/* Frames repeat their order, and the figures of ten thousand draws do not stay in the cache. */
+static void prefetch_path(const struct builder *builder, size_t path)
 {
-    return kind_is_command(kind) ? &builder->command_pool : &builder->other_pool;
+    if (path >= builder->tracks.count)
+        return;
+    const struct series *times = &builder->tracks.items[path].times;
+    if (times->kept > 0)
+        __builtin_prefetch(&times->values[times->kept - 1] + 1, 1);
+    const char *tallies = (const char *)builder->ledger.accounts.items[path].sums.tallies;
+    for (size_t i = 0; i < builder->ledger.width * sizeof(struct tally); i += CACHE_LINE)
+        __builtin_prefetch(tallies + i, 1);
 }
 
 static bool add_to_path(struct builder *builder, const struct scope *scope, uint32_t path)
 {
     struct track *track = &builder->tracks.items[path];
     struct summary_path *result = &builder->summary->paths.items[path];
+    prefetch_path(builder, (size_t)path + PREFETCH_AHEAD);
     track->flags |= scope->flags;
     if (track->pipeline_id != scope->pipeline.id)
         result->pipeline = NULL;
@@ -252,7 +266,7 @@ static bool add_to_path(struct builder *builder, const struct scope *scope, uint
 
     double time = builder->values[builder->summary->time_column];
     if (!isnan(time) &&
-        !(series_add(&track->times, pool_of(builder, result->kind), time) &&
+        !(series_add(&track->times, track->pool, time) &&
           array_push(&builder->slowest.current.paths, (struct path_time){path, time})))
         return false;
     bool rotates = builder->ledger.rotates;
@@ -355,7 +369,7 @@ static void fit_series(struct builder *builder, struct series_pool *pool)
 {
     while (series_pool_tighten(pool)) {
         for (size_t i = 0; i < builder->tracks.count; i++) {
-            if (pool_of(builder, builder->summary->paths.items[i].kind) == pool)
+            if (builder->tracks.items[i].pool == pool)
                 series_fit(&builder->tracks.items[i].times, pool);
         }
         series_fit(&builder->cpu_times, &builder->other_pool);
