@@ -79,6 +79,8 @@ static inline uint64_t take_fixed(struct cursor *cursor, unsigned size)
 
 static inline uint64_t take_varint(struct cursor *cursor)
 {
+    if (__builtin_expect(cursor_has_more(cursor) && *cursor->at < 0x80, 1))
+        return *cursor->at++;
     uint64_t value = 0;
     for (unsigned shift = 0; shift < 64; shift += 7) {
         uint8_t byte = take_byte(cursor);

@@ -4,6 +4,8 @@
 
 /* Times stay within this of the start, so that callers can subtract any two. */
 #define TIME_RANGE (INT64_C(1) << 61)
+/* Runs once for each scope: its helpers are inlined. */
+#define HOT_PATH __attribute__((flatten))
 #define UNUSABLE_TIME ((uint32_t)(SCOPE_WRAPPED | SCOPE_REVERSED))
 
 bool builder_init(struct builder *builder, const struct capture_info *info,
@@ -73,7 +75,7 @@ static void clear_sum(const struct builder *builder, struct segment_sum *sum)
     memset(sum, 0, builder->sum_words * sizeof(uint64_t));
 }
 
-static struct scope_name find_name(struct builder *builder, const char *text)
+static inline struct scope_name find_name(struct builder *builder, const char *text)
 {
     if (!*text)
         return (struct scope_name){.text = ""};
@@ -89,18 +91,18 @@ static struct scope_name find_name(struct builder *builder, const char *text)
 }
 
 /* Makes a row, which has its names, a new scope. */
-static void start_row(struct builder *builder, size_t row, uint32_t queue,
-                      const struct open_scope *open)
+static void start_row(struct builder *builder, size_t row, uint32_t queue, uint8_t kind,
+                      struct target_facts facts)
 {
     struct scope *scope = &builder->part.scopes[row];
     scope->id = builder->next_id++;
     scope->parent = NULL;
     scope->queue = queue;
-    scope->kind = open->kind;
+    scope->kind = kind;
     scope->depth = 0;
     scope->path = 0;
     scope->ordinal = 1;
-    scope->facts = open->facts;
+    scope->facts = facts;
     builder->part.extents[row] = (struct extent){.begin = builder->next_edge++, .open = true};
 }
 
@@ -185,8 +187,8 @@ static void spoil_top(struct builder *builder, struct queue_state *queue, uint32
     span_spoil(&queue->open.items[queue->open.count - 1].time, flags);
 }
 
-void builder_begin(struct builder *builder, uint32_t queue_index, const struct event *event,
-                   bool ends_frame)
+HOT_PATH void builder_begin(struct builder *builder, uint32_t queue_index,
+                            const struct event *event, bool ends_frame)
 {
     struct queue_state *queue = &builder->queues[queue_index];
     if (builder->open_count == PART_OPEN_MAX) {
@@ -205,6 +207,7 @@ void builder_begin(struct builder *builder, uint32_t queue_index, const struct e
     if (event->kind == SCOPE_COMMAND_BUFFER && !queue->work.running)
         resume_queue(queue, now);
 
+    struct target_facts facts = event->edge.facts ? *event->edge.facts : (struct target_facts){0};
     builder->open_count++;
     queue->sums.count += builder->sum_words;
     clear_sum(builder, sum_at(builder, queue, queue->open.count));
@@ -215,10 +218,9 @@ void builder_begin(struct builder *builder, uint32_t queue_index, const struct e
         .ends_frame = ends_frame,
         .flags = event->flags | builder->record_flags,
         .key = event->edge.key,
+        .facts = facts,
     };
-    if (event->edge.facts)
-        open->facts = *event->edge.facts;
-    start_row(builder, open->row, queue_index, open);
+    start_row(builder, open->row, queue_index, event->kind, facts);
     if (queue->work.running)
         span_resume(&open->time, now);
     if ((event->flags & SCOPE_CONTINUED) && builder->frame_lacks)
@@ -250,7 +252,7 @@ static void close_scope(struct builder *builder, struct queue_state *queue, size
     builder->open_count--;
 }
 
-bool builder_end(struct builder *builder, uint32_t queue_index, const struct event *event)
+HOT_PATH bool builder_end(struct builder *builder, uint32_t queue_index, const struct event *event)
 {
     struct queue_state *queue = &builder->queues[queue_index];
     size_t index = queue->open.count;
@@ -399,7 +401,7 @@ void builder_begin_frame(struct builder *builder)
         struct scope_name name = find_name(builder, scope_kind_name(SCOPE_FRAME));
         if (!require_memory(builder, part_add(part, name, find_name(builder, ""))))
             return;
-        start_row(builder, 0, 0, &(struct open_scope){.kind = SCOPE_FRAME});
+        start_row(builder, 0, 0, SCOPE_FRAME, (struct target_facts){0});
         builder->next_id = 1;
     }
     builder_next_part(builder);
@@ -408,8 +410,7 @@ void builder_begin_frame(struct builder *builder)
         continue_queue(builder, &builder->queues[index]);
     for (size_t row = 0; row < part->count; row++) {
         const struct scope *scope = &part->scopes[row];
-        start_row(builder, row, scope->queue,
-                  &(struct open_scope){.kind = scope->kind, .facts = scope->facts});
+        start_row(builder, row, scope->queue, scope->kind, scope->facts);
     }
     clear_sum(builder, builder->frame_sum);
     builder->frame_flags = builder->frame_lacks = 0;

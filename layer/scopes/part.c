@@ -44,7 +44,7 @@ bool part_is_full(const struct part *part)
 }
 
 /* Also moves a text that is already in the buffer to the front. */
-static bool keep_name(struct part *part, struct scope_name *name)
+static inline bool keep_name(struct part *part, struct scope_name *name)
 {
     if (name->id != SCOPE_UNLISTED)
         return true;
@@ -65,7 +65,8 @@ static void point_to_cells(struct part *part, size_t row)
     part->scopes[row].present = cells + part->columns->count;
 }
 
-struct scope *part_add(struct part *part, struct scope_name name, struct scope_name pipeline)
+__attribute__((flatten)) struct scope *part_add(struct part *part, struct scope_name name,
+                                                struct scope_name pipeline)
 {
     if (!keep_name(part, &name) || !keep_name(part, &pipeline))
         return NULL;

@@ -5,8 +5,40 @@
 #include "layer/capture/format.h"
 
 #define FIRST_SLOTS 256
+#define FILTER_WORDS (1 << 15)
 #define STRAY_SLOTS (2 * STRAYS_MAX)
 #define ORDINAL_TEXT_MAX 22 /* a slash, a number sign and 20 digits */
+
+/*
+ * A bit for each hash that a full table may hold. It stays in the CPU's cache where the table does
+ * not, which matters when every name is new.
+ */
+struct hash_filter {
+    uint64_t words[FILTER_WORDS];
+};
+
+struct stray {
+    uint64_t key;   /* a hash of the parent's id and the name */
+    uint64_t frame; /* a slot of an earlier frame is free */
+    uint64_t count;
+};
+
+struct strays {
+    uint64_t frame;
+    size_t count;
+    struct hash_filter filter;
+    struct stray slots[STRAY_SLOTS];
+};
+
+static void filter_add(struct hash_filter *filter, uint32_t hash)
+{
+    filter->words[hash / 64 % FILTER_WORDS] |= UINT64_C(1) << hash % 64;
+}
+
+static bool filter_has(const struct hash_filter *filter, uint32_t hash)
+{
+    return filter->words[hash / 64 % FILTER_WORDS] >> hash % 64 & 1;
+}
 
 static bool table_resize(struct id_table *table, size_t slot_count)
 {
@@ -57,6 +89,7 @@ void paths_finish(struct paths *paths)
     array_finish(&paths->text);
     arena_finish(&paths->texts);
     memory_free(paths->name_ids.slots);
+    memory_free(paths->name_filter);
     memory_free(paths->first_nodes.slots);
     memory_free(paths->strays);
 }
@@ -67,7 +100,14 @@ void paths_rewind(struct paths *paths)
         paths->nodes.items[i].counted_for = 0;
     memory_free(paths->strays);
     paths->strays = NULL;
-    paths->stray_frame = 0;
+}
+
+static bool close_names(struct paths *paths)
+{
+    paths->name_filter = memory_alloc(1, sizeof(*paths->name_filter));
+    for (size_t i = 0; paths->name_filter && i <= paths->name_ids.mask; i++)
+        filter_add(paths->name_filter, paths->name_ids.slots[i].hash);
+    return paths->name_filter != NULL;
 }
 
 struct scope_name paths_name(struct paths *paths, const char *text)
@@ -77,14 +117,15 @@ struct scope_name paths_name(struct paths *paths, const char *text)
         return paths->names.items[0];
     struct id_table *table = &paths->name_ids;
     uint32_t hash = (uint32_t)format_hash(text, name.length, 0);
+    if (paths->name_filter && !filter_has(paths->name_filter, hash))
+        return name;
     size_t at = hash & table->mask;
     for (; table->slots[at].id; at = (at + 1) & table->mask) {
         const struct scope_name *known = &paths->names.items[table->slots[at].id];
         if (table->slots[at].hash == hash && strcmp(known->text, text) == 0)
             return *known;
     }
-    if (paths->names.count >= NAMES_MAX || paths->name_bytes >= NAME_BYTES_MAX ||
-        paths->out_of_memory)
+    if (paths->name_filter || paths->out_of_memory)
         return name;
 
     struct scope_name listed = {arena_copy(&paths->texts, text, name.length + 1), name.length,
@@ -92,6 +133,8 @@ struct scope_name paths_name(struct paths *paths, const char *text)
     paths->name_bytes += name.length + 1;
     paths->out_of_memory = !listed.text || !array_push(&paths->names, listed) ||
                            !table_add(table, at, hash, listed.id);
+    if (paths->names.count == NAMES_MAX || paths->name_bytes >= NAME_BYTES_MAX)
+        paths->out_of_memory |= !close_names(paths);
     return paths->out_of_memory ? name : listed;
 }
 
@@ -134,24 +177,38 @@ static uint32_t find_first_node(struct paths *paths, const struct scope *scope)
 static uint64_t count_stray(struct paths *paths, const struct scope *scope, uint64_t frame_id,
                             uint64_t position)
 {
-    if (!paths->strays && !(paths->strays = memory_alloc(STRAY_SLOTS, sizeof(struct stray)))) {
+    if (!paths->strays && !(paths->strays = memory_alloc(1, sizeof(*paths->strays)))) {
         paths->out_of_memory = true;
         return position;
     }
-    if (paths->stray_frame != frame_id) {
-        paths->stray_frame = frame_id;
-        paths->stray_count = 0;
+    struct strays *strays = paths->strays;
+    if (strays->frame != frame_id) {
+        if (strays->count == STRAYS_MAX)
+            memset(&strays->filter, 0, sizeof(strays->filter));
+        strays->frame = frame_id;
+        strays->count = 0;
     }
-    uint64_t key = format_hash(scope->name.text, scope->name.length, mix(scope->parent->id, 0));
-    size_t at = key % STRAY_SLOTS;
-    for (; paths->strays[at].frame == frame_id; at = (at + 1) % STRAY_SLOTS) {
-        if (paths->strays[at].key == key)
-            return ++paths->strays[at].count;
-    }
-    if (paths->stray_count == STRAYS_MAX)
+    uint64_t name = scope->name.id != SCOPE_UNLISTED
+                        ? scope->name.id
+                        : format_hash(scope->name.text, scope->name.length, 0);
+    uint64_t key = mix(scope->parent->id, name);
+    bool is_full = strays->count == STRAYS_MAX;
+    if (is_full && !filter_has(&strays->filter, (uint32_t)key))
         return position;
-    paths->stray_count++;
-    paths->strays[at] = (struct stray){key, frame_id, 1};
+
+    size_t at = key % STRAY_SLOTS;
+    for (; strays->slots[at].frame == frame_id; at = (at + 1) % STRAY_SLOTS) {
+        if (strays->slots[at].key == key)
+            return ++strays->slots[at].count;
+    }
+    if (is_full)
+        return position;
+    strays->slots[at] = (struct stray){key, frame_id, 1};
+    for (size_t i = 0; strays->count + 1 == STRAYS_MAX && i < STRAY_SLOTS; i++) {
+        if (strays->slots[i].frame == frame_id)
+            filter_add(&strays->filter, (uint32_t)strays->slots[i].key);
+    }
+    strays->count++;
     return 1;
 }
 

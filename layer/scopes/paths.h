@@ -36,21 +36,16 @@ struct path_node {
     uint64_t counted_for, count;
 };
 
-struct stray {
-    uint64_t key, frame, count;
-};
-
 struct paths {
     uint32_t limit;
     ARRAY(struct scope_name) names;
     size_t name_bytes;
     struct arena texts;
     struct id_table name_ids;
+    struct hash_filter *name_filter; /* once the table of names is full */
     ARRAY(struct path_node) nodes;
     struct id_table first_nodes; /* by parent and name */
-    struct stray *strays;
-    uint64_t stray_frame;
-    size_t stray_count;
+    struct strays *strays;
     ARRAY(char) text;
     bool out_of_memory; /* since then, ids and numbers are not to be trusted */
 };
