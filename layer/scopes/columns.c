@@ -25,10 +25,8 @@ static void mark_with_inputs(uint8_t *uses, const struct counter *counter, uint8
     uses[counter->index] |= use;
     for (uint32_t i = 0; counter->formula && i < counter->formula->input_count; i++)
         uses[counter->formula->inputs[i]] |= use;
-    if (uses[COUNTER_GPU_BUSY_PERCENT] & use) {
-        uses[COUNTER_GPU_TIME_NS] |= use;
-        uses[COUNTER_CPU_TIME_NS] |= use;
-    }
+    uses[COUNTER_GPU_TIME_NS] |= uses[COUNTER_GPU_BUSY_PERCENT] & use;
+    uses[COUNTER_CPU_TIME_NS] |= uses[COUNTER_GPU_BUSY_PERCENT] & use;
 }
 
 static void mark_shown(uint8_t *uses, const struct counter *counter)

@@ -2,6 +2,7 @@ cmocka = dependency('cmocka')
 
 # One line for each test, in alphabetical order: NAME is built from test_NAME.c.
 unit_tests = [
+  'capture',
   'catalog',
   'formula',
   'map',
@@ -9,9 +10,10 @@ unit_tests = [
   'os',
   'pattern',
   'plan',
+  'scopes',
   'settings',
 ]
 
 foreach name : unit_tests
-  test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: [core, cmocka]))
+  test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: [core, capture_walk, cmocka]))
 endforeach

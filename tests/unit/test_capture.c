@@ -1,0 +1,304 @@
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include "layer/capture/reader.h"
+#include "tests/unit/scratch_capture.h"
+
+#define NAME_COUNT 6000
+
+static uint64_t random_number(void)
+{
+    static const uint64_t edges[] = {0, 1, 2, 127, 128, UINT32_MAX, INT64_MAX, UINT64_MAX};
+    return random_below(4) ? random_below(UINT64_C(1) << random_below(40)) : edges[random_below(8)];
+}
+
+static const char *random_name(void)
+{
+    static char names[NAME_COUNT][SCOPE_NAME_MAX + 1];
+    size_t index = random_below(NAME_COUNT);
+    snprintf(names[index], sizeof(names[index]), "%0*zu", index % 100 ? 1 : SCOPE_NAME_MAX, index);
+    return names[index];
+}
+
+static struct event random_event(void)
+{
+    static const uint64_t values[] = {
+        0, 1, UINT64_MAX, 300, UINT64_C(1) << 63, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16};
+    static const uint32_t counters[] = {3, 9, 11};
+    static const struct hardware_set sets[] = {{7, 3, counters}, {8, 1, counters + 1}};
+    static const struct target_facts facts = {1920, UINT32_MAX, 2, 4};
+    struct event event = {.type = (uint8_t)random_below(4), .flags = (uint32_t)random_number()};
+    if (event.type == EVENT_SEGMENT) {
+        event.segment = (struct event_segment){
+            .draws = (uint32_t)random_number(),
+            .dispatches = (uint32_t)random_below(3),
+            .measured = random_number() & BUILTIN_ALL,
+            .missing = random_number() & BUILTIN_ALL,
+            .hardware = random_below(2) ? &sets[random_below(2)] : NULL,
+            .values = values,
+        };
+        return event;
+    }
+    event.kind = (uint8_t)(1 + random_below(SCOPE_KIND_COUNT - 1));
+    event.edge = (struct event_edge){
+        .time_ns = random_number(),
+        .key = random_number(),
+        .name = event.type != EVENT_END ? random_name() : "",
+        .pipeline = event.type == EVENT_BEGIN && random_below(2) ? random_name() : NULL,
+        .facts = event.type == EVENT_BEGIN && random_below(2) ? &facts : NULL,
+    };
+    return event;
+}
+
+static void assert_same_segment(const struct event_segment *read, const struct event_segment *made)
+{
+    assert_memory_equal(read, made, offsetof(struct event_segment, hardware));
+    assert_int_equal(!read->hardware, !made->hardware);
+    size_t count = (size_t)__builtin_popcount(made->measured);
+    if (read->hardware && made->hardware) {
+        assert_int_equal(read->hardware->count, made->hardware->count);
+        assert_memory_equal(read->hardware->counters, made->hardware->counters,
+                            made->hardware->count * sizeof(uint32_t));
+        count += made->hardware->count;
+    }
+    assert_memory_equal(read->values, made->values, count * sizeof(uint64_t));
+}
+
+static void assert_same_event(const struct event *read, const struct event *made)
+{
+    assert_non_null(read);
+    assert_true(read->type == made->type && read->flags == made->flags);
+    if (made->type == EVENT_SEGMENT) {
+        assert_same_segment(&read->segment, &made->segment);
+        return;
+    }
+    assert_int_equal(read->kind, made->kind);
+    assert_true(read->edge.time_ns == made->edge.time_ns && read->edge.key == made->edge.key);
+    assert_string_equal(read->edge.name, made->edge.name);
+    assert_string_equal(read->edge.pipeline, made->edge.pipeline ? made->edge.pipeline : "");
+    assert_int_equal(!read->edge.facts, !made->edge.facts);
+    if (made->edge.facts)
+        assert_memory_equal(read->edge.facts, made->edge.facts, sizeof(*made->edge.facts));
+}
+
+/* The same record for the same sequence. Every fiftieth is larger than a chunk. */
+static struct record numbered_record(uint64_t sequence)
+{
+    static struct event events[40000];
+    random_state = sequence;
+    struct record record = {
+        .type = (enum record_type)random_below(3),
+        .queue = sequence % QUEUE_COUNT,
+        .sequence = sequence,
+        .position = {sequence, random_below(1000), random_below(3), random_below(1 << 20)},
+        .ends_boundary = random_below(2),
+        .cpu_begin_ns = random_number(),
+        .cpu_end_ns = random_number(),
+        .gap = {SCOPE_DROPPED, true, {1, 2, 3, 4}, {5, 6, 7, 8}, random_number()},
+        .event_count = sequence % 50 == 7 ? ARRAY_LENGTH(events) : random_below(20),
+        .events = events,
+    };
+    for (size_t i = 0; i < record.event_count; i++)
+        events[i] = random_event();
+    return record;
+}
+
+static void records_come_back_in_order_however_they_were_written(void **state)
+{
+    (void)state;
+    enum {
+        COUNT = 300
+    };
+    struct capture_writer *writer = scratch_writer();
+    for (uint64_t queue = QUEUE_COUNT; queue-- > 0;) {
+        for (uint64_t sequence = queue; sequence < COUNT; sequence += QUEUE_COUNT) {
+            struct record record = numbered_record(sequence);
+            capture_writer_record(writer, &record);
+            if (sequence % 4 == 0)
+                capture_writer_flush(writer);
+        }
+    }
+    capture_writer_destroy(writer);
+
+    struct capture_file *file = capture_file_open(CAPTURE, NULL);
+    assert_non_null(file);
+    struct capture_reader *reader = capture_reader_create(file, false);
+    struct record read;
+    for (uint64_t sequence = 0; sequence < COUNT; sequence++) {
+        struct record made = numbered_record(sequence);
+        assert_int_equal(capture_reader_record(reader, &read), READER_RECORD);
+        assert_true(read.sequence == sequence && read.type == made.type &&
+                    read.queue == made.queue);
+        assert_true(read.cpu_begin_ns == made.cpu_begin_ns && read.cpu_end_ns == made.cpu_end_ns);
+        assert_true(read.ends_boundary == made.ends_boundary && read.gap.cpu_ns == made.gap.cpu_ns);
+        assert_memory_equal(&read.position, &made.position, sizeof(made.position));
+        assert_memory_equal(&read.gap.last, &made.gap.last, sizeof(made.gap.last));
+        for (size_t i = 0; i < made.event_count; i++)
+            assert_same_event(capture_reader_event(reader), &made.events[i]);
+        assert_null(capture_reader_event(reader));
+    }
+    assert_int_equal(capture_reader_record(reader, &read), READER_END);
+    assert_int_equal(capture_reader_status(reader)->state, CAPTURE_CLOSED);
+    assert_int_equal(capture_reader_status(reader)->lost_records, 0);
+    capture_reader_destroy(reader);
+    capture_file_close(file);
+}
+
+/* How the reading ended; CAPTURE_FAILED if the file was refused. */
+static enum capture_state read_to_end(const char *path, uint64_t *records)
+{
+    struct capture_error error;
+    struct capture_file *file = capture_file_open(path, &error);
+    *records = 0;
+    if (!file) {
+        assert_true(strlen(error.message) > 0);
+        return CAPTURE_FAILED;
+    }
+    struct capture_reader *reader = capture_reader_create(file, false);
+    struct record record;
+    while (capture_reader_record(reader, &record) == READER_RECORD)
+        assert_int_equal(record.cpu_begin_ns, START_NS + (*records)++);
+    enum capture_state state = capture_reader_status(reader)->state;
+    capture_reader_destroy(reader);
+    capture_file_close(file);
+    return state;
+}
+
+static void write_present(struct capture_writer *writer, uint64_t sequence)
+{
+    struct record record = {
+        .type = RECORD_PRESENT, .sequence = sequence, .cpu_begin_ns = START_NS + sequence};
+    capture_writer_record(writer, &record);
+    capture_writer_flush(writer);
+}
+
+static void no_changed_or_missing_byte_goes_unnoticed(void **state)
+{
+    (void)state;
+    scratch_info.catalog = NULL;
+    scratch_info.column_count = 0;
+    struct capture_writer *writer = scratch_writer();
+    for (uint64_t sequence = 0; sequence < 3; sequence++) {
+        capture_writer_cost(writer, &(struct layer_cost){.submits = sequence});
+        write_present(writer, sequence);
+    }
+    capture_writer_destroy(writer);
+    uint8_t whole[1024], bytes[1024];
+    size_t size = read_file(CAPTURE, whole, sizeof(whole));
+    uint64_t records;
+    assert_int_equal(read_to_end(CAPTURE, &records), CAPTURE_CLOSED);
+    assert_int_equal(records, 3);
+
+    for (size_t at = 0; at < size; at++) {
+        memcpy(bytes, whole, size);
+        bytes[at] ^= 1 << at % 8;
+        write_file(CAPTURE, bytes, size);
+        assert_in_range(read_to_end(CAPTURE, &records), CAPTURE_DAMAGED, CAPTURE_FAILED);
+
+        memcpy(bytes + at, whole + at + 1, size - at - 1);
+        write_file(CAPTURE, bytes, size - 1);
+        assert_in_range(read_to_end(CAPTURE, &records), CAPTURE_CUT, CAPTURE_FAILED);
+
+        write_file(CAPTURE, whole, at);
+        enum capture_state cut = read_to_end(CAPTURE, &records);
+        assert_true(cut == CAPTURE_CUT || (cut == CAPTURE_FAILED && records == 0));
+    }
+}
+
+static void a_process_keeps_its_own_captures(void **state)
+{
+    (void)state;
+    const char *names[] = {"a.tally", "a-2.tally", "a-3.tally"};
+    for (size_t i = 0; i < ARRAY_LENGTH(names); i++) {
+        struct capture_writer *writer = capture_writer_create(CAPTURE, &scratch_info);
+        assert_string_equal(capture_writer_path(writer), names[i]);
+        capture_writer_destroy(writer);
+    }
+    assert_null(capture_writer_create("none", &scratch_info));
+    assert_int_not_equal(access("none", F_OK), 0);
+}
+
+static int next_descriptor(void)
+{
+    int descriptor = open("/dev/null", O_RDONLY);
+    close(descriptor);
+    return descriptor;
+}
+
+static void a_descriptor_that_the_program_reused_is_left_alone(void **state)
+{
+    (void)state;
+    int descriptor = next_descriptor();
+    struct capture_writer *writer = scratch_writer();
+    assert_int_equal(fcntl(descriptor, F_GETFD), FD_CLOEXEC);
+    close(descriptor);
+    assert_int_equal(open("saved game", O_WRONLY | O_CREAT, 0600), descriptor);
+    write_present(writer, 0);
+    assert_false(capture_writer_is_live(writer));
+    capture_writer_destroy(writer);
+
+    struct stat status;
+    assert_int_equal(fstat(descriptor, &status), 0);
+    assert_int_equal(status.st_size, 0);
+    close(descriptor);
+}
+
+static void a_closed_standard_stream_does_not_become_the_capture(void **state)
+{
+    (void)state;
+    int saved = dup(STDIN_FILENO);
+    close(STDIN_FILENO);
+    struct capture_writer *writer = scratch_writer();
+    assert_int_equal(next_descriptor(), STDIN_FILENO);
+    capture_writer_destroy(writer);
+    dup2(saved, STDIN_FILENO);
+    close(saved);
+}
+
+static void a_forked_child_writes_nothing(void **state)
+{
+    (void)state;
+    struct capture_writer *writer = scratch_writer();
+    for (int abandons = 0; abandons < 2; abandons++) {
+        pid_t child = fork();
+        if (child == 0) {
+            if (abandons)
+                capture_writer_abandon(writer);
+            write_present(writer, 0);
+            capture_writer_destroy(writer);
+            _exit(0);
+        }
+        assert_int_equal(waitpid(child, NULL, 0), child);
+    }
+    uint64_t records;
+    assert_int_equal(read_to_end(CAPTURE, &records), CAPTURE_GROWING);
+    assert_int_equal(records, 0);
+    capture_writer_destroy(writer);
+    assert_int_equal(read_to_end(CAPTURE, &records), CAPTURE_CLOSED);
+}
+
+static void without_memory_there_is_no_file(void **state)
+{
+    (void)state;
+    memory_fail_after(0);
+    struct capture_writer *writer = capture_writer_create(CAPTURE, &scratch_info);
+    assert_null(writer);
+    write_present(writer, 0);
+    capture_writer_destroy(writer);
+    assert_int_not_equal(access(CAPTURE, F_OK), 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SCRATCH_TEST(records_come_back_in_order_however_they_were_written),
+        SCRATCH_TEST(no_changed_or_missing_byte_goes_unnoticed),
+        SCRATCH_TEST(a_process_keeps_its_own_captures),
+        SCRATCH_TEST(a_descriptor_that_the_program_reused_is_left_alone),
+        SCRATCH_TEST(a_closed_standard_stream_does_not_become_the_capture),
+        SCRATCH_TEST(a_forked_child_writes_nothing),
+        SCRATCH_TEST(without_memory_there_is_no_file),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

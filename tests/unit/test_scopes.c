@@ -1,0 +1,300 @@
+/* Random programs whose labels cross command buffers and each other, against a plain model. */
+#include <string.h>
+
+#include "layer/scopes/paths.h"
+#include "tests/captures/walk.h"
+#include "tests/unit/scratch_capture.h"
+
+#define SCOPES_MAX 2000
+#define EVENTS_MAX 400
+
+struct model_scope {
+    struct event begin;
+    uint32_t queue;
+    size_t first, last; /* in the order of edges; `last` is 0 while it is open */
+    uint64_t draws, vertices, time_ns;
+};
+
+static struct {
+    struct model_scope scopes[SCOPES_MAX];
+    size_t scope_count, edges;
+    struct event events[EVENTS_MAX];
+    uint64_t vertices[EVENTS_MAX];
+    struct record record;
+    uint64_t now_ns;
+} model;
+
+static void begin(enum scope_kind kind, uint64_t key)
+{
+    static const char *const names[] = {"scene", "sky", "water"};
+    struct event event = {.type = EVENT_BEGIN, .kind = kind};
+    event.edge =
+        (struct event_edge){.time_ns = model.now_ns, .key = key, .name = names[random_below(3)]};
+    model.events[model.record.event_count++] = event;
+    model.scopes[model.scope_count++] =
+        (struct model_scope){.begin = event, .queue = model.record.queue, .first = ++model.edges};
+}
+
+static void end(enum scope_kind kind, uint64_t key)
+{
+    model.events[model.record.event_count++] =
+        (struct event){.type = EVENT_END, .kind = kind, .edge = {model.now_ns, key}};
+    for (size_t i = model.scope_count; i-- > 0;) {
+        struct model_scope *scope = &model.scopes[i];
+        if (!scope->last && scope->queue == model.record.queue && scope->begin.kind == kind &&
+            scope->begin.edge.key == key) {
+            scope->last = ++model.edges;
+            return;
+        }
+    }
+}
+
+static void draw(void)
+{
+    uint64_t time_ns = 1 + random_below(1000);
+    begin(SCOPE_DRAW, 0);
+    uint64_t *vertices = &model.vertices[model.record.event_count];
+    *vertices = random_below(10000);
+    model.events[model.record.event_count++] = (struct event){
+        .type = EVENT_SEGMENT,
+        .segment = {.draws = 1, .measured = BUILTIN_BIT(BUILTIN_IA_VERTICES), .values = vertices},
+    };
+    for (size_t i = 0; i < model.scope_count; i++) {
+        struct model_scope *scope = &model.scopes[i];
+        if (!scope->last && scope->queue == model.record.queue) {
+            scope->draws++;
+            scope->vertices += *vertices;
+            scope->time_ns += time_ns;
+        }
+    }
+    model.now_ns += time_ns;
+    end(SCOPE_DRAW, 0);
+}
+
+static void submit(struct capture_writer *writer)
+{
+    struct record *record = &model.record;
+    record->queue = (uint32_t)random_below(2);
+    record->event_count = 0;
+    record->cpu_begin_ns = record->cpu_end_ns = model.now_ns;
+    for (uint64_t buffers = 1 + random_below(3); buffers > 0; buffers--) {
+        model.now_ns += random_below(5000);
+        begin(SCOPE_COMMAND_BUFFER, 0);
+        for (uint64_t steps = random_below(12); steps > 0; steps--) {
+            uint64_t choice = random_below(3);
+            if (choice == 0)
+                begin(SCOPE_LABEL, random_below(2));
+            else if (choice == 1)
+                end(SCOPE_LABEL, random_below(2));
+            else
+                draw();
+        }
+        end(SCOPE_COMMAND_BUFFER, 0);
+    }
+    capture_writer_record(writer, record);
+    capture_writer_flush(writer);
+    record->sequence++;
+    record->position.submits++;
+}
+
+static void write_program(uint64_t seed)
+{
+    random_state = seed;
+    memset(&model, 0, sizeof(model));
+    model.record.events = model.events;
+    model.now_ns = START_NS;
+    struct capture_writer *writer = scratch_writer();
+    for (int i = 0; i < 12; i++)
+        submit(writer);
+    capture_writer_destroy(writer);
+    for (size_t i = model.scope_count; i-- > 0;) {
+        if (!model.scopes[i].last)
+            model.scopes[i].last = ++model.edges;
+    }
+}
+
+/* The frame has the id 1, and the model's scopes follow it. */
+static uint64_t model_parent(const struct model_scope *scope)
+{
+    const struct model_scope *best = NULL;
+    for (const struct model_scope *other = model.scopes; other < scope; other++) {
+        if (other->queue == scope->queue && other->last > scope->last &&
+            (!best || other->draws <= best->draws))
+            best = other;
+    }
+    return best ? (uint64_t)(best - model.scopes) + 2 : 1;
+}
+
+static void assert_as_modelled(const struct scope_stream *stream, const struct scope *scope)
+{
+    const struct model_scope *expected = &model.scopes[scope->id - 2];
+    uint64_t ordinal = 1;
+    for (const struct model_scope *other = model.scopes; other < expected; other++)
+        ordinal += other->begin.edge.name == expected->begin.edge.name &&
+                   model_parent(other) == scope->parent->id;
+    assert_string_equal(scope->name.text, expected->begin.edge.name);
+    assert_int_equal(scope->parent->id, model_parent(expected));
+    assert_int_equal(scope->ordinal, ordinal);
+    assert_int_equal(scope->start_ns, expected->begin.edge.time_ns - START_NS);
+    assert_int_equal(scope->flags & SCOPE_FLAGS_REASONS, 0);
+    assert_int_equal(scope->values[COLUMN_DRAWS].u, expected->draws);
+    assert_int_equal(scope->values[COLUMN_GPU_TIME_NS].u, expected->time_ns);
+    assert_int_equal(scope->values[scope_stream_find_column(stream, "IA_vertices")].u,
+                     expected->vertices);
+}
+
+static void scopes_match_the_model_in_parts_of_any_size(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 0; seed < 200; seed++) {
+        write_program(seed);
+        struct scope_options options = {
+            .recut = true, .frame_end = FRAME_CUT_PRESENT, .part_limit = seed % 8};
+        struct scope_stream *stream = scope_stream_create(CAPTURE, &options, NULL);
+        assert_non_null(stream);
+        size_t count = 0;
+        for (const struct scope_frame *frame;
+             scope_stream_next(stream, &frame) == SCOPE_STREAM_FRAME;) {
+            for (size_t i = frame->first_part; i < frame->scope_count; i++, count++)
+                assert_as_modelled(stream, &frame->scopes[i]);
+        }
+        assert_int_equal(count, model.scope_count);
+        scope_stream_destroy(stream);
+    }
+}
+
+static void parts_and_unlisted_paths_change_nothing_however_frames_are_cut(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 0; seed < 150; seed++) {
+        write_program(seed);
+        struct scope_options options = {
+            .recut = true,
+            .frame_end = seed % 2 ? FRAME_CUT_LABEL : FRAME_CUT_SUBMIT,
+            .frame_label = "scene",
+            .some_frames = seed % 3 == 0,
+            .first_frame = 1,
+            .last_frame = 3,
+        };
+        struct walk whole = walk_capture(CAPTURE, &options);
+        options.part_limit = 1 + seed % 5;
+        options.path_limit = 1 + seed % 20;
+        struct scope_stream *stream = scope_stream_create(CAPTURE, &options, NULL);
+        assert_int_equal(walk_stream(stream).digest, whole.digest);
+        assert_true(scope_stream_rewind(stream));
+        assert_int_equal(walk_stream(stream).digest, whole.digest);
+        assert_int_equal(whole.status.state, CAPTURE_CLOSED);
+        scope_stream_destroy(stream);
+    }
+}
+
+static void the_pieces_of_frames_add_up_to_all_the_work(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 0; seed < 100; seed++) {
+        write_program(seed);
+        struct scope_options options = {
+            .recut = true, .frame_end = FRAME_CUT_LABEL, .frame_label = "scene"};
+        struct scope_stream *stream = scope_stream_create(CAPTURE, &options, NULL);
+        uint64_t totals[SCOPE_KIND_COUNT] = {0}, expected[SCOPE_KIND_COUNT] = {0};
+        for (const struct scope_frame *frame;
+             scope_stream_next(stream, &frame) == SCOPE_STREAM_FRAME;) {
+            for (const struct scope *scope = frame->scopes;
+                 scope < frame->scopes + frame->scope_count; scope++) {
+                assert_true(scope_has(scope, COLUMN_GPU_TIME_NS));
+                totals[scope->kind] += scope->values[COLUMN_GPU_TIME_NS].u;
+            }
+        }
+        for (size_t i = 0; i < model.scope_count; i++)
+            expected[model.scopes[i].begin.kind] += model.scopes[i].time_ns;
+        expected[SCOPE_FRAME] = expected[SCOPE_DRAW];
+        assert_memory_equal(totals, expected, sizeof(totals));
+        scope_stream_destroy(stream);
+    }
+}
+
+static void a_followed_capture_gives_each_frame_once_and_restarts_at_a_present(void **state)
+{
+    (void)state;
+    write_program(0);
+    memset(&model.record, 0, sizeof(model.record));
+    model.record.events = model.events;
+    struct capture_writer *writer = scratch_writer();
+    struct scope_stream *stream = scope_stream_create(
+        CAPTURE, &(struct scope_options){.follow = true, .part_limit = 2}, NULL);
+    const struct scope_frame *frame;
+    uint64_t frames = 0;
+    for (uint64_t submits = 0; submits < 5; submits++) {
+        submit(writer);
+        while (scope_stream_next(stream, &frame) == SCOPE_STREAM_FRAME) {
+            assert_int_equal(frame->number, frames);
+            frames += frame->last_part;
+        }
+
+        assert_int_equal(frames, submits);
+    }
+
+    model.record.type = RECORD_PRESENT;
+    model.record.event_count = 0;
+    capture_writer_record(writer, &model.record);
+    capture_writer_destroy(writer);
+    assert_int_equal(scope_stream_next(stream, &frame), SCOPE_STREAM_RESTART);
+    assert_int_equal(scope_stream_frame_end(stream), FRAME_CUT_PRESENT);
+    struct walk rest = walk_stream(stream);
+    assert_int_equal(rest.frames, 1);
+    assert_int_equal(rest.digest, walk_capture(CAPTURE, NULL).digest);
+    scope_stream_destroy(stream);
+}
+
+static void each_failed_allocation_is_reported(void **state)
+{
+    (void)state;
+    write_program(1);
+    struct scope_options options = {.part_limit = 8, .path_limit = 30, .all_derived = true};
+    struct walk whole = walk_capture(CAPTURE, &options);
+    long failures = 0;
+    for (long count = 0; count < 600; count++) {
+        memory_fail_after(count);
+        struct walk walk = walk_capture(CAPTURE, &options);
+        memory_fail_after(-1);
+        bool failed = !walk.opened || walk.status.state == CAPTURE_FAILED;
+        if (!failed)
+            assert_int_equal(walk.scopes, whole.scopes);
+        assert_false(failed && count == 599);
+        failures += failed;
+    }
+    assert_true(failures > 30);
+}
+
+static void siblings_stay_distinct_past_the_limits_of_the_tables(void **state)
+{
+    (void)state;
+    struct paths paths;
+    assert_true(paths_init(&paths, 1));
+    struct scope frame = {.id = 1}, scope = {.parent = &frame};
+    char name[32];
+    uint64_t position = 0;
+    for (int round = 1; round <= 2; round++) {
+        for (uint32_t i = 0; i < NAMES_MAX + 100; i++) {
+            snprintf(name, sizeof(name), "draw %u", i);
+            scope.name = paths_name(&paths, name);
+            paths_place(&paths, &scope, frame.id, ++position);
+            assert_int_equal(scope.name.id, i + 1 < NAMES_MAX ? i + 1 : SCOPE_UNLISTED);
+            assert_int_equal(scope.ordinal, i < STRAYS_MAX ? (uint64_t)round : position);
+        }
+    }
+    paths_finish(&paths);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SCRATCH_TEST(scopes_match_the_model_in_parts_of_any_size),
+        SCRATCH_TEST(parts_and_unlisted_paths_change_nothing_however_frames_are_cut),
+        SCRATCH_TEST(the_pieces_of_frames_add_up_to_all_the_work),
+        SCRATCH_TEST(a_followed_capture_gives_each_frame_once_and_restarts_at_a_present),
+        SCRATCH_TEST(each_failed_allocation_is_reported),
+        cmocka_unit_test(siblings_stay_distinct_past_the_limits_of_the_tables),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
