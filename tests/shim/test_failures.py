@@ -11,14 +11,20 @@ from standard_frame import (FRAME_WORK, WORK, assert_frames, assert_measures,
                             assert_right_or_absent, command, hold, simulate)
 
 TWO_FAMILIES = {"families": "graphics,transfer", "traits": "non-coherent,counters"}
-EVERYTHING = {"detail": "draw", "counters": "time,statistics,occlusion,shim_draws",
+EVERYTHING = {"detail": "draw", "counters": "time,statistics,occlusion,hw_shim_draws",
               "output": "round.tally"}
+# Validation takes work to be pending for ever if its submit fails or its device is lost.
+SHIM_RULES_ONLY = {"validation": False}
+# A failed end leaves a buffer invalid, so it may begin again. Validation sees it still recording.
+BEGIN_AFTER_FAILED_END = {"VUID-vkBeginCommandBuffer-commandBuffer-00049"}
 FOREVER = 10**9
 OUT_OF_DEVICE_MEMORY, DEVICE_LOST = "-2", "-4"
 # The work of each scope of the scene "all-paths". Those named by kind may be any of several.
 POSSIBLE_WORK = {
     **{name: [work] for name, work in WORK.items()},
     "vkCmdDraw": [(30, 0, 0), (600, 0, 0), (630, 0, 0)],
+    # If its end is dropped, it reaches into the next frame, where its queue has no work.
+    "late": [WORK["late"], (0, 0, 0)],
     "secondary": [WORK["physics"], WORK["main"]],
 }
 ANY_SUBMIT = [FRAME_WORK, WORK["secondaries"], WORK["upload"]]
@@ -51,7 +57,8 @@ def test_each_vulkan_call_of_the_layer_fails_in_turn(vulkan, count):
     calls = counted.totals[0]["failable_calls"]
     assert calls > 20
     run = simulate(vulkan, f"failing-calls {calls} {count}", EVERYTHING, validation=count == 1,
-                   **TWO_FAMILIES)
+                   allow_validation=True, **TWO_FAMILIES)
+    assert run.validation_ids <= BEGIN_AFTER_FAILED_END, run.describe("fails validation")
     # How much the layer can use again depends on its worker's pace, so the last few may not occur.
     assert all(device["failed_calls"] for device in run.totals[:calls // 2])
     assert [device["submits"] for device in run.totals] == [5] * calls
@@ -62,7 +69,8 @@ def test_each_vulkan_call_of_the_layer_fails_in_turn(vulkan, count):
     "vkCreateQueryPool", "vkAllocateMemory", "vkCreateCommandPool", "vkEndCommandBuffer",
     "vkCreateFence"])
 def test_a_call_that_always_fails_gives_one_line(vulkan, call):
-    run = simulate(vulkan, "frames 10", shim={"fail": f"{call}:1:{FOREVER}"})
+    run = simulate(vulkan, "frames 10", shim={"fail": f"{call}:1:{FOREVER}"},
+                   validation=call != "vkEndCommandBuffer")
     assert run.totals[0]["submits"] == 10
     assert len(run.warnings) == 1, run.stderr
     assert_nothing_wrong(run)
@@ -88,7 +96,8 @@ def test_each_heap_allocation_of_the_layer_fails_in_turn(vulkan, count):
 @pytest.mark.parametrize("submit", [1, 2, 3, 4])
 def test_one_failed_submit_never_reaches_the_program(vulkan, submit, fence):
     """The layer's additions may be what the driver had no memory for, so it tries without."""
-    run = simulate(vulkan, f"unchecked 6 {fence}", shim={"fail": f"vkQueueSubmit:{submit}"})
+    run = simulate(vulkan, f"unchecked 6 {fence}", shim={"fail": f"vkQueueSubmit:{submit}"},
+                   **SHIM_RULES_ONLY)
     assert run.stdout == "0 0\n" * 6
     assert (run.totals[0]["failed_calls"], run.totals[0]["submits"]) == (1, 6)
     assert len(run.warnings) <= 1
@@ -97,7 +106,8 @@ def test_one_failed_submit_never_reaches_the_program(vulkan, submit, fence):
 
 
 def test_a_submit_that_fails_without_the_layers_additions_fails_for_the_program(vulkan):
-    run = simulate(vulkan, "unchecked 4 no-fence", shim={"fail": "vkQueueSubmit:2:2"})
+    run = simulate(vulkan, "unchecked 4 no-fence", shim={"fail": "vkQueueSubmit:2:2"},
+                   **SHIM_RULES_ONLY)
     assert run.stdout.splitlines() == ["0 0", OUT_OF_DEVICE_MEMORY, "0 0", "0 0"]
     measured = [row for row in run.rows.of("command_buffer") if row.gpu_time_ns is not None]
     assert len(measured) == 3
@@ -108,9 +118,9 @@ def test_a_submit_that_fails_without_the_layers_additions_fails_for_the_program(
 @pytest.mark.parametrize("fence", ["", "no-fence"])
 @pytest.mark.parametrize("traits", ["", "lost-fences-signal"])
 def test_a_lost_device_gives_no_number_for_unfinished_work(vulkan, traits, fence):
-    """Validation takes the work of a lost device to be pending for ever, so it stays out."""
-    device = {"traits": traits, "shim": {"lose_at_submit": 4}, "validation": False}
-    run = simulate(vulkan, f"unchecked 6 {fence}", **device)
+    """The pauses let the worker look at the fence before the program learns of the loss."""
+    device = {"traits": traits, "shim": {"lose_at_submit": 4}, **SHIM_RULES_ONLY}
+    run = simulate(vulkan, f"unchecked 6 pause {fence}", **device)
     assert run.stdout == simulate(vulkan, f"unchecked 6 {fence}", layer=False, **device).stdout
     assert run.stdout.splitlines()[4:] == [DEVICE_LOST] * 2
     assert len(run.warnings) == 1 and "lost" in run.warnings[0]

@@ -7,18 +7,18 @@ import pytest
 import harness
 from standard_frame import FRAME_WORK, WORK, assert_frames, simulate
 
-ADDITIVE = ["shim_vertices", "shim_draws", "shim_groups", "shim_bytes", "shim_balance"]
+ADDITIVE = ["hw_shim_vertices", "hw_shim_draws", "hw_shim_groups", "hw_shim_bytes", "hw_shim_balance"]
 DRAWS = {"main": 2, "props": 1, "commands": 2}
 
 
 def expected(name):
     vertices, groups, _ = WORK.get(name, FRAME_WORK)
     return {
-        "shim_vertices": vertices << 33,
-        "shim_draws": DRAWS.get(name, 0),
-        "shim_groups": groups * 7,
-        "shim_bytes": vertices * 12.25,
-        "shim_balance": -vertices,
+        "hw_shim_vertices": vertices << 33,
+        "hw_shim_draws": DRAWS.get(name, 0),
+        "hw_shim_groups": groups * 7,
+        "hw_shim_bytes": vertices * 12.25,
+        "hw_shim_balance": -vertices,
     }
 
 
@@ -39,21 +39,21 @@ def report(run, *options):
 
 @pytest.mark.parametrize("scene", ["frames 4", "frames 4 resubmit"])
 def test_every_storage_type_in_one_pass(vulkan, scene):
-    run = count(vulkan, scene, [*ADDITIVE, "shim_load"], shim={"counters_per_pass": 8})
+    run = count(vulkan, scene, [*ADDITIVE, "hw_shim_load"], shim={"counters_per_pass": 8})
     assert_frames(run.rows, 4)
     assert len(named_scopes(run.rows)) == 16 and not run.warnings
     for row in named_scopes(run.rows):
         assert {name: row[name] for name in ADDITIVE} == expected(row.name), row
     # A percentage is known for a scope that is one query, and cannot be added up for others.
-    assert run.rows.of(name="props").column("shim_load") == [62.5] * 4
+    assert run.rows.of(name="props").column("hw_shim_load") == [62.5] * 4
     for row in run.rows.of(name="main"):
-        assert row.shim_load is None and "not_additive" in row.flags
+        assert row.hw_shim_load is None and "not_additive" in row.flags
 
 
 def test_each_draw_has_its_own_counts(vulkan):
-    rows = count(vulkan, "frames 1", ["shim_bytes", "shim_load"], detail="draw").rows
-    assert rows.of("draw").column("shim_bytes") == [367.5, 7350]
-    assert rows.of("draw").column("shim_load") == [62.5, 62.5]
+    rows = count(vulkan, "frames 1", ["hw_shim_bytes", "hw_shim_load"], detail="draw").rows
+    assert rows.of("draw").column("hw_shim_bytes") == [367.5, 7350]
+    assert rows.of("draw").column("hw_shim_load") == [62.5, 62.5]
 
 
 def test_passes_rotate_over_frames_and_the_work_runs_once(vulkan):
@@ -71,42 +71,42 @@ def test_passes_rotate_over_frames_and_the_work_runs_once(vulkan):
 
 def test_a_derived_counter_has_its_inputs_in_one_pass(vulkan):
     rows = count(vulkan, "frames 8", [*ADDITIVE, "bytes_per_draw"],
-                 define="bytes_per_draw=shim_bytes/shim_draws").rows
+                 define="bytes_per_draw=hw_shim_bytes/hw_shim_draws").rows
     assert set(rows.of(name="main").column("bytes_per_draw")) == {None, 630 * 12.25 / 2}
 
 
 def test_a_counter_of_render_pass_scope_stays_outside_passes(vulkan):
-    rows = count(vulkan, "frames 2", ["shim_pass_vertices"]).rows
-    assert rows.of(name="main").column("shim_pass_vertices") == [630] * 2
+    rows = count(vulkan, "frames 2", ["hw_shim_pass_vertices"]).rows
+    assert rows.of(name="main").column("hw_shim_pass_vertices") == [630] * 2
     for row in rows.of(name="props"):
-        assert row.shim_pass_vertices is None and row.flags
+        assert row.hw_shim_pass_vertices is None and row.flags
 
 
 def test_a_counter_of_command_buffer_scope_is_not_offered(vulkan):
-    run = count(vulkan, "frames 1", ["shim_buffer_vertices"])
-    assert len(run.warnings) == 1 and "shim_buffer_vertices" in run.warnings[0]
-    assert all(row.get("shim_buffer_vertices") is None for row in run.rows)
+    run = count(vulkan, "frames 1", ["hw_shim_buffer_vertices"])
+    assert len(run.warnings) == 1 and "hw_shim_buffer_vertices" in run.warnings[0]
+    assert all(row.get("hw_shim_buffer_vertices") is None for row in run.rows)
 
 
 def test_secondaries_share_their_primarys_pool(vulkan):
-    rows = count(vulkan, "secondaries 3", ["shim_groups"]).rows
-    assert rows.of(name="both").column("shim_groups") == [(3 + 5 + 5) * 7] * 3
-    assert rows.of("secondary").column("shim_groups") == [35] * 6
+    rows = count(vulkan, "secondaries 3", ["hw_shim_groups"]).rows
+    assert rows.of(name="both").column("hw_shim_groups") == [(3 + 5 + 5) * 7] * 3
+    assert rows.of("secondary").column("hw_shim_groups") == [35] * 6
 
 
 def test_each_family_has_its_own_counters(vulkan):
-    rows = count(vulkan, "every-queue 2", ["shim_groups", "shim_draws"],
+    rows = count(vulkan, "every-queue 2", ["hw_shim_groups", "hw_shim_draws"],
                  families="graphics,compute,transfer").rows
-    assert rows.of(name="physics").column("shim_groups") == [35] * 4
-    assert rows.of(name="family 0 queue 0").column("shim_draws") == [2] * 2
-    assert rows.of(name="family 1 queue 0").column("shim_draws") == [None] * 2
-    assert rows.of(name="family 2 queue 0").column("shim_groups") == [None] * 2
+    assert rows.of(name="physics").column("hw_shim_groups") == [35] * 4
+    assert rows.of(name="family 0 queue 0").column("hw_shim_draws") == [2] * 2
+    assert rows.of(name="family 1 queue 0").column("hw_shim_draws") == [None] * 2
+    assert rows.of(name="family 2 queue 0").column("hw_shim_groups") == [None] * 2
 
 
 @pytest.mark.threaded
 def test_threads_share_the_familys_pool(vulkan):
-    rows = count(vulkan, "queue-threads 10", ["shim_draws"], families="graphics:4").rows
-    assert rows.of(name="main").column("shim_draws") == [2] * 40
+    rows = count(vulkan, "queue-threads 10", ["hw_shim_draws"], families="graphics:4").rows
+    assert rows.of(name="main").column("hw_shim_draws") == [2] * 40
 
 
 def test_the_lock_is_not_taken_unless_a_hardware_counter_is_asked_for(vulkan):
@@ -116,8 +116,10 @@ def test_the_lock_is_not_taken_unless_a_hardware_counter_is_asked_for(vulkan):
 @pytest.mark.parametrize("scene, traits", [("frames 2", "lock-refused"),
                                            ("frames 2 own-counters", "")])
 def test_when_the_counters_are_taken_the_rest_is_still_measured(vulkan, scene, traits):
-    run = count(vulkan, scene, ["shim_draws"], traits=traits)
+    run = count(vulkan, scene, ["hw_shim_draws", "occlusion"], traits=traits)
+    assert run.rows.of(name="main").column("draws") == [2] * 2
+    assert "samples_passed" in run.rows[0]
     assert run.rows.of("command_buffer").column("gpu_time_ns") == [69900] * 2
-    assert all(row.get("shim_draws") is None for row in run.rows)
-    assert len(run.warnings) == 1, run.stderr
+    assert all(row.get("hw_shim_draws") is None for row in run.rows)
+    assert len(run.warnings) == 1 and "unknown" not in run.warnings[0], run.stderr
     assert run.totals[0]["lock_requests"] == (traits == "lock-refused")

@@ -53,7 +53,9 @@ def test_simultaneous_buffers_keep_their_time_on_every_family(vulkan):
         assert buffers.column("gpu_time_ns") == [sum(work) * 100] * ROUNDS
         for buffer in buffers:
             assert_right_or_absent(buffer, work)
-    for label in rows.of("label"):
+    for label in rows.of(name="upload"):
+        assert_right_or_absent(label, WORK["upload"])
+    for label in rows.of(name="props") + rows.of(name="physics"):
         assert label.gpu_time_ns is None and "simultaneous_use" in label.flags
 
 
@@ -167,16 +169,20 @@ def test_a_command_newer_than_the_build_costs_only_its_own_buffer(vulkan, detail
 def test_outside_the_window_one_time_buffers_get_no_queries(vulkan):
     run = simulate(vulkan, "frames 30 count-queries", {"frames": "10-12", "frame_end": "submit"})
     sampled = [frame for frame, count in enumerate(run.stdout.split()) if count != "0"]
-    # A program may record a few frames ahead, so the window opens early for recordings.
-    assert sampled[-3:] == [10, 11, 12] and sampled[0] > 0
+    # What is recorded before the first submit may be meant for any frame.
+    assert sampled == [0, 10, 11, 12]
     assert run.rows.of("frame").column("frame") == [10, 11, 12]
     for frame in run.rows.of("frame"):
         assert_measures(frame, FRAME_WORK)
 
 
-@pytest.mark.parametrize("settings", [{"paused": "1"}, {"frames": "1000-"}])
-def test_a_run_that_samples_nothing_executes_no_query(vulkan, settings):
-    assert simulate(vulkan, "frames 5", settings).totals[0]["query_commands"] == 0
+def test_a_paused_run_executes_no_query(vulkan):
+    assert simulate(vulkan, "frames 5", {"paused": "1"}).totals[0]["query_commands"] == 0
+
+
+def test_outside_the_window_submits_get_no_queries_either(vulkan):
+    run = simulate(vulkan, "frames 20 count-queries", {"frames": "1000-"})
+    assert run.totals[0]["query_commands"] == int(run.stdout.split()[0])
 
 
 def test_submit_detail_puts_nothing_into_the_programs_buffers_for_time(vulkan):

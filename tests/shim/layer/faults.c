@@ -29,6 +29,11 @@ bool fault_strikes(struct device *device, const char *command)
     return strikes;
 }
 
+bool device_hides_loss(const struct device *device)
+{
+    return settings_have(&device->settings, "lost-fences-signal");
+}
+
 static void VKAPI_CALL shim_SpareSHIM(VkDevice handle, VkBool32 sparing)
 {
     pthread_mutex_lock(&shim_lock);

@@ -145,7 +145,7 @@ static void run_first_job(struct device *device, struct queue *queue)
         if (!device->lost)
             job_execute(device, job);
     }
-    if (!device->lost || settings_have(&device->settings, "lost-fences-signal"))
+    if (!device->lost || device_hides_loss(device))
         job_signal(job);
     job_pop(&queue->jobs);
     pthread_cond_broadcast(&device->changed);
@@ -233,7 +233,7 @@ static VkResult submit_jobs(VkQueue handle, struct job *jobs, VkFence fence_hand
     struct device *device = device_of(handle);
     VkResult result = VK_SUCCESS;
     pthread_mutex_lock(&shim_lock);
-    if (device->lost) {
+    if (device->lost && (jobs || !device_hides_loss(device))) {
         result = VK_ERROR_DEVICE_LOST;
     } else if (fault_strikes(device, "vkQueueSubmit")) {
         result = VK_ERROR_OUT_OF_DEVICE_MEMORY;
@@ -336,7 +336,8 @@ static VkResult VKAPI_CALL shim_QueueWaitIdle(VkQueue handle)
     pthread_mutex_lock(&shim_lock);
     while (((const struct queue *)handle)->jobs)
         pthread_cond_wait(&device->changed, &shim_lock);
-    VkResult result = device->lost ? VK_ERROR_DEVICE_LOST : VK_SUCCESS;
+    VkResult result =
+        device->lost && !device_hides_loss(device) ? VK_ERROR_DEVICE_LOST : VK_SUCCESS;
     pthread_mutex_unlock(&shim_lock);
     return result;
 }

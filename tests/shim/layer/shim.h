@@ -301,3 +301,5 @@ void performance_write(const struct query_pool *pool, const struct slot *slot, v
 
 /* faults.c: counts the call, and tells whether it is one that SHIM_FAIL names. */
 bool fault_strikes(struct device *device, const char *command);
+/* Whether waits succeed on a lost device, so that only the next work tells of the loss. */
+bool device_hides_loss(const struct device *device);

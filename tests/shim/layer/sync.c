@@ -28,12 +28,11 @@ static VkResult wait_for(VkDevice handle, const struct wait *wait, uint64_t time
     const uint64_t longest_ns = UINT64_C(3600) * NS_PER_SECOND;
     uint64_t end_ns = host_now_ns() + (timeout_ns < longest_ns ? timeout_ns : longest_ns);
     struct device *device = device_of(handle);
-    bool lost_fences_signal = settings_have(&device->settings, "lost-fences-signal");
     VkResult result = VK_SUCCESS;
     pthread_mutex_lock(&shim_lock);
     while (result == VK_SUCCESS && !wait_is_over(wait)) {
         uint64_t now_ns = host_now_ns();
-        if (device->lost && !lost_fences_signal) {
+        if (device->lost && !device_hides_loss(device)) {
             result = VK_ERROR_DEVICE_LOST;
         } else if (now_ns >= end_ns) {
             result = VK_TIMEOUT;

@@ -2,8 +2,10 @@
 #include "tests/shim/scenes/heap.h"
 #include "tests/shim/scenes/stage.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /*
  * Every way in which the profiler gets slots and seams: the frame, twice as it was recorded; a
@@ -75,21 +77,24 @@ static void failing_calls(void)
 /* failing-heap LIBRARY COUNT [FIRST STEP]: likewise for its allocations, until none is left. */
 static void failing_heap(void)
 {
-    heap_watch(kit_argument(0, ""));
-    /* Keeps the driver loaded, which takes far longer than a round. */
+    /* Keeps the driver loaded, which takes far longer than a round, but not the layer. */
+    KIT_EXPECT(setenv("VKTALLY_DISABLE", "1", 1) == 0);
     struct kit *keeper = kit_create_instance(NULL);
-    uint32_t allocation = kit_number(2, 1);
-    do {
+    KIT_EXPECT(unsetenv("VKTALLY_DISABLE") == 0);
+    bool has_failed = true;
+    for (uint32_t allocation = kit_number(2, 1); has_failed; allocation += kit_number(3, 1)) {
         fprintf(stderr, "round %u\n", allocation);
+        void *library = heap_watch(kit_argument(0, ""));
         heap_fail(allocation, kit_number(1, 1));
         run_on_new_device(NULL);
-        allocation += kit_number(3, 1);
-    } while (heap_has_failed());
-    heap_fail(0, 0);
+        has_failed = heap_has_failed();
+        heap_fail(0, 0);
+        dlclose(library);
+    }
     kit_destroy(keeper);
 }
 
-/* unchecked FRAMES [no-fence]: prints the result of each submit and wait, and carries on. */
+/* unchecked FRAMES [no-fence] [pause]: prints the result of each submit and wait. */
 static void unchecked(void)
 {
     struct stage stage = stage_create(kit_create(NULL));
@@ -108,6 +113,8 @@ static void unchecked(void)
                                 : vkQueueWaitIdle(queue));
         }
         printf("\n");
+        if (has_argument("pause"))
+            usleep(30000);
     }
     stage_destroy(&stage);
 }
