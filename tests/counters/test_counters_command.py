@@ -89,7 +89,9 @@ def test_radv_has_17_counters_in_passes_that_it_accepts(vulkan):
     def ask_driver(*names):
         return vulkan.run(
             [PROGRAMS / "driver_passes", *names], layer=False, validation=False,
-            env={"VK_ICD_FILENAMES": RADV, "RADV_FORCE_FAMILY": "navi21", "LD_LIBRARY_PATH": None},
+            # RADV never frees its table of counters.
+            env={"VK_ICD_FILENAMES": RADV, "RADV_FORCE_FAMILY": "navi21", "LD_LIBRARY_PATH": None,
+                 "ASAN_OPTIONS": "detect_leaks=0"},
         ).stdout.splitlines()
 
     catalog = listing(vulkan, "--plan", "hardware", drivers=RADV)
