@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cli/output.h"
+#include "cli/trace/trace.h"
 #include "layer/util/log.h"
 #include "layer/util/memory.h"
 
@@ -12,9 +13,12 @@
 static const struct format {
     const char *name;
     void (*write)(struct input *input, struct text *out);
+    bool is_binary;
 } formats[] = {
-    {"csv", export_csv},
-    {"jsonl", export_jsonl},
+    {"csv", export_csv, false},
+    {"jsonl", export_jsonl, false},
+    {"chrome", trace_write_chrome, false},
+    {"perfetto", trace_write_perfetto, true},
 };
 
 void export_value(struct text *out, const struct scope_column *column, union scope_value value)
@@ -51,6 +55,10 @@ static int write_format(const struct format *format, struct input *input,
     struct text out = {.file = output_open(arguments)};
     if (!out.file)
         return STATUS_ERROR;
+    if (format->is_binary && isatty(fileno(out.file))) {
+        command_error("%s is not text: give -o FILE, or redirect the output", format->name);
+        return output_close(out.file, arguments, STATUS_ERROR);
+    }
     input->show_progress &= !isatty(fileno(out.file));
     format->write(input, &out);
 
@@ -82,7 +90,7 @@ static int run(const struct arguments *arguments)
 }
 
 static const struct command_option export_options[] = {
-    {"format", 0, "FORMAT", "csv (the default) or jsonl"},
+    {"format", 0, "FORMAT", "csv (the default), jsonl, chrome or perfetto"},
     OUTPUT_COMMAND_OPTION,
     {"frames", 0, "RANGE", "Only these frames: 100-199, 100- or 7"},
     {"frame-end", 0, "HOW", "Cut frames anew: auto, present, submit or label:NAME"},
@@ -96,7 +104,8 @@ const struct command export_command = {
     .operands = "FILE",
     .description = "Writes the scopes of the capture FILE, or of standard input for `-`, in the "
                    "order in which they began on each queue. csv has a header row, and an empty "
-                   "cell for a value that is absent; jsonl has one object to a line, and null.",
+                   "cell for a value that is absent; jsonl has one object to a line, and null. "
+                   "chrome (JSON) and perfetto (protobuf) are traces with a track for each queue.",
     .min_operands = 1,
     .max_operands = 1,
     .options = export_options,

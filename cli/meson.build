@@ -47,6 +47,7 @@ cli_sources = files(
   'summary/units.c',
   'table.c',
   'text.c',
+  'view.c',
 )
 cli_dependencies = [
   cc.find_library('m'),
@@ -58,6 +59,8 @@ cli_arguments = [
   '-DINSTALLED_DATA_FOLDER="@0@"'.format(get_option('prefix') / get_option('datadir')),
   '-DMANIFEST_NAME="@0@"'.format(manifest_name),
 ]
+
+subdir('trace')
 
 # Everything but main(), so that unit tests and fuzzers can link it with `dependencies: cli`.
 cli_library = static_library(

@@ -17,3 +17,7 @@ unit_tests = [
 foreach name : unit_tests
   test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: [core, capture_walk, cmocka]))
 endforeach
+
+if get_option('tool')
+  test('lanes', executable('test_lanes', 'test_lanes.c', dependencies: [cli, cmocka]))
+endif

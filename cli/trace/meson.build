@@ -1,0 +1,1 @@
+cli_sources += files('chrome.c', 'lanes.c', 'perfetto.c', 'protobuf.c', 'trace.c')

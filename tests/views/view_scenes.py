@@ -1,0 +1,38 @@
+"""Captures that the tests of several views share."""
+
+from captures.tally import Capture
+
+# Each awkward name, and what it is once it is valid UTF-8.
+NAMES = {
+    b'"quoted", back\\slash': '"quoted", back\\slash',
+    b"two\nlines": "two\nlines",
+    b"\x1b]2;title\x07\x1b[2Jred": "\x1b]2;title\x07\x1b[2Jred",
+    b"</script><img src=x onerror=alert(1)><!--<script>":
+        "</script><img src=x onerror=alert(1)><!--<script>",
+    b"=1+1 %s%n": "=1+1 %s%n",
+    b"bad \xff\xc3 bytes": "bad \\xff\\xc3 bytes",
+    "影 ü 🙂".encode(): "影 ü 🙂",
+}
+
+
+def write_names(path):
+    """One frame with a label for each of NAMES. All other texts are awkward too."""
+    markup = "</script><b>\x1b[31m"
+    with Capture(path, program=markup, device=markup, queues=[markup]) as capture:
+        with capture.submit():
+            for name in NAMES:
+                with capture.label(name):
+                    capture.draw(1000, pipeline=name, ia_vertices=3)
+        capture.present()
+    return path
+
+
+def game_frame(capture, shadows_ns=1_000_000):
+    """Shadows of 900 vertices, then 3 ms of lighting with 30 + 6 vertices, then 1 ms of waiting."""
+    with capture.submit():
+        with capture.label("shadows"):
+            capture.draw(shadows_ns, pipeline="depth", ia_vertices=900)
+        with capture.label("lighting"):
+            capture.draw(2_000_000, pipeline="sun", ia_vertices=30, fs_invocations=4096)
+            capture.draw(1_000_000, pipeline="lamps", ia_vertices=6, fs_invocations=100)
+    capture.present(wait_ns=1_000_000)
