@@ -14,6 +14,7 @@
     X(export)       \
     X(diff)         \
     X(counters)     \
+    X(top)          \
     X(start)        \
     X(stop)         \
     X(doctor)

@@ -47,12 +47,14 @@ cli_sources = files(
   'summary/units.c',
   'table.c',
   'text.c',
+  'top.c',
   'view.c',
 )
 cli_dependencies = [
   cc.find_library('m'),
   core,
   dependency('jansson', version: '>=2.14'),
+  dependency('ncursesw').as_system(),
   vulkan_loader,
 ]
 cli_arguments = [
@@ -60,6 +62,7 @@ cli_arguments = [
   '-DMANIFEST_NAME="@0@"'.format(manifest_name),
 ]
 
+subdir('top')
 subdir('trace')
 
 # Everything but main(), so that unit tests and fuzzers can link it with `dependencies: cli`.

@@ -1,0 +1,1 @@
+cli_sources += files('locate.c', 'rows.c', 'screen.c', 'window.c')

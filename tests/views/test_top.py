@@ -1,0 +1,228 @@
+"""`vktally top`, in a tmux server of the test's own."""
+
+import os
+import re
+import shlex
+import subprocess
+import tempfile
+import time
+
+import pytest
+
+import harness
+from captures.tally import Capture
+from view_scenes import game_frame, write_names
+
+FIRST_ROW = 5
+
+
+class Terminal:
+    def __init__(self, folder):
+        self.socket = f"{folder}/socket"
+
+    def tmux(self, *words, check=True):
+        return subprocess.run(
+            ["tmux", "-u", "-f", os.devnull, "-S", self.socket, *map(str, words)], check=check,
+            env={**harness.clean_environment(), "SHELL": "/bin/sh", "LC_ALL": "C.UTF-8"},
+            capture_output=True, encoding="utf-8", timeout=harness.TIMEOUT_SECONDS).stdout
+
+    def top(self, *arguments, env=(), width=120):
+        """After `top`, the pane shows its status and whether the terminal's modes came back."""
+        command = shlex.join(map(str, ["env", "-u", "NO_COLOR", *env, harness.TOOL, "top",
+                                       *arguments]))
+        script = (f'trap : INT; modes=$(stty -g); {command}; echo "status $?"; '
+                  '[ "$modes" = "$(stty -g)" ] && echo restored; read line')
+        self.tmux("new-session", "-d", "-x", width, "-y", 20, script)
+
+    def press(self, *keys):
+        self.tmux("send-keys", *keys)
+
+    def wait_for(self, pattern):
+        """The lines of the screen, once it matches and is drawn whole."""
+        deadline = time.monotonic() + 60
+        before = None
+        while True:
+            screen = self.tmux("capture-pane", "-p", "-J")
+            if screen == before and re.search(pattern, screen, re.MULTILINE):
+                return [line.rstrip() for line in screen.split("\n")]
+            assert time.monotonic() < deadline, f"never {pattern!r}:\n{screen}"
+            before = screen
+            time.sleep(0.05)
+
+
+@pytest.fixture
+def terminal():
+    # A socket's path must be short, which pytest's folders are not.
+    with tempfile.TemporaryDirectory() as folder:
+        terminal = Terminal(folder)
+        yield terminal
+        terminal.tmux("kill-server", check=False)
+
+
+@pytest.fixture
+def capture(tmp_path):
+    """Still being written, with ten whole frames so far."""
+    with Capture(tmp_path / "game.tally") as capture:
+        play(capture, 11)
+        yield capture
+
+
+def play(capture, frames, **options):
+    """The last frame stays open until there is work of a later one."""
+    with capture.repeat(frames):
+        game_frame(capture, **options)
+    capture.flush()
+
+
+def names(lines):
+    return [re.match(r" *\S+", line)[0] for line in lines[FIRST_ROW:-2] if line]
+
+
+def cells(lines, name):
+    line = next(line for line in lines[FIRST_ROW:] if line.split()[:1] == [name])
+    return re.split(r"\s{2,}", line.replace("■", " ").strip())[1:]
+
+
+def test_it_follows_a_growing_file_to_its_end(terminal, capture):
+    terminal.top("--window", 200, capture.path)
+    lines = terminal.wait_for(r"^Frames 0-9 ")
+    assert lines[0].startswith("scene on Test GPU")
+    assert "GPU 4.00 ms" in lines[1]
+    assert names(lines) == [
+        "commands", "  lighting", "    vkCmdDraw", "    vkCmdDraw#2", "  shadows", "    vkCmdDraw"]
+    assert cells(lines, "lighting")[:5] == ["3.00 ms", "75.0%", "100%", "2", "36"]
+
+    # Frames of 13 ms push all earlier ones out of the window.
+    play(capture, 100, shadows_ns=9_000_000)
+    lines = terminal.wait_for(r"^Frames \d+-109 ")
+    assert "GPU 12.0 ms" in lines[1] and "CPU 13.0 ms  76.9 frames/s" in lines[1]
+    assert re.fullmatch("▃+█{99} peak 12.0 ms", lines[2])
+    assert names(lines)[1] == "  shadows" and cells(lines, "shadows")[:2] == ["9.00 ms", "75.0%"]
+
+    capture.close()
+    terminal.wait_for(r"^Ended\s*$")
+    terminal.press("q")
+    assert terminal.wait_for("restored")[0] == "status 0"
+
+
+def test_the_keys_sort_flatten_limit_scroll_and_freeze(terminal, capture):
+    terminal.top(capture.path, width=80)
+    terminal.wait_for(r"^Frames 0-9 ")
+    terminal.press("Right", "Right")
+    terminal.wait_for(r"^commands.*\n  shadows")
+    terminal.press("t")
+    assert names(terminal.wait_for("commands/shadows"))[1] == "commands/shadows"
+    terminal.press("t", "2", "Right")
+    lines = terminal.wait_for(r"^commands.*\n  lighting.*\n  shadows")
+    assert "fs_invocations" in lines[4] and cells(lines, "lighting")[-1] == "4,196"
+
+    terminal.press("0", "Space")
+    terminal.wait_for("^Frozen")
+    play(capture, 1)
+    terminal.tmux("resize-window", "-x", 60, "-y", 8)
+    terminal.press("End")
+    lines = terminal.wait_for(r"runs.*\n  shadows.*\n    vkCmdDraw.*\nq quit")
+    assert lines[1].startswith("Frames 0-9 ")
+    terminal.press("Space")
+    terminal.wait_for(r"^Frames 0-10 ")
+
+    terminal.tmux("resize-window", "-x", 2, "-y", 2)
+    terminal.press("Down", "Right")
+    terminal.tmux("resize-window", "-x", 80, "-y", 20)
+    terminal.wait_for(r"^Frames 0-10 ")
+    terminal.press("C-c")
+    terminal.wait_for("restored")
+
+
+@pytest.mark.parametrize("ancestor", [False, True])
+def test_it_finds_the_capture_of_a_process(terminal, capture, ancestor):
+    terminal.top(os.getpid() if ancestor else capture.process.pid, width=200)
+    assert terminal.wait_for(r"^Frames 0-9 ")[0].endswith("game.tally")
+    capture.die()
+    terminal.wait_for(r"^Ended: .*cut short")
+
+
+def test_it_waits_for_a_process_to_begin_its_capture(terminal, tmp_path):
+    terminal.top(os.getpid())
+    terminal.wait_for(f"Waiting for a capture from process {os.getpid()}")
+    with Capture(tmp_path / "late.tally") as capture:
+        capture.flush()
+        terminal.wait_for("Waiting for the first frame")
+        play(capture, 4)
+        terminal.wait_for(r"^Frames 0-2 ")
+
+
+def test_it_gives_up_when_the_process_ends_without_a_capture(terminal):
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as process:
+        terminal.top(process.pid)
+        terminal.wait_for("Waiting for a capture")
+    lines = terminal.wait_for("restored")
+    assert "no such process" in lines[0] and lines[1] == "status 2"
+
+
+def test_frames_begin_anew_at_the_first_present(terminal, tmp_path):
+    with Capture(tmp_path / "a.tally") as capture:
+        with capture.repeat(6), capture.submit("upload"):
+            capture.draw(1000)
+        capture.flush()
+        terminal.top(capture.path)
+        terminal.wait_for(r"^Frames 0-4  GPU 1.00 us")
+        capture.present()
+        play(capture, 1)
+        terminal.wait_for(r"^Frames 0-0  GPU 6.00 us")
+
+
+def test_absent_values_are_dashes_and_rare_paths_show_their_rate(terminal, tmp_path):
+    with Capture(tmp_path / "a.tally") as capture:
+        for frame in range(4):
+            with capture.submit("usual"):
+                capture.draw(1000, ia_vertices=3)
+            if frame == 0:
+                with capture.submit("rare"):
+                    capture.draw(4000, missing="all", flags="program_query")
+            capture.present()
+    terminal.top(capture.path)
+    lines = terminal.wait_for("^Ended; not measured: program_query")
+    assert cells(lines, "rare") == ["4.00 us", "50.0%", "25.0%", "1", "-"]
+
+
+@pytest.mark.parametrize("locale, last", [("C.UTF-8", "影 ü 🙂"),
+                                          ("C", "\\u5f71 \\u00fc \\U0001f642")])
+def test_names_stay_text(terminal, tmp_path, locale, last):
+    terminal.top(write_names(tmp_path / "a.tally"), env=[f"LC_ALL={locale}"], width=140)
+    terminal.wait_for("^Ended")
+    terminal.press("2")
+    lines = terminal.wait_for(r"quoted.*\n  two")
+    assert lines[0].startswith("</script><b>\\x1b[31m on ")
+    assert [line[2:].split("   ")[0] for line in lines[FIRST_ROW + 1:FIRST_ROW + 8]] == [
+        '"quoted", back\\slash', "two\\nlines", "\\x1b]2;title\\x07\\x1b[2Jred",
+        "</script><img src=x onerror=alert(1)><!--<script>", "=1+1 %s%n", "bad \\xff\\xc3 bytes",
+        last]
+    assert terminal.tmux("display-message", "-p", "#{pane_title}") != "title\n"
+
+
+@pytest.mark.parametrize("env, coloured", [([], True), (["NO_COLOR=1"], False)])
+def test_no_color_is_honoured(terminal, capture, env, coloured):
+    terminal.top(capture.path, env=env)
+    terminal.wait_for(r"^Frames 0-9 ")
+    assert ("\x1b[36m" in terminal.tmux("capture-pane", "-p", "-e")) == coloured
+
+
+@pytest.mark.parametrize("name", ["dumb", "no-such-terminal"])
+def test_a_terminal_that_cannot_draw_is_an_error(terminal, capture, name):
+    terminal.top(capture.path, env=[f"TERM={name}"])
+    assert "status 2" in terminal.wait_for(r"check TERM[\s\S]*restored")
+
+
+def test_wrong_calls_say_what_is_wrong(capture, tmp_path):
+    (tmp_path / "notes").write_text("These words are no capture, but are long enough for one.\n")
+    for arguments, message in [
+        ([capture.path], "needs a terminal"),
+        ([tmp_path / "missing"], "No such file"),
+        ([tmp_path / "notes"], "not a"),
+        ([tmp_path], "regular file"),
+        (["-"], "regular file"),
+        ([2**31 - 1], "no such process"),
+        (["--window", 0, capture.path], "--window"),
+    ]:
+        assert message in harness.tool("top", *arguments, status=2).stderr
