@@ -62,6 +62,7 @@ cli_arguments = [
   '-DMANIFEST_NAME="@0@"'.format(manifest_name),
 ]
 
+subdir('html')
 subdir('top')
 subdir('trace')
 

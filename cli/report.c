@@ -1,5 +1,6 @@
 #include "cli/report.h"
 
+#include "cli/html/html.h"
 #include "cli/output.h"
 #include "cli/summary/baseline.h"
 #include "layer/util/text.h"
@@ -7,9 +8,10 @@
 enum format {
     FORMAT_TEXT,
     FORMAT_JSON,
+    FORMAT_HTML,
 };
 
-static const char *const formats[] = {"text", "json", NULL};
+static const char *const formats[] = {"text", "json", "html", NULL};
 static const char *const groups[] = {"path", "pipeline", "kind", NULL};
 static const char *const sorts[] = {"time", "median", "p95", "name", "order", NULL};
 
@@ -18,7 +20,22 @@ struct request {
     int format, group;
     uint64_t depth, rows;
     struct summary_options options;
+    struct html_frames *frames;
 };
+
+static bool prepare_html(struct request *request)
+{
+    if (request->group != REPORT_BY_PATH || arguments_has(request->arguments, "top")) {
+        command_error("--group and --top shape the text report; the html one has the whole tree");
+        return false;
+    }
+    request->frames = html_frames_create();
+    request->options.on_frame = html_frames_add;
+    request->options.context = request->frames;
+    if (!request->frames)
+        command_error("out of memory");
+    return request->frames != NULL;
+}
 
 static bool read_request(struct request *request)
 {
@@ -44,7 +61,7 @@ static bool read_request(struct request *request)
     if (arguments_has(arguments, "all") || (arguments_has(arguments, "frame") && !request->rows))
         request->rows = UINT32_MAX;
     request->options.with_kinds = request->group == REPORT_BY_KIND;
-    return true;
+    return request->format != FORMAT_HTML || prepare_html(request);
 }
 
 static bool read_sort(struct report *report, const struct request *request)
@@ -134,8 +151,9 @@ static int write_report(const struct report *report, const struct request *reque
     FILE *out = output_open(request->arguments);
     if (!out)
         return STATUS_ERROR;
-    bool written =
-        request->format == FORMAT_JSON ? write_json(out, report) : report_text_write(out, report);
+    bool written = request->format == FORMAT_JSON   ? write_json(out, report)
+                   : request->format == FORMAT_HTML ? html_write(out, report, request->frames)
+                                                    : report_text_write(out, report);
     int status = written || ferror(out) ? STATUS_DONE : command_error("out of memory");
     return output_close(out, request->arguments, status);
 }
@@ -153,13 +171,14 @@ static int run_report(const struct arguments *arguments)
     memory_free(report.paths);
     array_finish(&report.counters.columns);
     summary_destroy(summary);
+    html_frames_destroy(request.frames);
     summary_options_finish(&request.options);
     return status;
 }
 
 static const struct command_option options[] = {
     {"format", 'f', "FORMAT",
-     "text (the default), or json, which `vktally diff` takes as a baseline"},
+     "text (the default); json, a baseline for `vktally diff`; or html, a page to browse"},
     OUTPUT_COMMAND_OPTION,
     {"frame", 0, "N", "Show one frame as a tree, in the order of its work"},
     SUMMARY_COMMAND_OPTIONS,

@@ -159,9 +159,9 @@ static bool read_frames(struct summary *summary, struct input *input,
             taken = takes_frame(summary, options, frame, has_frames);
         has_frames |= taken;
         if (taken)
-            fine =
-                builder_add(builder, frame) &&
-                (!options->on_frame || options->on_frame(options->context, input->stream, frame));
+            fine = builder_add(builder, frame) &&
+                   (!options->on_frame ||
+                    options->on_frame(options->context, summary, input->stream, frame));
     }
     fine = fine && builder_close(builder);
     builder_destroy(builder);

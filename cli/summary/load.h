@@ -23,7 +23,8 @@ struct summary_options {
     ARRAY(const char *) patterns;
     bool with_kinds; /* also fill `kinds` */
     /* Called, if set, for each frame or part that goes into the summary. False: out of memory. */
-    bool (*on_frame)(void *context, struct scope_stream *stream, const struct scope_frame *frame);
+    bool (*on_frame)(void *context, const struct summary *summary,
+                     const struct scope_stream *stream, const struct scope_frame *frame);
     void *context;
 };
 

@@ -1,0 +1,5 @@
+/* page/page.html with its style sheet and scripts inlined, cut in two where the data goes. */
+#pragma once
+
+extern const unsigned char html_page_before_data[];
+extern const unsigned char html_page_after_data[];

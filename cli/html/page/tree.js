@@ -1,0 +1,228 @@
+// The table of scopes: a tree that is sorted among siblings, searched, and walked with the keys.
+"use strict";
+
+class ScopeTree {
+  static PAGE = 300;
+  static ROWS_OPEN_AT_FIRST = 60;
+
+  // `choose` is called with the node of the row that the user activates.
+  constructor(table, choose) {
+    this.head = table.tHead;
+    this.body = table.tBodies[0];
+    this.choose = choose;
+    this.order = { key: report.sort, descending: report.sort !== "name" };
+    this.query = "";
+    this.limit = ScopeTree.PAGE;
+    // What the user opened or closed, by path, so that it lasts from frame to frame.
+    this.toggled = new Map();
+
+    this.body.addEventListener("click", (event) => {
+      const at = event.target.closest("tr")?.sectionRowIndex;
+      if (at === undefined) return;
+      this.focusRow(at);
+      if (event.target.matches(".twist")) this.setOpen(!this.isOpen(this.current));
+      else choose(this.current);
+    });
+    const step = (count) => () => this.focusRow(this.shown.indexOf(this.current) + count);
+    onKeys(this.body, {
+      ArrowDown: step(1),
+      ArrowUp: step(-1),
+      PageDown: step(15),
+      PageUp: step(-15),
+      Home: step(-Infinity),
+      End: step(Infinity),
+      ArrowRight: () => (this.isOpen(this.current) ? step(1)() : this.setOpen(true)),
+      ArrowLeft: () => this.closeOrClimb(),
+      " ": () => this.setOpen(!this.isOpen(this.current)),
+      Enter: () => choose(this.current),
+    });
+  }
+
+  // `nodes` has parents before their children.
+  show(nodes) {
+    this.nodes = nodes;
+    this.roots = nodes.filter((node) => node.parent === null);
+    this.columns = this.chooseColumns();
+    this.chosen = this.current = null;
+
+    const counts = [];
+    for (const node of nodes) counts[node.level] = (counts[node.level] ?? 0) + 1;
+    let rows = 0;
+    const tooDeep = counts.findIndex((count) => (rows += count) > ScopeTree.ROWS_OPEN_AT_FIRST);
+    this.openLevels = tooDeep < 0 ? Infinity : tooDeep - 1;
+
+    this.drawHead();
+    this.search(this.query);
+  }
+
+  // Counters that are zero throughout would only push the others out of sight.
+  chooseColumns() {
+    const textColumn = (key) => ({ key, isText: true, read: (node) => node[key] || null });
+    const numbers = report.counters.map(({ name, unit, description }, at) => {
+      return { key: name, unit, description, read: (node) => node.values[at] ?? null };
+    });
+    const description = "The share of the frames in which it runs";
+    const runs = { key: "runs", unit: "percent", description, read: (node) => node.runs ?? null };
+    if (this.nodes.some((node) => node.runs < 100)) numbers.splice(1, 0, runs);
+    const has = (column, test) => this.nodes.some((node) => test(column.read(node)));
+    const zeros = numbers.filter((column) => !has(column, Boolean) && has(column, (v) => v === 0));
+    const names = zeros.map((column) => column.key).join(", ");
+    byId("tree-note").textContent = names && `Zero wherever measured, and not shown: ${names}.`;
+
+    const rest = [...numbers, textColumn("kind"), textColumn("pipeline"), textColumn("flags")];
+    return [textColumn("name"), ...rest.filter((column) => has(column, Boolean))];
+  }
+
+  search(query) {
+    this.query = query;
+    const words = query.toLowerCase().split(/\s+/).filter(Boolean);
+    this.found = words.length > 0 ? new Set() : null;
+    this.context = new Set();
+    this.closedInSearch = new Set();
+    for (const node of this.found ? this.nodes : []) {
+      const text = `${node.path} ${node.kind} ${node.pipeline}`.toLowerCase();
+      if (!words.every((word) => text.includes(word))) continue;
+      this.found.add(node);
+      for (let up = node.parent; up && !this.context.has(up); up = up.parent) this.context.add(up);
+    }
+    const total = plural(this.nodes.length, "row");
+    byId("tree-count").textContent = this.found ? `${this.found.size} of ${total}` : total;
+    this.limit = ScopeTree.PAGE;
+    this.drawBody();
+  }
+
+  isOpen(node) {
+    if (this.found) return this.context.has(node) && !this.closedInSearch.has(node);
+    if (node.children.length === 0) return false;
+    return this.toggled.get(node.path) ?? this.allOpen ?? node.level < this.openLevels;
+  }
+
+  setOpen(open) {
+    if (this.found) this.closedInSearch[open ? "delete" : "add"](this.current);
+    else this.toggled.set(this.current.path, open);
+    this.drawBody();
+    this.focusRow(this.shown.indexOf(this.current));
+  }
+
+  setAllOpen(open) {
+    this.toggled.clear();
+    this.allOpen = open;
+    this.closedInSearch = new Set(open ? [] : this.context);
+    this.drawBody();
+  }
+
+  closeOrClimb() {
+    if (this.isOpen(this.current)) this.setOpen(false);
+    else if (this.current.parent) this.focusRow(this.shown.indexOf(this.current.parent));
+  }
+
+  showMore() {
+    this.limit += ScopeTree.PAGE;
+    this.drawBody();
+  }
+
+  mark(node) {
+    this.chosen = node;
+    this.shown.forEach((other, at) => (this.body.rows[at].ariaSelected = other === node));
+  }
+
+  focusRow(at) {
+    if (at >= this.shown.length && !byId("tree-more").hidden) this.showMore();
+    at = clamp(at, 0, this.shown.length - 1);
+    this.body.querySelector('[tabindex="0"]').tabIndex = -1;
+    this.current = this.shown[at];
+    this.body.rows[at].tabIndex = 0;
+    this.body.rows[at].focus();
+  }
+
+  // A column's first click gives its natural order, the second reverses it, and the third
+  // returns to the order in which the scopes ran.
+  sortBy(column) {
+    const natural = !column.isText;
+    if (this.order?.key !== column.key) this.order = { key: column.key, descending: natural };
+    else if (this.order.descending === natural) this.order.descending = !natural;
+    else this.order = null;
+    this.drawHead();
+    this.drawBody();
+    this.head.querySelectorAll("button")[this.columns.indexOf(column)].focus();
+  }
+
+  // Absent values come last in both directions.
+  sorted(nodes) {
+    if (this.found) nodes = nodes.filter((node) => this.found.has(node) || this.context.has(node));
+    const column = this.columns.find(({ key }) => key === this.order?.key);
+    if (!column) return [...nodes];
+    const sign = this.order.descending ? -1 : 1;
+    const collator = new Intl.Collator("en", { numeric: true });
+    return [...nodes].sort((first, second) => {
+      const [a, b] = [column.read(first), column.read(second)];
+      if (a === null || b === null) return (a === null) - (b === null);
+      return sign * (column.isText ? collator.compare(a, b) : a - b);
+    });
+  }
+
+  drawHead() {
+    const cells = this.columns.map((column) => {
+      const button = element("button", "", column.key);
+      button.title = column.description ?? "";
+      button.addEventListener("click", () => this.sortBy(column));
+      const cell = element("th", column.isText ? "text" : "", button);
+      cell.scope = "col";
+      if (column.key === this.order?.key)
+        cell.ariaSort = this.order.descending ? "descending" : "ascending";
+      return cell;
+    });
+    this.head.replaceChildren(element("tr", "", ...cells));
+  }
+
+  drawBody() {
+    this.shown = [];
+    const waiting = this.sorted(this.roots).reverse();
+    while (waiting.length > 0 && this.shown.length < this.limit) {
+      const node = waiting.pop();
+      this.shown.push(node);
+      if (!this.isOpen(node)) continue;
+      for (const child of this.sorted(node.children).reverse()) waiting.push(child);
+    }
+    if (!this.shown.includes(this.current)) this.current = this.shown[0];
+    this.body.replaceChildren(...this.shown.map((node) => this.makeRow(node)));
+    byId("tree-more").hidden = waiting.length === 0;
+  }
+
+  makeRow(node) {
+    const cells = this.columns.slice(1).map((column) => this.makeCell(node, column));
+    const row = element("tr", "", this.makeNameCell(node), ...cells);
+    row.classList.toggle("context", this.found !== null && !this.found.has(node));
+    row.tabIndex = node === this.current ? 0 : -1;
+    row.ariaLevel = node.level + 1;
+    row.ariaSelected = node === this.chosen;
+    if (this.found ? this.context.has(node) : node.children.length > 0)
+      row.ariaExpanded = this.isOpen(node);
+    return row;
+  }
+
+  makeNameCell(node) {
+    const swatch = element("span", "swatch");
+    swatch.style.background = `var(--${kindColour(node.kind)})`;
+    const name = element("bdi", "name", node.name);
+    const cell = element("td", "text", element("span", "twist"), swatch, name);
+    cell.style.paddingLeft = 4 + 14 * Math.min(node.level, 20) + "px";
+    cell.title = node.path;
+    return cell;
+  }
+
+  makeCell(node, column) {
+    const value = column.read(node);
+    if (column.isText) return element("td", "text faint", value ?? "");
+    const cell = element("td", value ? "" : "faint", formatValue(value, column.unit));
+    cell.title = value === null ? node.reasons.join("\n") : formatExact(value);
+    if (column.key === "gpu_time_ns") {
+      const bar = element("span", "share");
+      bar.style.setProperty("--share", 100 * node.share + "%");
+      bar.title = `${formatValue(100 * node.share, "percent")} of the GPU time`;
+      if (node.share === null) bar.style.visibility = "hidden";
+      cell.append(bar);
+    }
+    return cell;
+  }
+}

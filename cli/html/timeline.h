@@ -1,0 +1,30 @@
+/* One frame's scopes and calls as a line of JSON, in the form that data.js unpacks. */
+#pragma once
+
+#include "cli/summary/summary.h"
+#include "cli/text.h"
+#include "cli/trace/lanes.h"
+#include "layer/scopes/stream.h"
+
+/* The rest of a frame that is larger than this is left out, and counted. */
+#define TIMELINE_BYTES_MAX ((size_t)4 << 20)
+
+/* All zeros is ready for the first part of a frame. */
+struct timeline {
+    const struct summary *summary;
+    const struct scope_column *columns; /* of the stream */
+    uint32_t *sources;     /* the stream's column for each measured one of the summary */
+    struct tally *tallies; /* one scope's values, as formulas take them */
+
+    struct text scopes, calls;
+    ARRAY(struct lanes) queues;
+    struct lanes call_lanes;
+    uint64_t omitted;
+    bool failed;
+};
+
+/* A scope gets a value for each column of the summary, of which only the columns must be set. */
+void timeline_add(struct timeline *timeline, const struct summary *summary,
+                  const struct scope_stream *stream, const struct scope_frame *frame);
+/* The line, for memory_free(), or NULL if memory ran out. The timeline is then all zeros. */
+char *timeline_finish(struct timeline *timeline);

@@ -1,0 +1,276 @@
+"""`report --format html`, used in headless Chromium as a person would use it."""
+
+import re
+
+import pytest
+
+import harness
+from browser import CONTROL, Browser
+from captures.tally import Capture
+from view_scenes import NAMES, game_frame, write_names
+
+# Where the timeline draws: the start of its time axis, and the middle of the labels' row.
+TIMELINE_LEFT = 104
+LABEL_ROW = 80
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    browser = Browser(tmp_path_factory.mktemp("profile"))
+    yield browser
+    browser.close()
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Opens a capture's report. The page must raise no error and ask for nothing."""
+    path = tmp_path / "report.html"
+
+    def open_report(capture, *options, **view):
+        harness.tool("report", "--format", "html", "-o", path, *options, capture)
+        browser.open(path, **view)
+        return browser
+
+    yield open_report
+    browser.evaluate("new Promise(requestAnimationFrame)")
+    assert browser.problems == []
+    assert [url for url in browser.requests if not url.startswith("data:")] == [path.as_uri()]
+
+
+@pytest.fixture(scope="module")
+def game(tmp_path_factory):
+    """Twenty frames of 4 ms; in frame 13 the shadows take 9 ms and not 1."""
+    with Capture(tmp_path_factory.mktemp("game") / "game.tally") as capture:
+        for frame in range(20):
+            game_frame(capture, 9_000_000 if frame == 13 else 1_000_000)
+    return capture.path
+
+
+def column(page, name):
+    place = page.texts("#tree th").index(name) + 1
+    return page.texts(f"#tree td:nth-child({place})")
+
+
+def sort_by(page, name):
+    page.click(f"#tree th:nth-child({page.texts('#tree th').index(name) + 1}) button")
+
+
+def chosen_frame(page):
+    return int(page.on("#frame-number", "value"))
+
+
+def type_frame(page, number):
+    page.on("#frame-number", "focus()")
+    page.on("#frame-number", "select()")
+    page.press(*str(number), "Enter")
+
+
+def label_at(page, share):
+    """The path of the label that a click finds at this share of the timeline's width."""
+    width = page.on("#timeline", "clientWidth") - TIMELINE_LEFT
+    page.click("#timeline", TIMELINE_LEFT + share * width, LABEL_ROW)
+    return page.text("#scope strong")
+
+
+def test_the_first_screen_has_the_figures_and_the_means(show, game):
+    page = show(game)
+    assert page.text("#program") == "scene" and "Test GPU" in page.text("#facts")
+    assert page.texts("#tiles .figure")[:4] == ["20", "4.00 ms", "12.0 ms", "5.00 ms"]
+    assert column(page, "name") == [
+        "frame", "commands", "lighting", "vkCmdDraw", "vkCmdDraw#2", "shadows", "vkCmdDraw"]
+    assert column(page, "gpu_time_ns") == [
+        "4.40 ms", "4.40 ms", "3.00 ms", "2.00 ms", "1.00 ms", "1.40 ms", "1.40 ms"]
+    assert column(page, "fs_invocations") == ["4,196", "4,196", "4,196", "4,096", "100", "0", "0"]
+    assert any("13" in text and "shadows" in text for text in page.texts("#findings li"))
+    assert page.text("#frame-summary").split(": ")[1].startswith("GPU 4.00 ms")
+
+
+def test_a_frame_is_chosen_by_click_key_button_or_number(show, game):
+    page = show(game)
+    page.click("#chart", 58 + 13.5 * (page.on("#chart", "clientWidth") - 62) / 20, 60)
+    assert chosen_frame(page) == 13
+    page.press("End", "ArrowRight", "ArrowLeft", "ArrowLeft")
+    assert chosen_frame(page) == 17
+    type_frame(page, 4)
+    assert page.text("#frame-summary").startswith("Frame 4:")
+    type_frame(page, 99)
+    assert "no timeline of frame 99" in page.text("#timeline-note")
+
+    page.click("#frame-slowest")
+    page.click("#tree-frame")
+    assert column(page, "name")[:3] == ["frame 13", "commands", "shadows"]
+    assert column(page, "gpu_time_ns")[:3] == ["12.0 ms", "12.0 ms", "9.00 ms"]
+
+
+def test_the_timeline_zooms_and_pans(show, game):
+    """The axis runs for 5 ms to the present: shadows until 1 ms, and lighting until 4 ms."""
+    page = show(game)
+    assert [label_at(page, 0.15), label_at(page, 0.25)] == ["commands/shadows", "commands/lighting"]
+    page.press("Escape", "+")
+    assert label_at(page, 0.15) == "commands/lighting"
+    page.press("a", "a", "a", "a", "a")
+    assert label_at(page, 0.3) == "commands/shadows"
+    page.press("Enter")
+    assert label_at(page, 0.9) == "commands/shadows"
+
+    page.mouse("mousePressed", "#timeline", 1100, 10, button="left", clickCount=1)
+    page.mouse("mouseMoved", "#timeline", 200, 10, button="left")
+    page.mouse("mouseReleased", "#timeline", 200, 10, button="left", clickCount=1)
+    assert label_at(page, 0.5) == "commands/lighting"
+
+    page.click("#zoom-fit")
+    page.mouse("mouseWheel", "#timeline", TIMELINE_LEFT, 10, deltaX=0, deltaY=-100,
+               modifiers=CONTROL)
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    assert label_at(page, 0.3) == "commands/shadows"
+
+
+def test_the_tree_sorts_and_searches(show, game):
+    page = show(game)
+    sort_by(page, "ia_vertices")
+    assert column(page, "ia_vertices") == ["936", "936", "900", "900", "36", "30", "6"]
+    sort_by(page, "ia_vertices")
+    assert column(page, "ia_vertices") == ["936", "936", "36", "6", "30", "900", "900"]
+    sort_by(page, "ia_vertices")
+    assert column(page, "name")[2] == "shadows"
+
+    page.click("#tree-collapse")
+    assert column(page, "name") == ["frame"]
+    page.press("/", *"LAMPS")
+    assert column(page, "name") == ["frame", "commands", "lighting", "vkCmdDraw#2"]
+    page.press("x")
+    assert column(page, "name") == [] and page.text("#tree-count") == "0 of 7 rows"
+
+
+def test_the_keyboard_alone_reaches_and_works_every_part(show, game):
+    page = show(game)
+
+    def tab_to(selector):
+        for _ in range(40):
+            page.press("Tab")
+            if page.evaluate(f"document.activeElement.matches({selector!r})"):
+                return
+        pytest.fail(f"Tab never reaches {selector}")
+
+    tab_to("#frame-slowest")
+    page.press("Enter")
+    tab_to("#chart")
+    page.press("ArrowRight")
+    assert page.on("#chart", "ariaValueNow") == "14"
+
+    tab_to("#timeline")
+    page.press("ArrowDown", "ArrowDown", "ArrowDown", "ArrowRight", "ArrowDown", "ArrowRight")
+    assert page.text("#scope strong") == "commands/lighting/vkCmdDraw#2"
+    details = dict(zip(page.texts("#scope dt"), page.texts("#scope dd")))
+    assert {"pipeline": "lamps", "start": "3.00 ms", "ia_vertices": "6"}.items() <= details.items()
+
+    tab_to("#tree tbody tr")
+    page.press("ArrowDown", "ArrowDown", "ArrowLeft")
+    assert column(page, "name") == ["frame", "commands", "lighting", "shadows", "vkCmdDraw"]
+    page.press("ArrowDown", "Enter")
+    assert page.text("#scope strong") == "commands/shadows"
+
+
+def test_light_and_dark_follow_the_system_and_the_button(show, game):
+    def brightness(page):
+        colour = page.evaluate("getComputedStyle(document.body).backgroundColor")
+        return int(colour.removeprefix("rgb(").split(",")[0])
+
+    assert brightness(show(game, scheme="light")) > 200
+    page = show(game, scheme="dark", width=400)
+    drawn_dark = page.on("#timeline", "toDataURL()")
+    assert brightness(page) < 50
+    assert page.evaluate("document.documentElement.scrollWidth") == 400
+    page.click("#theme")
+    assert brightness(page) > 200 and page.on("#timeline", "toDataURL()") != drawn_dark
+
+
+def test_names_stay_text(show, tmp_path):
+    page = show(write_names(tmp_path / "a.tally"), "--sort", "order")
+    escapes = {code: f"\\x{code:02x}" for code in range(32)}
+    wanted = [name.translate(escapes) for name in NAMES.values()]
+    assert page.text("#program") == "</script><b>\\x1b[31m"
+    assert column(page, "name")[2::2] == wanted
+    page.click("#tree-frame")
+    assert column(page, "name")[2::2] == column(page, "pipeline")[3::2] == wanted
+    assert page.texts("img, b") == []
+
+
+def test_what_was_not_measured_is_a_dash_with_a_reason(show, tmp_path):
+    capture = Capture(tmp_path / "a.tally", lacks=["time"])
+    with capture.call(), capture.scope("command_buffer", "commands", time="absent"):
+        for name, values in [("seen", {"ia_vertices": 3}),
+                             ("unseen", {"missing": "all", "flags": "program_query"})]:
+            with capture.label(name, time="absent", flags="no_timestamps"):
+                capture.segment(draws=1, **values)
+    capture.present()
+    capture.flush()
+    capture.die()
+    page = show(capture.path)
+    assert column(page, "ia_vertices") == ["–", "–", "3", "–"]
+    assert page.texts("#tiles .figure")[1] == "–"
+    assert "program_query" in column(page, "flags")[3]
+    assert page.texts("#absences li") != []
+    assert "only in the tree: 3 scopes" in page.text("#timeline-note")
+    assert "not whole" in page.text("#warnings")
+
+
+def test_the_options_of_report_choose_what_the_page_has(show, game):
+    page = show(game, "--frames", "10-14", "--path", "shadows", "--depth", "0", "--define",
+                "twice=ia_vertices*2", "--counters", "twice")
+    assert page.texts("#tiles .figure")[0] == "5"
+    assert page.texts("#tree th") == ["name", "gpu_time_ns", "twice", "kind"]
+    assert column(page, "name") == ["frame", "commands", "shadows"]
+    assert column(page, "twice") == ["1,872", "1,872", "1,800"]
+    page.click("#tree-frame")
+    assert column(page, "twice")[0] == "1,872"
+    assert "text" in harness.tool("report", "-f", "html", "--group", "kind", game, status=2).stderr
+
+
+def test_a_baseline_has_only_means(show, game, tmp_path):
+    harness.tool("report", "--format", "json", "-o", tmp_path / "base.json", game)
+    page = show(tmp_path / "base.json")
+    assert column(page, "ia_vertices")[0] == "936"
+    assert page.on("#chart", "offsetParent") is None
+
+
+def test_a_capture_without_frames_still_opens(show, tmp_path):
+    Capture(tmp_path / "a.tally").close()
+    assert show(tmp_path / "a.tally").texts("#tiles .figure")[:2] == ["0", "–"]
+
+
+@pytest.mark.parametrize("frames, draws", [(10_000, 50), (70_000, 1)])
+def test_a_long_capture_gives_a_bounded_page_that_has_its_slowest_frame(show, tmp_path, frames,
+                                                                        draws):
+    slow = 7777
+    with Capture(tmp_path / "a.tally") as capture:
+        for count, draw_ns in [(slow, 1000), (1, 5000), (frames - slow - 1, 1000)]:
+            with capture.repeat(count):
+                with capture.submit(), capture.repeat(draws):
+                    capture.draw(draw_ns, ia_vertices=3)
+                capture.present()
+    page = show(capture.path)
+    assert (tmp_path / "report.html").stat().st_size < 20 << 20
+    assert page.texts("#tiles .figure")[0] == f"{frames:,}"
+    spacing = int(re.search(r"timelines for 1 frame in (\d+) ", page.text("#chart-note"))[1])
+    assert ("slowest of every 4 frames" in page.text("#chart-note")) == (frames > 65536)
+
+    page.click("#frame-slowest")
+    page.click("#tree-frame")
+    assert chosen_frame(page) == slow and column(page, "ia_vertices")[0] == str(3 * draws)
+    page.click("#frame-next")
+    assert chosen_frame(page) == slow - slow % spacing + spacing
+    type_frame(page, 7779)
+    assert "--frames 7779" in page.text("#timeline-note")
+
+
+def test_a_huge_frame_is_cut_and_the_page_says_so(show, tmp_path):
+    with Capture(tmp_path / "a.tally") as capture, capture.submit(), capture.repeat(40_000):
+        capture.draw(10, ia_vertices=3)
+    page = show(capture.path)
+    assert "too large" in page.text("#timeline-note")
+    assert "paths with the least GPU time" in page.text("#warnings")
+    assert page.text("#tree-count") == "20,001 rows"
+    page.click("#tree-expand")
+    page.click("#tree-more")
+    assert len(column(page, "name")) == 600 and column(page, "draws")[0] == "40,000"
