@@ -121,7 +121,8 @@ def test_every_kind_and_flag_has_its_name_and_is_in_the_manual(tmp_path):
                 capture.draw(flags=flag, missing="all")
     rows = read_rows(capture.path)
     assert rows.of(name="x").column("kind") == KINDS[1:]
-    assert all(flag in row.flags for flag, row in zip(FLAGS, rows.of(name="vkCmdDraw"), strict=True))
+    for flag, row in zip(FLAGS, rows.of(name="vkCmdDraw"), strict=True):
+        assert flag in row.flags
 
     manual = (SOURCE / "docs/capture-format.md").read_text()
     assert re.findall(r"^\| \d+ \| `([a-z_]+)` \|", manual, re.MULTILINE) == FLAGS
