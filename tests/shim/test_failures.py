@@ -30,6 +30,10 @@ POSSIBLE_WORK = {
 ANY_SUBMIT = [FRAME_WORK, WORK["secondaries"], WORK["upload"]]
 
 
+def complaints(lines):
+    return [line for line in lines if line and not re.search(r"writing \S+$", line)]
+
+
 def assert_nothing_wrong(run):
     """Whatever was lost, each value in each capture is right."""
     for capture in run.captures:
@@ -82,13 +86,16 @@ def test_sampling_resumes_after_a_failure(vulkan):
     assert_measures(run.rows.one("frame", frame=9), FRAME_WORK)
 
 
-@pytest.mark.parametrize("count", [1, FOREVER], ids=["once", "from then on"])
-def test_each_heap_allocation_of_the_layer_fails_in_turn(vulkan, count):
-    run = simulate(vulkan, f"failing-heap {harness.LIBRARY} {count}", EVERYTHING, validation=False,
-                   **TWO_FAMILIES)
-    rounds = len(re.findall(r"^round \d+$", run.stderr, re.MULTILINE))
-    assert rounds > 50
-    assert [device["submits"] for device in run.totals] == [5] * rounds
+@pytest.mark.parametrize("count, step", [(1, 1), (FOREVER, 7)], ids=["once", "from then on"])
+def test_each_heap_allocation_of_the_layer_fails_in_turn(vulkan, count, step):
+    """With no heap at all the layer lives on its reserve, which lasts for some dozen devices."""
+    run = simulate(vulkan, f"failing-heap {harness.LIBRARY} {count} 1 {step}", EVERYTHING,
+                   validation=False, **TWO_FAMILIES)
+    rounds = re.split(r"^round \d+$", run.stderr, flags=re.MULTILINE)[1:]
+    assert len(rounds) * step > 100
+    assert [device["submits"] for device in run.totals] == [5] * len(rounds)
+    if count == 1:
+        assert all(len(complaints(said.splitlines())) <= 1 for said in rounds), run.stderr
     assert_nothing_wrong(run)
 
 
@@ -130,8 +137,7 @@ def test_a_lost_device_gives_no_number_for_unfinished_work(vulkan, traits, fence
 
 
 def assert_unharmed_with_one_line(run, cause):
-    complaints = [line for line in run.messages if not line.startswith("vktally: writing ")]
-    assert len(complaints) == 1 and cause in complaints[0], run.stderr
+    assert [cause in line for line in complaints(run.messages)] == [True], run.stderr
     assert run.stdout == "ready\ndone\n"
 
 

@@ -33,8 +33,9 @@ def named_scopes(rows):
     return [row for row in rows if row.name in ("commands", "main", "props", "physics")]
 
 
-def report(run, *options):
-    return json.loads(harness.tool("report", "--format", "json", *options, run.capture).stdout)
+def reported_paths(run):
+    summary = json.loads(harness.tool("report", "--format", "json", run.capture).stdout)
+    return {path["path"]: path for path in summary["paths"]}
 
 
 @pytest.mark.parametrize("scene", ["frames 4", "frames 4 resubmit"])
@@ -67,6 +68,31 @@ def test_passes_rotate_over_frames_and_the_work_runs_once(vulkan):
     for name in ADDITIVE:
         frames = [row.frame for row in run.rows.of(name="main") if row[name] is not None]
         assert len(frames) == 4 and len({frame % 3 for frame in frames}) == 1
+
+
+def test_the_report_joins_the_passes_by_path(vulkan):
+    paths = reported_paths(count(vulkan, "frames 12", ["hardware"]))
+    for path in ("commands", "commands/main", "commands/main/props", "commands/physics"):
+        counters = paths[path]["counters"]
+        assert {name: counters[name] for name in ADDITIVE} == expected(paths[path]["name"])
+
+
+def test_the_report_does_not_mix_frames_that_differ_between_passes(vulkan):
+    """Two passes, and only the frames of one of them have a dispatch."""
+    run = count(vulkan, "frames 12 reshaped", ADDITIVE[:4])
+    paths = reported_paths(run)
+    assert not set(paths["commands"]["counters"]) & set(ADDITIVE)
+    assert paths["commands"]["unjoined_frames"] == 12
+    for name in ADDITIVE[:4]:
+        assert paths["commands/main"]["counters"][name] == expected("main")[name]
+    assert "In commands (12 of 12 frames): the structure differs" in harness.tool(
+        "report", run.capture).stdout
+
+
+def test_a_buffer_that_is_recorded_once_stays_in_its_pass(vulkan):
+    counters = reported_paths(count(vulkan, "frames 6 resubmit", ADDITIVE))["commands"]["counters"]
+    present = {name: counters[name] for name in ADDITIVE if name in counters}
+    assert 1 <= len(present) <= 2 and present.items() <= expected("commands").items()
 
 
 def test_a_derived_counter_has_its_inputs_in_one_pass(vulkan):

@@ -2,7 +2,6 @@
 #include "tests/shim/scenes/heap.h"
 #include "tests/shim/scenes/stage.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -77,20 +76,17 @@ static void failing_calls(void)
 /* failing-heap LIBRARY COUNT [FIRST STEP]: likewise for its allocations, until none is left. */
 static void failing_heap(void)
 {
-    /* Keeps the driver loaded, which takes far longer than a round, but not the layer. */
-    KIT_EXPECT(setenv("VKTALLY_DISABLE", "1", 1) == 0);
+    heap_watch(kit_argument(0, ""));
+    /* Keeps the driver loaded, which takes far longer than a round. */
     struct kit *keeper = kit_create_instance(NULL);
-    KIT_EXPECT(unsetenv("VKTALLY_DISABLE") == 0);
-    bool has_failed = true;
-    for (uint32_t allocation = kit_number(2, 1); has_failed; allocation += kit_number(3, 1)) {
+    uint32_t allocation = kit_number(2, 1);
+    do {
         fprintf(stderr, "round %u\n", allocation);
-        void *library = heap_watch(kit_argument(0, ""));
         heap_fail(allocation, kit_number(1, 1));
         run_on_new_device(NULL);
-        has_failed = heap_has_failed();
-        heap_fail(0, 0);
-        dlclose(library);
-    }
+        allocation += kit_number(3, 1);
+    } while (heap_has_failed());
+    heap_fail(0, 0);
     kit_destroy(keeper);
 }
 

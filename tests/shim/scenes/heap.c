@@ -29,13 +29,12 @@ static int find_extent(struct dl_phdr_info *object, size_t size, void *argument)
     return 1;
 }
 
-void *heap_watch(const char *library)
+void heap_watch(const char *library)
 {
     void *handle = dlopen(library, RTLD_NOW);
     struct link_map *map = NULL;
     KIT_EXPECT(handle && dlinfo(handle, RTLD_DI_LINKMAP, (void *)&map) == 0);
     KIT_EXPECT(dl_iterate_phdr(find_extent, map) == 1);
-    return handle;
 }
 
 void heap_fail(unsigned long first, unsigned long count)

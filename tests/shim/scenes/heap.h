@@ -6,8 +6,8 @@
 
 #include <stdbool.h>
 
-/* Loads the library. The result is for dlclose(). */
-void *heap_watch(const char *library);
+/* Loads the library for good. */
+void heap_watch(const char *library);
 /* From now on its allocations count from 1, and `count` of them fail, from the `first` on. */
 void heap_fail(unsigned long first, unsigned long count);
 /* Whether any has failed since. */
