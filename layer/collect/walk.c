@@ -4,11 +4,8 @@
 #include "layer/collect/queue.h"
 #include "layer/hooks/device.h"
 
-#define UNKNOWN_WORK                                                      \
-    {                                                                     \
-        .type = EVENT_SEGMENT, .flags = SCOPE_DROPPED | SCOPE_INCOMPLETE, \
-        .segment.missing = BUILTIN_ALL                                    \
-    }
+/* For a segment of which not even the commands are known. */
+#define UNKNOWN_WORK (SCOPE_DROPPED | SCOPE_INCOMPLETE)
 
 /* For an execution whose events there is no memory for. */
 static const struct event dropped_events[] = {
@@ -16,7 +13,7 @@ static const struct event dropped_events[] = {
      .kind = SCOPE_COMMAND_BUFFER,
      .flags = SCOPE_DROPPED,
      .edge.name = "commands"},
-    UNKNOWN_WORK,
+    {.type = EVENT_SEGMENT, .flags = UNKNOWN_WORK, .segment.missing = BUILTIN_ALL},
     {.type = EVENT_END, .kind = SCOPE_COMMAND_BUFFER, .flags = SCOPE_DROPPED},
 };
 
@@ -166,15 +163,21 @@ static void add_query(struct walker *w, const struct source *source, struct slot
     w->walk->values.count += kind->values;
 }
 
-static void add_segment(struct walker *w, struct event segment)
+static void add_segment(struct walker *w, const struct op *op, uint32_t flags)
 {
     add_work(w);
-    segment.flags |= w->lost_flags;
-    segment.segment.measured &= ~w->lost_builtins;
-    segment.segment.missing |= w->lost_builtins;
-    segment.segment.hardware = w->hardware;
-    segment.segment.values = w->values;
-    w->walk->events.items[w->walk->events.count++] = segment;
+    struct event *event = &w->walk->events.items[w->walk->events.count++];
+    event->type = EVENT_SEGMENT;
+    event->kind = 0;
+    event->flags = flags | w->lost_flags;
+    event->segment = (struct event_segment){
+        .draws = op->segment.draws,
+        .dispatches = op->segment.dispatches,
+        .measured = op->segment.measured & ~w->lost_builtins,
+        .missing = op->segment.missing | w->lost_builtins,
+        .hardware = w->hardware,
+        .values = w->values,
+    };
     w->first_open = w->walk->events.count;
     w->values = NULL;
     w->hardware = NULL;
@@ -190,39 +193,50 @@ static void follow_child(struct walker *w, const struct source *parent, const st
                                parent->lost | child->lost, parent->flags | op->flags});
 }
 
+/* `round` is 0, or counts the times that an OP_REPEAT has brought the operation back. */
+static void follow_op(struct walker *w, const struct source *source, const struct op *op,
+                      uint32_t round)
+{
+    struct slot_place place = op->place;
+    switch (op->type) {
+    case OP_TIMESTAMP:
+        place.index += round * place.count;
+        add_timestamp(w, source, place);
+        break;
+    case OP_QUERY:
+        place.index += round;
+        add_query(w, source, place);
+        break;
+    case OP_SEGMENT:
+        add_segment(w, op, op->flags | source->flags);
+        break;
+    case OP_WORK:
+        add_work(w);
+        break;
+    case OP_EXECUTE:
+        follow_child(w, source, op);
+        break;
+    default:
+        add_edge(w, op);
+    }
+}
+
 static void follow(struct walker *w, const struct source *source)
 {
     const struct recording *recording = source->recording;
     if (recording->damaged) {
-        add_segment(w, (struct event)UNKNOWN_WORK);
+        add_segment(w, &(struct op){.segment.missing = BUILTIN_ALL}, UNKNOWN_WORK);
         w->absent_since = SCOPE_DROPPED;
         return;
     }
+    const struct op *ops = recording->ops.items;
     for (size_t i = 0; i < recording->ops.count; i++) {
-        const struct op *op = &recording->ops.items[i];
-        switch (op->type) {
-        case OP_TIMESTAMP:
-            add_timestamp(w, source, op->place);
-            break;
-        case OP_QUERY:
-            add_query(w, source, op->place);
-            break;
-        case OP_SEGMENT:
-            add_segment(w, (struct event){
-                               .type = EVENT_SEGMENT,
-                               .flags = op->flags | source->flags,
-                               .segment = {op->segment.draws, op->segment.dispatches,
-                                           op->segment.measured, op->segment.missing, NULL, NULL},
-                           });
-            break;
-        case OP_WORK:
-            add_work(w);
-            break;
-        case OP_EXECUTE:
-            follow_child(w, source, op);
-            break;
-        default:
-            add_edge(w, op);
+        bool repeats = ops[i].type == OP_REPEAT;
+        const struct op *first = repeats ? &ops[ops[i].repeat.first_op] : &ops[i];
+        const struct op *end = first + (repeats ? ops[i].repeat.op_count : 1);
+        for (uint32_t round = repeats; round <= (repeats ? ops[i].repeat.times : 0); round++) {
+            for (const struct op *op = first; op < end; op++)
+                follow_op(w, source, op, round);
         }
     }
 }

@@ -126,17 +126,28 @@ def chain_structs(registry: ET.Element, declared: set[str]) -> list[tuple[str, s
     return structs
 
 
-def hook_body(command: Command) -> list[str]:
-    """The statements of a command's hook; none if it needs no hook."""
-    call = f"r->vk->{command.name}({', '.join(command.arguments)});"
+def function(name: str, command: Command, statements: list[str]) -> list[str]:
+    return [f"static __attribute__((noinline)) void VKAPI_CALL {name}"
+            f"({', '.join(command.parameters)})", "{", *("    " + s for s in statements), "}"]
+
+
+def hook(command: Command) -> list[str]:
+    """The source of a command's hook; none if it needs no hook."""
+    arguments = ", ".join(command.arguments)
+    find = "struct recorder *r = recorder_find(commandBuffer);"
+    call = f"r->vk->{command.name}({arguments});"
     if command.first_name in CALLS:
         before, after = CALLS[command.first_name]
-        return [before + ";", call] + ([after + ";"] if after else [])
+        return function(command.name, command, [find, before + ";", call, after + ";"])
     work = next(work for pattern, work in WORK if re.match(pattern, command.first_name))
     if not command.is_action or not work:
         return []
-    return [f"if (work_continues(r, {work})) {{", "    " + call, "    return;", "}",
-            f'work_begin(r, {work}, "vkCmd{command.first_name}");', call, "work_end(r);"]
+    # In two functions, so that the hot one saves no registers and ends in a jump.
+    slow = [find, f'bool repeats = work_begin(r, {work}, "vkCmd{command.first_name}");', call,
+            "work_end(r, repeats);"]
+    hot = [f"struct recorder *r = work_continues(commandBuffer, {work});",
+           "if (r)", "    " + call, "else", f"    {command.name}_slowly({arguments});"]
+    return function(command.name + "_slowly", command, slow) + function(command.name, command, hot)
 
 
 def header(commands: list[Command]) -> list[str]:
@@ -150,13 +161,10 @@ def source(commands: list[Command], structs: list[tuple[str, str]]) -> list[str]
         "record/work")]
     table = []
     for command in sorted(commands, key=lambda c: c.name):
-        body = hook_body(command) if command.name.startswith("Cmd") else []
-        if body:
-            lines += [f"static void VKAPI_CALL {command.name}({', '.join(command.parameters)})",
-                      "{", "    struct recorder *r = recorder_find(commandBuffer);",
-                      *("    " + statement for statement in body), "}"]
-        hook = f"(PFN_vkVoidFunction){command.name}" if body else "NULL"
-        table.append(f'    {{"vk{command.name}", {hook}, '
+        body = hook(command) if command.name.startswith("Cmd") else []
+        lines += body
+        pointer = f"(PFN_vkVoidFunction){command.name}" if body else "NULL"
+        table.append(f'    {{"vk{command.name}", {pointer}, '
                      f"offsetof(struct device_dispatch, {command.name})}},")
     lines += ["const struct known_command known_commands[] = {", *table, "};",
               f"const size_t known_command_count = {len(table)};",

@@ -1,6 +1,7 @@
 #include "layer/record/bindings.h"
 
 #include "layer/record/describe.h"
+#include "layer/record/repeat.h"
 #include "layer/record/segment.h"
 
 /* In the order in which they run. */
@@ -29,6 +30,7 @@ static void rebind(struct recorder *r, enum bind_point point, uint64_t pipeline)
                 state->shaders[stage] = 0;
         }
     }
+    repeat_stop(r);
     state->bindings[point] = (struct binding){.pipeline = pipeline};
     if (state->batch != WORK_NONE && work_traits[state->batch].bind_point == point) {
         state->batch_is_stale = true;

@@ -65,6 +65,7 @@ void command_pool_remove(struct recorder *r)
 
     recorder_reset(r);
     recording_release(r->recording);
+    recording_release(r->spare);
     if (r->markers.count) {
         r->vk->FreeCommandBuffers(r->device->handle, r->pool->marker_pool,
                                   (uint32_t)r->markers.count, r->markers.items);

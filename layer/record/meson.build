@@ -10,6 +10,7 @@ layer_sources += files(
   'pass.c',
   'recorder.c',
   'recording.c',
+  'repeat.c',
   'segment.c',
   'slots.c',
   'work.c',

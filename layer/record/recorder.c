@@ -7,6 +7,10 @@
 #include "layer/record/segment.h"
 #include "layer/record/work.h"
 
+enum {
+    LARGE_RECORDING_OPS = 2048
+};
+
 struct map recorders = MAP_INITIALIZER;
 
 void recorder_reset(struct recorder *r)
@@ -17,10 +21,16 @@ void recorder_reset(struct recorder *r)
         if (r->device->recordings_run_once == r->was_resubmitted)
             r->device->recordings_run_once = !r->was_resubmitted;
     }
-    if (recording && recording->references == 1) {
-        recording_clear(recording);
+    /* The worker is often a moment behind. Fresh memory would cost a page fault every few dozen
+     * draws, so a large recording takes turns with a second one. */
+    if (recording && recording->references > 1 && recording->ops.capacity >= LARGE_RECORDING_OPS) {
+        r->recording = r->spare;
+        r->spare = recording;
+    }
+    if (r->recording && r->recording->references == 1) {
+        recording_clear(r->recording);
     } else {
-        recording_release(recording);
+        recording_release(r->recording);
         r->recording = NULL;
     }
     marker_forget_inheritance(r);

@@ -62,6 +62,18 @@ struct segment {
     uint32_t flags, measured, missing;
     uint32_t query_count;
     struct slot queries[3];
+    enum cursor_use uses[3];
+    VkQueryControlFlags controls[3];
+};
+
+/* See repeat.h. The queries are those of the last segment. */
+struct repeat {
+    const char *name; /* NULL: no command can repeat */
+    uint32_t count, limit;
+    uint32_t first_op, op_count;
+    uint32_t timestamps; /* for each command */
+    uint32_t time_index;
+    VkQueryPool time_pool;
 };
 
 struct pass_state {
@@ -101,12 +113,14 @@ struct recorder_state {
     bool stalled; /* a barrier since the last timestamp */
     bool owes_timestamp;
 
+    struct repeat repeat;
     struct segment segment;
     enum work_class batch; /* WORK_NONE: no batch is open */
     bool batch_is_stale;   /* another pipeline was bound */
     bool rotates;          /* `draw_share` applies */
     bool detailed;         /* each work command is a scope */
-    bool in_command;
+    const char *command;   /* whose scope is open */
+    size_t command_op;
     enum scope_kind command_kind;
     struct pass_state pass;
     uint32_t selected_labels; /* open ones that the `labels` setting names */
@@ -127,6 +141,7 @@ struct recorder {
     struct device *device;
     struct recording *recording; /* NULL before the first begin and after a reset */
     struct recorder_state state;
+    struct recording *spare; /* a large earlier one, which was still in use when it was replaced */
 
     struct command_pool *pool;
     struct recorder *next, **link; /* among its pool's */

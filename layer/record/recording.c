@@ -64,7 +64,7 @@ void recording_release(struct recording *recording)
 void recording_seal(struct recording *recording)
 {
     recording->words = 0;
-    recording->total_ops = recording->ops.count + 1;
+    recording->total_ops = recording->ops.count + recording->repeated_ops + 1;
     for (size_t i = 0; i < recording->runs.count; i++) {
         struct slot_run *run = &recording->runs.items[i];
         run->offset = recording->words;
@@ -144,6 +144,13 @@ bool recording_take_slots(struct recording *recording, struct slot_cursor *curso
     if (wanted < count)
         cursor->run = UINT32_MAX;
     return true;
+}
+
+void recording_take_next_slots(struct recording *recording, struct slot_cursor *cursor,
+                               uint32_t count)
+{
+    cursor->block->used += count;
+    recording->runs.items[cursor->run].count += count;
 }
 
 void recording_abandon_slots(struct recording *recording, struct slot_cursor *cursor,

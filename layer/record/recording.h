@@ -29,6 +29,7 @@ enum op_type {
     OP_SEGMENT, /* work that counts */
     OP_WORK,    /* work that only takes time, such as a pass's load and store */
     OP_EXECUTE,
+    OP_REPEAT, /* earlier operations again, each time with the next slots */
 };
 
 /* Where a query's results are. */
@@ -57,6 +58,9 @@ struct op {
             uint32_t draws, dispatches, measured, missing;
         } segment;
         uint32_t child;
+        struct {
+            uint32_t first_op, op_count, times;
+        } repeat;
     };
 };
 
@@ -100,7 +104,8 @@ struct recording {
     struct child *children;
     uint32_t child_count, child_capacity;
     uint64_t words;
-    uint64_t total_ops; /* in one execution, with those of secondaries */
+    uint64_t repeated_ops; /* that its OP_REPEATs stand for */
+    uint64_t total_ops;    /* in one execution, with those of secondaries */
 
     struct label_effect labels[LABEL_STACK_QUEUE];
     uint32_t frame_labels; /* ends and marks of the label that ends a frame */
@@ -159,6 +164,9 @@ static inline void recording_add(struct recording *recording, struct op op)
 bool recording_take_slots(struct recording *recording, struct slot_cursor *cursor,
                           struct slot_source *source, uint32_t count, uint32_t wanted,
                           struct slot *slot);
+/* Takes the slots that follow the cursor's latest, for which its block has room. */
+void recording_take_next_slots(struct recording *recording, struct slot_cursor *cursor,
+                               uint32_t count);
 /* The cursor's latest slots will not be written after all, so nothing may wait for them. */
 void recording_abandon_slots(struct recording *recording, struct slot_cursor *cursor,
                              const struct slot *slot);

@@ -1,5 +1,7 @@
 #include "layer/record/segment.h"
 
+#include "layer/record/repeat.h"
+
 #define CLIPPING (BUILTIN_BIT(BUILTIN_CLIP_INVOCATIONS) | BUILTIN_BIT(BUILTIN_CLIP_PRIMITIVES))
 #define OF_DRAWS (BUILTIN_GRAPHICS | BUILTIN_OCCLUSION)
 #define OF_MESH_DRAWS (BUILTIN_BIT(BUILTIN_FS_INVOCATIONS) | BUILTIN_MESH | BUILTIN_OCCLUSION)
@@ -46,7 +48,8 @@ static bool begin_query(struct recorder *r, enum cursor_use use, struct slot_sou
             r->state.blocks |= SCOPE_DROPPED;
         return false;
     }
-    segment->query_count++;
+    segment->uses[segment->query_count] = use;
+    segment->controls[segment->query_count++] = control;
     r->vk->CmdBeginQuery(r->handle, slot->pool, slot->index, control);
     return true;
 }
@@ -138,6 +141,7 @@ void segment_close(struct recorder *r)
 {
     struct segment *segment = &r->state.segment;
     r->running = WORK_NONE;
+    repeat_stop(r);
     if (segment->work == WORK_NONE)
         return;
     for (uint32_t i = 0; i < segment->query_count; i++) {

@@ -35,7 +35,7 @@ static void join_batch(struct recorder *r, enum work_class work)
     work_take_turn(r);
 }
 
-void work_begin(struct recorder *r, enum work_class work, const char *name)
+void work_open(struct recorder *r, enum work_class work, const char *name)
 {
     struct recorder_state *state = &r->state;
     if (work == WORK_OTHER) {
@@ -44,12 +44,13 @@ void work_begin(struct recorder *r, enum work_class work, const char *name)
         recorder_add_work(r);
         return;
     }
+    repeat_stop(r);
     recorder_act(r);
     if (has_batches(r))
         join_batch(r, work);
 
     if (state->detailed && !recorder_blocks(r)) {
-        state->in_command = true;
+        state->command = name;
         state->command_kind = segment_kind(r, work);
         recorder_add_edge(r, (struct op){
                                  .type = OP_BEGIN,
@@ -58,24 +59,26 @@ void work_begin(struct recorder *r, enum work_class work, const char *name)
                                  .edge.pipeline = bindings_name(r, work_traits[work].bind_point),
                              });
     }
+    state->command_op = r->recording->ops.count - 1;
     if (state->segment.work != work) {
         segment_close(r);
         segment_open(r, work);
     }
     r->commands++;
-    r->running = state->in_command ? WORK_NONE : work;
+    r->running = state->command ? WORK_NONE : work;
 }
 
-void work_end(struct recorder *r)
+void work_close(struct recorder *r)
 {
-    if (r->state.in_command) {
-        r->state.in_command = false;
-        recorder_add_edge(r, (struct op){.type = OP_END, .kind = (uint8_t)r->state.command_kind});
-    }
+    struct recorder_state *state = &r->state;
+    recorder_add_edge(r, (struct op){.type = OP_END, .kind = (uint8_t)state->command_kind});
+    repeat_arm(r, state->command, state->command_op);
+    state->command = NULL;
 }
 
 void work_barrier(struct recorder *r)
 {
+    repeat_stop(r);
     recorder_act(r);
     r->state.stalled = true;
 }

@@ -4,10 +4,9 @@
  */
 #pragma once
 
-#include "layer/record/recorder.h"
+#include "layer/record/repeat.h"
 
-/* Counts the command if the open segment can simply take it. This is the hot path. */
-static inline bool work_continues(struct recorder *r, enum work_class work)
+static inline bool work_joins_segment(struct recorder *r, enum work_class work)
 {
     if (r->running != work)
         return false;
@@ -15,9 +14,33 @@ static inline bool work_continues(struct recorder *r, enum work_class work)
     return true;
 }
 
-/* `name` is a string constant. */
-void work_begin(struct recorder *r, enum work_class work, const char *name);
-void work_end(struct recorder *r);
+/* The hot path. Gives the recorder if the open segment has simply taken the command. */
+static inline struct recorder *work_continues(VkCommandBuffer commands, enum work_class work)
+{
+    struct recorder *r = map_find_at_home(&recorders, POINTER_KEY(commands));
+    return r && work_joins_segment(r, work) ? r : NULL;
+}
+
+void work_open(struct recorder *r, enum work_class work, const char *name);
+void work_close(struct recorder *r);
+
+/* `name` is a string constant. The result is for work_end(). */
+static inline bool work_begin(struct recorder *r, enum work_class work, const char *name)
+{
+    if (repeat_begin(r, name))
+        return true;
+    if (!work_joins_segment(r, work))
+        work_open(r, work, name);
+    return false;
+}
+
+static inline void work_end(struct recorder *r, bool repeats)
+{
+    if (repeats)
+        repeat_end(r);
+    else if (r->state.command)
+        work_close(r);
+}
 
 /* A pass or batch begins: decides by `draw_share` whether its commands become scopes. */
 void work_take_turn(struct recorder *r);

@@ -3,7 +3,7 @@
 #include "layer/util/memory.h"
 
 enum {
-    FIRST_TABLE_ENTRIES = 32
+    FIRST_TABLE_ENTRIES = 128
 };
 
 static void free_tables(struct map *map)
@@ -38,7 +38,7 @@ static void place(struct map_table *table, uint64_t key, void *value)
 static bool make_room(struct map *map)
 {
     struct map_table *old = map->table;
-    if (old && map->count < (old->mask + 1) / 2)
+    if (old && map->count < (old->mask + 1) / 4)
         return true;
     size_t entries = old ? (old->mask + 1) * 2 : FIRST_TABLE_ENTRIES;
     struct map_table *table =

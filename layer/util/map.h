@@ -61,6 +61,21 @@ static inline struct map_entry *map_probe(struct map_table *table, uint64_t key,
     }
 }
 
+/*
+ * The cheapest look-up, which finds most keys: an entry in its home position never moves. The key
+ * must not be removed meanwhile.
+ */
+static inline void *map_find_at_home(struct map *map, uint64_t key)
+{
+    struct map_table *table = atomic_load_explicit(&map->table, memory_order_acquire);
+    if (!table)
+        return NULL;
+    struct map_entry *entry = &table->entries[map_home(table, key)];
+    return atomic_load_explicit(&entry->key, memory_order_acquire) == key
+               ? atomic_load_explicit(&entry->value, memory_order_relaxed)
+               : NULL;
+}
+
 static inline void *map_find(struct map *map, uint64_t key)
 {
     unsigned version = atomic_load_explicit(&map->version, memory_order_acquire);
