@@ -113,8 +113,9 @@ bool frames_arm_recording(struct frames *frames, bool one_time, uint64_t *frame)
     pthread_mutex_lock(&frames->lock);
     follow_control(frames);
     *frame = frames->frame;
-    /* Before its first submit nothing is known of how far ahead the program records. */
-    uint64_t last = frames->position.submits ? *frame + margin(frames) : UINT64_MAX;
+    /* Before its first submit the program may be recording a frame with each command buffer. */
+    uint64_t last =
+        *frame + (frames->position.submits ? margin(frames) : frames->first_recordings++);
     if (frames->from > last && frames->from > *frame)
         last = frames->from;
     bool armed = frames->enabled && (!one_time || samples_any(frames, *frame, last));

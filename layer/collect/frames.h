@@ -35,6 +35,7 @@ struct frames {
     uint64_t sequence;
     struct record_gap gap;
     bool frame_has_work;
+    uint64_t first_recordings; /* begun before the first submit */
 
     _Atomic uint64_t frame;
     /* The frames that `vktally start` and `stop` let through; `until` is not among them. */
