@@ -155,10 +155,11 @@ def test_a_reason_shows_only_where_a_wanted_value_is_absent(path, counters, flag
         assert rows.column("clip_primitives") == [None, None, None, 1]
 
 
-def test_unknown_commands_and_counters_that_the_device_lacks_are_not_zero(path):
+@pytest.mark.parametrize("flags", ["unknown_command", "dropped|incomplete"])
+def test_unknown_work_and_counters_that_the_device_lacks_are_not_zero(path, flags):
     with Capture(path, lacks=["mesh_invocations"]) as capture, capture.submit():
         capture.draw()
-        capture.segment(flags="unknown_command", missing="all")
+        capture.segment(flags=flags, missing="all")
     rows = read_rows(path)
     assert rows.column("draws") == [None, None, 1]
     assert rows.column("mesh_invocations") == [None] * 3
