@@ -252,8 +252,16 @@ bool catalog_fail_unknown(const struct catalog *catalog, struct name_hint *hint,
 {
     if (!error)
         return false;
-    for (uint32_t index = 0; index < catalog_count(catalog); index++)
-        name_hint_consider(hint, catalog_counter(catalog, index)->definition.name);
+    bool has_hardware = false;
+    for (uint32_t index = 0; index < catalog_count(catalog); index++) {
+        const struct counter_definition *definition = &catalog_counter(catalog, index)->definition;
+        name_hint_consider(hint, definition->name);
+        has_hardware |= definition->source == SOURCE_HARDWARE;
+    }
+    if (name_is_hardware(hint->wanted) && !has_hardware)
+        return counter_fail(error, COUNTER_UNKNOWN,
+                            "unknown counter '%.127s' (there are no hardware counters here)",
+                            hint->wanted);
     return counter_fail(error, COUNTER_UNKNOWN, "unknown counter '%.127s' (did you mean '%s'?)",
                         hint->wanted, hint->nearest);
 }

@@ -61,6 +61,11 @@ static void an_unknown_name_gets_the_nearest(void **state)
     }
     assert_int_equal(catalog_find(catalog, "", NULL), COUNTER_NONE);
     catalog_destroy(catalog);
+
+    catalog = fake_catalog(fake_device(0, 1, 1));
+    assert_int_equal(catalog_find(catalog, "hw_draws", &error), COUNTER_NONE);
+    assert_says("no hardware counters");
+    catalog_destroy(catalog);
 }
 
 static void a_drivers_names_become_identifiers(void **state)
