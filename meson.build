@@ -6,6 +6,11 @@ project(
   default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'],
 )
 
+subdir('include')
+if meson.is_subproject()
+  subdir_done()
+endif
+
 cc = meson.get_compiler('c')
 python = find_program('python3')
 
@@ -28,7 +33,14 @@ if vulkan_prefix == ''
   vulkan_prefix = dependency('vulkan').get_variable(pkgconfig: 'prefix')
   vulkan_headers = dependency('vulkan').partial_dependency(compile_args: true, includes: true)
 else
-  vulkan_headers = declare_dependency(compile_args: ['-isystem', vulkan_prefix / 'include'])
+  # Only Vulkan's folders: such a prefix may also have an iconv.h, which would hide libc's.
+  vulkan_links = meson.current_build_dir() / 'vulkan-headers'
+  run_command('mkdir', '-p', vulkan_links, check: true)
+  run_command(
+    'ln', '-sf', vulkan_prefix / 'include/vulkan', vulkan_prefix / 'include/vk_video', vulkan_links,
+    check: true,
+  )
+  vulkan_headers = declare_dependency(compile_args: ['-isystem', vulkan_links])
 endif
 vulkan_registry = files(vulkan_prefix / 'share/vulkan/registry/vk.xml')
 
@@ -38,7 +50,8 @@ threads = dependency('threads')
 subdir('layer')
 subdir('manifests')
 if get_option('tool') or get_option('tests')
-  vulkan_loader = [vulkan_headers, dependency('vulkan').partial_dependency(link_args: true, links: true)]
+  vulkan_library = dependency('vulkan').partial_dependency(link_args: true, links: true)
+  vulkan_loader = [vulkan_headers, vulkan_library]
 endif
 if get_option('tool')
   subdir('cli')

@@ -322,10 +322,15 @@ class Vulkan:
         # A program that was built without the sanitizer needs its runtime first, and its leaks
         # are not ours.
         is_ours = Path(command[0]).is_relative_to(BUILD) and Path(command[0]) != TOOL
-        if sanitizer_runtime() and not is_ours:
+        if sanitizer_runtime():
             preloads = [sanitizer_runtime(), environment.get("LD_PRELOAD", "")]
+            # The suppressions can name a library only if it is still loaded at exit.
+            environment["VK_LOADER_DISABLE_DYNAMIC_LIBRARY_UNLOADING"] = "1"
+            if is_ours and STACK == "debian":
+                preloads.append(json.loads(lavapipe_manifest().read_text())["ICD"]["library_path"])
             environment["LD_PRELOAD"] = " ".join(preloads).strip()
-            environment.setdefault("ASAN_OPTIONS", "detect_leaks=0:alloc_dealloc_mismatch=0")
+            if not is_ours:
+                environment.setdefault("ASAN_OPTIONS", "detect_leaks=0:alloc_dealloc_mismatch=0")
         folder = Path(cwd or tempfile.mkdtemp(prefix="run-", dir=self.scratch))
         self.runs.append(Run(command, folder, environment, **(popen or {})))
         return self.runs[-1]
