@@ -14,8 +14,6 @@
 #define GROUP_ROOM MEBIBYTES(16)
 #define COMMAND_SERIES_ROOM MEBIBYTES(32)
 #define OTHER_SERIES_ROOM MEBIBYTES(24)
-#define PREFETCH_AHEAD 6
-#define CACHE_LINE 64
 
 /* With one of these, a scope without children may have had some that were not sampled. */
 #define OPAQUE_FLAGS                                                              \
@@ -113,8 +111,8 @@ void builder_destroy(struct builder *builder)
     if (!builder)
         return;
     for (size_t i = 0; i < builder->tracks.count; i++)
-        memory_free(builder->tracks.items[i].times.values);
-    memory_free(builder->cpu_times.values);
+        series_finish(&builder->tracks.items[i].times);
+    series_finish(&builder->cpu_times);
     memory_free(builder->types);
     memory_free(builder->values);
     memory_free(builder->path_of);
@@ -168,16 +166,18 @@ static bool admit_path(struct builder *builder, const struct scope *scope, uint3
 
 static void read_values(struct builder *builder, const struct scope *scope)
 {
-    for (uint32_t i = 0; i < builder->ledger.width; i++) {
-        uint32_t source = builder->sources[i];
-        if (!scope_has(scope, source))
-            builder->values[i] = SUMMARY_ABSENT;
-        else if (builder->types[i] == TYPE_FLOAT64)
-            builder->values[i] = scope->values[source].f;
-        else if (builder->types[i] == TYPE_INT64 || scope->values[source].i >= 0)
-            builder->values[i] = (double)scope->values[source].i;
+    const union scope_value *stored = scope->values;
+    const uint32_t *sources = builder->sources;
+    const uint8_t *types = builder->types;
+    double *values = builder->values;
+    for (uint32_t i = 0, width = builder->ledger.width; i < width; i++) {
+        union scope_value value = stored[sources[i]];
+        if (!scope_has(scope, sources[i]))
+            values[i] = SUMMARY_ABSENT;
+        else if (types[i] == TYPE_FLOAT64)
+            values[i] = isfinite(value.f) ? value.f : SUMMARY_ABSENT;
         else
-            builder->values[i] = (double)scope->values[source].u;
+            values[i] = types[i] == TYPE_INT64 || value.i >= 0 ? (double)value.i : (double)value.u;
     }
 }
 
@@ -237,24 +237,10 @@ static struct visit *visit_of(struct builder *builder, uint32_t path)
     return current ? &builder->visits.items[place] : NULL;
 }
 
-/* Frames repeat their order, and the figures of ten thousand draws do not stay in the cache. */
-static void prefetch_path(const struct builder *builder, size_t path)
-{
-    if (path >= builder->tracks.count)
-        return;
-    const struct series *times = &builder->tracks.items[path].times;
-    if (times->kept > 0)
-        __builtin_prefetch(&times->values[times->kept - 1] + 1, 1);
-    const char *tallies = (const char *)builder->ledger.accounts.items[path].sums.tallies;
-    for (size_t i = 0; i < builder->ledger.width * sizeof(struct tally); i += CACHE_LINE)
-        __builtin_prefetch(tallies + i, 1);
-}
-
 static bool add_to_path(struct builder *builder, const struct scope *scope, uint32_t path)
 {
     struct track *track = &builder->tracks.items[path];
     struct summary_path *result = &builder->summary->paths.items[path];
-    prefetch_path(builder, (size_t)path + PREFETCH_AHEAD);
     track->flags |= scope->flags;
     if (track->pipeline_id != scope->pipeline.id)
         result->pipeline = NULL;
@@ -423,7 +409,7 @@ bool builder_add(struct builder *builder, const struct scope_frame *frame)
     return !frame->last_part || end_frame(builder, frame);
 }
 
-static void close_path(struct builder *builder, uint32_t index)
+static bool close_path(struct builder *builder, uint32_t index)
 {
     struct summary_path *path = &builder->summary->paths.items[index];
     struct track *track = &builder->tracks.items[index];
@@ -434,9 +420,9 @@ static void close_path(struct builder *builder, uint32_t index)
     path->unjoined_frames = account->unjoined_frames;
     path->figures.in_first_frame = account->in_first_frame;
     path->figures.flags = track->flags;
-    path->figures.time = series_finish(&track->times);
-    if (path->figures.tallies[builder->summary->time_column].frames == 0)
-        path->figures.time = spread_absent();
+    /* Times from counter passes that could not be joined are left out here too. */
+    return path->figures.tallies[builder->summary->time_column].frames == 0 ||
+           series_close(&track->times, track->pool, &path->figures.time);
 }
 
 /* Gives each path its share, and fills in the coverage of its children and of its commands. */
@@ -480,9 +466,10 @@ bool builder_close(struct builder *builder)
     struct tally *frame_tallies = paths[SUMMARY_ROOT].figures.tallies;
     struct coverage whole = {builder->frames,
                              frame_tallies[summary->time_column].mean * (double)builder->frames};
+    bool closed = series_close(&builder->cpu_times, &builder->other_pool, &summary->cpu_time);
     for (uint32_t i = 0; i < count; i++) {
         const struct coverage *around = kind_is_command(paths[i].kind) ? commands : children;
-        close_path(builder, i);
+        closed &= close_path(builder, i);
         cover_path(builder, i, i == SUMMARY_ROOT ? whole : around[paths[i].parent], &children[i],
                    &commands[i]);
     }
@@ -490,10 +477,9 @@ bool builder_close(struct builder *builder)
     if (builder->busy_span > 0)
         frame_tallies[summary_column_of(summary, COUNTER_GPU_BUSY_PERCENT)].mean =
             builder->busy_time / builder->busy_span;
-    summary->cpu_time = series_finish(&builder->cpu_times);
     slowest_explain(&builder->slowest, summary);
 
-    bool closed = close_groups(builder, commands, whole);
+    closed = closed && close_groups(builder, commands, whole);
     memory_free(children);
     if (closed)
         summary_finish(summary);

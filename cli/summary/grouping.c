@@ -70,7 +70,7 @@ void grouping_destroy(struct grouping *grouping)
     if (!grouping)
         return;
     for (size_t i = 0; i < grouping->groups.count; i++)
-        memory_free(grouping->groups.items[i].times.values);
+        series_finish(&grouping->groups.items[i].times);
     ledger_finish(&grouping->ledger);
     array_finish(&grouping->groups);
     array_finish(&grouping->parts);
@@ -221,19 +221,18 @@ static void merge_part(struct grouping *grouping, uint32_t item, struct coverage
     group->is_merged = true;
 }
 
-static struct summary_group close_group(const struct summary *summary, struct group *group)
+static bool close_group(struct grouping *grouping, struct group *group)
 {
+    const struct summary *summary = grouping->summary;
     struct figures *figures = &group->result.figures;
-    figures->time = series_finish(&group->times);
     figures->sampled_frames = group->is_partial ? figures->frames : summary_frames(summary);
     for (uint32_t i = 0; i < summary->measured_count; i++) {
         figures->tallies[i].mean /= figures_rate(figures);
         if (isnan(figures->tallies[i].mean))
             figures->tallies[i].frames = 0;
     }
-    if (group->is_partial || figures->tallies[summary->time_column].frames == 0)
-        figures->time = spread_absent();
-    return group->result;
+    return group->is_partial || figures->tallies[summary->time_column].frames == 0 ||
+           series_close(&group->times, &grouping->pool, &figures->time);
 }
 
 bool grouping_close(struct grouping *grouping, const struct coverage *commands,
@@ -247,8 +246,10 @@ bool grouping_close(struct grouping *grouping, const struct coverage *commands,
         merge_part(grouping, i, coverage);
     }
     *groups = memory_alloc(grouping->groups.count + 1, sizeof(**groups));
-    *count = *groups ? grouping->groups.count : 0;
-    for (size_t i = 0; i < *count; i++)
-        (*groups)[i] = close_group(grouping->summary, &grouping->groups.items[i]);
+    for (*count = 0; *groups && *count < grouping->groups.count; (*count)++) {
+        if (!close_group(grouping, &grouping->groups.items[*count]))
+            return false;
+        (*groups)[*count] = grouping->groups.items[*count].result;
+    }
     return *groups != NULL;
 }

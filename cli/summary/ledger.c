@@ -1,5 +1,7 @@
 #include "cli/summary/ledger.h"
 
+#define PREFETCH_AHEAD 3
+
 /* An account's frames of one structure. */
 struct variant {
     struct ledger_sums sums;
@@ -35,10 +37,10 @@ static void add(struct ledger_sums *sums, const double *values, uint32_t width)
     struct tally *tallies = sums->tallies;
     sums->frames++;
     for (uint32_t i = 0; i < width; i++) {
-        if (!isnan(values[i])) {
-            tallies[i].mean += values[i];
+        if (isnan(values[i]))
             tallies[i].frames++;
-        }
+        else if (values[i] != 0)
+            tallies[i].mean += values[i];
     }
 }
 
@@ -74,6 +76,12 @@ bool ledger_post(struct ledger *ledger, uint32_t account, const double *values, 
                  bool first_frame)
 {
     struct account *target = &ledger->accounts.items[account];
+    /* Frames repeat their order, and the sums of ten thousand draws do not stay in the cache. */
+    if (account + PREFETCH_AHEAD < ledger->accounts.count) {
+        const struct tally *ahead = target[PREFETCH_AHEAD].sums.tallies;
+        for (uint32_t i = 0; i < ledger->width; i += 2)
+            __builtin_prefetch(&ahead[i], 1);
+    }
     add(&target->sums, values, ledger->width);
     if (first_frame) {
         target->in_first_frame = true;
@@ -134,8 +142,18 @@ static void close_account(struct ledger *ledger, struct account *account)
     }
 }
 
+static void count_present(const struct ledger *ledger, const struct ledger_sums *sums)
+{
+    for (uint32_t i = 0; i < ledger->width; i++)
+        sums->tallies[i].frames = sums->frames - sums->tallies[i].frames;
+}
+
 void ledger_close(struct ledger *ledger)
 {
+    for (size_t i = 0; i < ledger->variants.count; i++)
+        count_present(ledger, &ledger->variants.items[i].sums);
+    for (size_t i = 0; i < ledger->accounts.count; i++)
+        count_present(ledger, &ledger->accounts.items[i].sums);
     for (size_t i = 0; i < ledger->accounts.count; i++)
         close_account(ledger, &ledger->accounts.items[i]);
 }

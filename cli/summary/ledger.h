@@ -13,7 +13,8 @@
 
 struct ledger_sums {
     uint64_t frames;
-    struct tally *tallies; /* until the ledger is closed, `mean` holds a sum */
+    /* Until the ledger is closed, `mean` is a sum and `frames` counts those without a value. */
+    struct tally *tallies;
 };
 
 struct account {

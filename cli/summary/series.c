@@ -56,7 +56,7 @@ void series_fit(struct series *series, struct series_pool *pool)
         resize(series, pool, pool->longest); /* if that fails, the larger block stays */
 }
 
-bool series_add(struct series *series, struct series_pool *pool, double value)
+static bool store(struct series *series, struct series_pool *pool, double value)
 {
     uint64_t place = series->count & ((UINT64_C(1) << series->shift) - 1);
     if (place != 0) {
@@ -67,7 +67,7 @@ bool series_add(struct series *series, struct series_pool *pool, double value)
         if (series->kept == pool->longest)
             halve(series, pool);
         if (series->kept == series->capacity &&
-            !resize(series, pool, series->capacity ? 2 * series->capacity : 2))
+            !resize(series, pool, series->capacity ? 2 * series->capacity : SERIES_BATCH))
             return false;
         series->values[series->kept++] = value;
     }
@@ -77,6 +77,21 @@ bool series_add(struct series *series, struct series_pool *pool, double value)
         series->max = value;
     series->count++;
     return true;
+}
+
+static bool store_batch(struct series *series, struct series_pool *pool)
+{
+    bool stored = true;
+    for (uint32_t i = 0; stored && i < series->batched; i++)
+        stored = store(series, pool, series->batch[i]);
+    series->batched = 0;
+    return stored;
+}
+
+bool series_add(struct series *series, struct series_pool *pool, double value)
+{
+    series->batch[series->batched++] = value;
+    return series->batched < SERIES_BATCH || store_batch(series, pool);
 }
 
 /* Quickselect: puts the value of that rank in its place, with none larger before it. */
@@ -136,7 +151,7 @@ struct spread spread_absent(void)
     return (struct spread){0, none, none, none, none, none, none, none, none, false};
 }
 
-struct spread series_finish(struct series *series)
+static struct spread spread_of(struct series *series)
 {
     struct spread spread = spread_absent();
     if (series->count > 0) {
@@ -157,7 +172,19 @@ struct spread series_finish(struct series *series)
         spread.p25 = percentile(values, kept, 25);
         spread.p10 = percentile(values, kept, 10);
     }
+    return spread;
+}
+
+bool series_close(struct series *series, struct series_pool *pool, struct spread *spread)
+{
+    bool stored = store_batch(series, pool);
+    *spread = spread_of(series);
+    series_finish(series);
+    return stored;
+}
+
+void series_finish(struct series *series)
+{
     memory_free(series->values);
     *series = (struct series){0};
-    return spread;
 }

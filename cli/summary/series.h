@@ -9,7 +9,12 @@
 
 #include "cli/summary/summary.h"
 
+#define SERIES_BATCH 8
+
 struct series {
+    /* Each long series is on a page of its own, and going there for every value is slow. */
+    double batch[SERIES_BATCH];
+    uint32_t batched;
     double *values;
     uint32_t kept, capacity;
     uint32_t shift; /* one value is kept of each 1 << shift */
@@ -31,7 +36,8 @@ void series_fit(struct series *series, struct series_pool *pool);
 
 /* All zeros is an empty series. False when memory runs out. */
 bool series_add(struct series *series, struct series_pool *pool, double value);
-/* Gives the spread and leaves the series empty. */
-struct spread series_finish(struct series *series);
+/* Gives the spread and leaves the series empty. False when memory runs out. */
+bool series_close(struct series *series, struct series_pool *pool, struct spread *spread);
+void series_finish(struct series *series);
 
 struct spread spread_absent(void);
