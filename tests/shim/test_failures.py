@@ -99,6 +99,12 @@ def test_each_heap_allocation_of_the_layer_fails_in_turn(vulkan, count, step):
     assert_nothing_wrong(run)
 
 
+def test_without_a_worker_the_results_come_when_the_device_ends(vulkan):
+    run = simulate(vulkan, f"no-thread {harness.LIBRARY}")
+    assert len(run.warnings) == 1 and "thread" in run.warnings[0]
+    assert_frames(run.rows, 5)
+
+
 @pytest.mark.parametrize("fence", ["", "no-fence"])
 @pytest.mark.parametrize("submit", [1, 2, 3, 4])
 def test_one_failed_submit_never_reaches_the_program(vulkan, submit, fence):

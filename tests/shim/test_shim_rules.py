@@ -1,4 +1,4 @@
-"""The shim reports each rule that it claims to check, and is silent when the rule is kept."""
+"""The shim reports a broken rule, and is silent when the same scene keeps it."""
 
 import pytest
 
@@ -23,6 +23,9 @@ ON_A_SIMULATED_DEVICE = [
     ("wrong-family timestamp", "graphics,compute:1:0", "family"),
     ("wrong-family occlusion", "graphics,compute", "family"),
     ("protected-timestamp", "protected", "protected"),
+    ("outside-pool", "graphics", "range"),
+    ("host-reset", "graphics", "not-offered"),
+    ("signalled-fence", "graphics", "in-use"),
     ("novel-draw", "graphics", "novel-draw"),
     *[(f"wrong-counters {rule}", "graphics", f"counter-{rule}")
       for rule in ("lock", "passes", "scope", "pools", "results")],

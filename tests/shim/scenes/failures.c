@@ -90,6 +90,16 @@ static void failing_heap(void)
     kit_destroy(keeper);
 }
 
+/* no-thread LIBRARY: five frames, during which the library can start no thread. */
+static void no_thread(void)
+{
+    heap_watch(kit_argument(0, ""));
+    heap_refuse_threads();
+    struct stage stage = stage_create(kit_create(NULL));
+    stage_run(&stage, 5);
+    stage_destroy(&stage);
+}
+
 /* unchecked FRAMES [no-fence] [pause]: prints the result of each submit and wait. */
 static void unchecked(void)
 {
@@ -116,9 +126,6 @@ static void unchecked(void)
 }
 
 const struct kit_scene failure_scenes[] = {
-    {"all-paths", all_paths},
-    {"failing-calls", failing_calls},
-    {"failing-heap", failing_heap},
-    {"unchecked", unchecked},
-    {0},
+    {"all-paths", all_paths}, {"failing-calls", failing_calls}, {"failing-heap", failing_heap},
+    {"no-thread", no_thread}, {"unchecked", unchecked},         {0},
 };

@@ -14,6 +14,7 @@
 static uintptr_t library_start, library_end;
 static unsigned long first_failure, failure_count;
 static atomic_ulong allocations;
+static bool refuses_threads;
 
 static int find_extent(struct dl_phdr_info *object, size_t size, void *argument)
 {
@@ -49,9 +50,19 @@ bool heap_has_failed(void)
     return allocations >= first_failure;
 }
 
+void heap_refuse_threads(void)
+{
+    refuses_threads = true;
+}
+
+EARLY static bool is_watched(const void *caller)
+{
+    return (uintptr_t)caller >= library_start && (uintptr_t)caller < library_end;
+}
+
 EARLY static bool must_fail(const void *caller)
 {
-    if ((uintptr_t)caller < library_start || (uintptr_t)caller >= library_end)
+    if (!is_watched(caller))
         return false;
     unsigned long number = ++allocations;
     if (number < first_failure || number - first_failure >= failure_count)
@@ -84,6 +95,15 @@ EARLY void *realloc(void *block, size_t size)
     if (!next)
         next = (void *(*)(void *, size_t))dlsym(RTLD_NEXT, "realloc");
     return must_fail(__builtin_return_address(0)) ? NULL : next(block, size);
+}
+
+EARLY int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
+                         void *argument)
+{
+    __typeof__(&pthread_create) next = (__typeof__(next))dlsym(RTLD_NEXT, "pthread_create");
+    if (refuses_threads && is_watched(__builtin_return_address(0)))
+        return EAGAIN;
+    return next(thread, attributes, run, argument);
 }
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

@@ -1,6 +1,7 @@
 /*
- * The program's malloc, calloc and realloc, which fail on request for callers inside one library.
- * They stand in the executable, not in a preloaded library, so they also precede a sanitizer's.
+ * The program's malloc, calloc, realloc and pthread_create, which fail on request for callers
+ * inside one library. They stand in the executable, not in a preloaded library, so they also
+ * precede a sanitizer's.
  */
 #pragma once
 
@@ -12,3 +13,5 @@ void heap_watch(const char *library);
 void heap_fail(unsigned long first, unsigned long count);
 /* Whether any has failed since. */
 bool heap_has_failed(void);
+/* From now on it can start no thread. */
+void heap_refuse_threads(void);

@@ -118,6 +118,32 @@ static void protected_timestamp(void)
     desk_run(&desk);
 }
 
+static void outside_pool(void)
+{
+    struct desk desk = desk_create((struct kit_options){0});
+    vkCmdWriteTimestamp(desk.commands, BOTTOM, desk.times, desk.mended ? SLOTS - 1 : SLOTS);
+    desk_run(&desk);
+}
+
+static void host_reset(void)
+{
+    struct desk desk = desk_create(
+        (struct kit_options){.needs = has_argument("mended") ? KIT_HOST_QUERY_RESET : 0});
+    vkResetQueryPool(desk.kit->device, desk.times, 0, 1);
+    desk_run(&desk);
+}
+
+static void signalled_fence(void)
+{
+    struct desk desk = desk_create((struct kit_options){0});
+    VkFence fence = kit_fence(desk.kit);
+    kit_submit(desk.kit->queue, 0, NULL, fence);
+    if (desk.mended)
+        kit_wait(desk.kit, fence);
+    kit_submit(desk.kit->queue, 0, NULL, fence);
+    desk_run(&desk);
+}
+
 static void leak(void)
 {
     struct desk desk = desk_create((struct kit_options){0});
@@ -207,6 +233,9 @@ const struct kit_scene mistake_scenes[] = {
     {"secondaries-only", secondaries_only},
     {"wrong-family", wrong_family},
     {"protected-timestamp", protected_timestamp},
+    {"outside-pool", outside_pool},
+    {"host-reset", host_reset},
+    {"signalled-fence", signalled_fence},
     {"leak", leak},
     {"novel-draw", novel_draw},
     {"wrong-counters", wrong_counters},
