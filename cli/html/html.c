@@ -183,10 +183,13 @@ static void html_write_words(struct html *html)
 static void html_write_remarks(struct html *html, const char *key, const struct remark *remarks,
                                size_t count)
 {
+    uint32_t slow = 0; /* findings name the slow frames in their order */
     text_format(&html->out, "\"%s\":[", key);
     for (size_t i = 0; i < count; i++) {
         text_char(&html->out, '{');
         html_string(html, "text", remarks[i].text);
+        if (strcmp(remarks[i].topic, "slow_frame") == 0 && slow < html->summary->slow_frame_count)
+            html_number(html, "frame", (double)html->summary->slow_frames[slow++].number);
         if (remarks[i].path != SUMMARY_NONE && remarks[i].path != SUMMARY_ROOT)
             html_number(html, "path", remarks[i].path);
         html_close(html, '}');

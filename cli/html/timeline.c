@@ -31,6 +31,26 @@ static void timeline_place(struct timeline *timeline, struct text *out, struct l
     text_char(out, ']');
 }
 
+/* Six digits and an exponent, or all of a whole number. printf would take most of the time. */
+static void timeline_rounded(struct text *out, double value)
+{
+    if (!isfinite(value)) {
+        text_add(out, "null");
+        return;
+    }
+    int exponent = 0;
+    bool is_whole = value == floor(value) && fabs(value) < 1e15;
+    for (; !is_whole && fabs(value) >= 1e6; exponent++)
+        value /= 10;
+    for (; fabs(value) < 1e5 && value != floor(value); exponent--)
+        value *= 10;
+    text_signed(out, llround(value));
+    if (exponent != 0) {
+        text_char(out, 'e');
+        text_signed(out, exponent);
+    }
+}
+
 /* Formulas are evaluated here and not by the stream, which would do it for every frame. */
 static void timeline_values(struct timeline *timeline, struct text *out, const struct scope *scope)
 {
@@ -48,11 +68,8 @@ static void timeline_values(struct timeline *timeline, struct text *out, const s
     struct formula_facts facts = formula_facts_of(scope->facts.views ? &scope->facts : NULL);
     for (size_t column = summary->measured_count; column < summary->columns.count; column++) {
         const struct counter *counter = summary->columns.items[column].counter;
-        double value = summary_evaluate(summary, counter, timeline->tallies, &facts);
-        if (isfinite(value))
-            text_format(out, ",%.9g", value);
-        else
-            text_add(out, ",null");
+        text_char(out, ',');
+        timeline_rounded(out, summary_evaluate(summary, counter, timeline->tallies, &facts));
     }
 }
 

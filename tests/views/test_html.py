@@ -10,7 +10,7 @@ from captures.tally import Capture
 from view_scenes import NAMES, game_frame, write_names
 
 # Where the timeline draws: the start of its time axis, and the middle of the labels' row.
-TIMELINE_LEFT = 104
+TIMELINE_LEFT = 132
 LABEL_ROW = 80
 
 
@@ -81,8 +81,15 @@ def test_the_first_screen_has_the_figures_and_the_means(show, game):
     assert column(page, "gpu_time_ns") == [
         "4.40 ms", "4.40 ms", "3.00 ms", "2.00 ms", "1.00 ms", "1.40 ms", "1.40 ms"]
     assert column(page, "fs_invocations") == ["4,196", "4,196", "4,196", "4,096", "100", "0", "0"]
-    assert any("13" in text and "shadows" in text for text in page.texts("#findings li"))
     assert page.text("#frame-summary").split(": ")[1].startswith("GPU 4.00 ms")
+
+
+def test_a_finding_leads_to_its_frame_and_path(show, game):
+    page = show(game)
+    assert "frame 13" in page.text("#findings li")
+    page.click("#findings button")
+    assert chosen_frame(page) == 13 and page.text("#scope strong").startswith("commands/shadows")
+    assert column(page, "gpu_time_ns") == ["12.0 ms", "12.0 ms", "9.00 ms", "9.00 ms"]
 
 
 def test_a_frame_is_chosen_by_click_key_button_or_number(show, game):
@@ -217,13 +224,14 @@ def test_what_was_not_measured_is_a_dash_with_a_reason(show, tmp_path):
 
 def test_the_options_of_report_choose_what_the_page_has(show, game):
     page = show(game, "--frames", "10-14", "--path", "shadows", "--depth", "0", "--define",
-                "twice=ia_vertices*2", "--counters", "twice")
+                "twice=ia_vertices*2;less=-ia_vertices/7", "--counters", "twice,less")
     assert page.texts("#tiles .figure")[0] == "5"
-    assert page.texts("#tree th") == ["name", "gpu_time_ns", "twice", "kind"]
+    assert page.texts("#tree th") == ["name", "gpu_time_ns", "twice", "less", "kind"]
     assert column(page, "name") == ["frame", "commands", "shadows"]
     assert column(page, "twice") == ["1,872", "1,872", "1,800"]
     page.click("#tree-frame")
     assert column(page, "twice")[0] == "1,872"
+    assert page.on("#tree td:nth-child(5)", "title") == "-133.714"
     assert "text" in harness.tool("report", "-f", "html", "--group", "kind", game, status=2).stderr
 
 

@@ -152,6 +152,18 @@ def test_it_waits_for_a_process_to_begin_its_capture(terminal, tmp_path):
         terminal.wait_for(r"^Frames 0-2 ")
 
 
+def test_it_follows_a_real_program_through_vktally_run(terminal, vulkan):
+    demo = harness.BUILD / "examples/demo/vktally-demo"
+    run = vulkan.start([harness.TOOL, "run", "--", demo, "--frames", 100000, "--work", 1],
+                       layer=False)
+    terminal.top(run.pid)
+    lines = terminal.wait_for(r"^Frames \d+-[1-9]")
+    assert lines[0].startswith("vktally-demo on ")
+    assert cells(lines, "lake")[3:5] == ["6", "1"], "six draws and one dispatch"
+    run.kill()
+    terminal.wait_for("^Ended")
+
+
 def test_it_gives_up_when_the_process_ends_without_a_capture(terminal):
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as process:
         terminal.top(process.pid)

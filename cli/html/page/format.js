@@ -35,7 +35,7 @@ function formatValue(value, unit) {
   if (unit === "ns") return formatTime(value);
   if (unit === "percent") return threeDigits(value) + "%";
   if (unit === "bytes") return formatScaled(value, 1024, [" B", " KiB", " MiB", " GiB", " TiB"]);
-  if (Math.abs(value) >= 1e5) return formatScaled(value, 1000, ["", " k", " M", " G", " T"]);
+  if (Math.abs(value) >= 1e6) return formatScaled(value, 1000, ["", " k", " M", " G", " T"]);
   if (Math.abs(value) >= 1000) return formatExact(Math.round(value));
   return Number.isInteger(value) && unit !== "ratio" ? String(value) : threeDigits(value);
 }

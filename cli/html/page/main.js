@@ -50,19 +50,24 @@ function showHeader() {
   byId("chart-note").textContent = notes.join(" ");
 }
 
+// Turns to what a remark is about: a frame, a path, or a path in a frame.
+function showEvidence(index, node) {
+  if (index >= 0) chooseFrame(index);
+  showTree(index >= 0);
+  tree.search((byId("search").value = node?.path ?? ""));
+  if (node) chooseRow(tree.nodes.find(({ path }) => path === node.path) ?? node);
+  byId(node ? "search" : "chart").focus();
+}
+
 function showRemarks(list, remarks) {
   byId(list + "-section").hidden = remarks.length === 0;
-  for (const { text, path } of remarks) {
+  for (const { text, path, frame } of remarks) {
     const item = element("li", "", visible(text));
     const node = paths.find(({ id }) => id === path);
-    if (node) {
+    const index = points.findIndex((point) => point.frame === frame);
+    if (node || index >= 0) {
       const button = element("button", "", "Show");
-      button.ariaLabel = `Show ${node.path} in the tree`;
-      button.addEventListener("click", () => {
-        showTree(false);
-        tree.search((byId("search").value = node.path));
-        byId("search").focus();
-      });
+      button.addEventListener("click", () => showEvidence(index, node));
       item.append(button);
     }
     byId(list).append(item);
@@ -151,9 +156,10 @@ function chooseScope(scope) {
     const isWhole = unit === "items" && Number.isInteger(value);
     if (value !== null) entries.push([name, (isWhole ? formatExact : formatValue)(value, unit)]);
   });
+  const describe = ([term, text]) => definition(term, element("dd", text === "0" && "quiet", text));
   byId("scope").replaceChildren(
     element("p", "", element("strong", "", element("bdi", "", scope.path || scope.name))),
-    element("dl", "", ...entries.map(([term, text]) => definition(term, element("dd", "", text)))),
+    element("dl", "", ...entries.map(describe)),
     ...(scope.reasons ?? []).map((reason) => element("p", "help", reason)),
   );
 }

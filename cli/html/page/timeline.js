@@ -2,7 +2,7 @@
 "use strict";
 
 class Timeline {
-  static GUTTER = 104;
+  static GUTTER = 132;
   static AXIS = 20;
   static ROW = 19;
   static TRACK_GAP = 9;
@@ -203,7 +203,8 @@ class Timeline {
       // Thousands of slices may share a pixel; one of them is enough.
       if (end <= painted && slice !== this.chosen) continue;
       const left = Math.round(Math.max(start, Timeline.GUTTER));
-      const width = Math.max(1, Math.round(Math.min(end, edge)) - left - 1);
+      const least = slice.kind === "call" ? 3 : 1;
+      const width = Math.max(least, Math.round(Math.min(end, edge)) - left - 1);
       painted = left + width;
 
       context.fillStyle = colour(kindColour(slice.kind));

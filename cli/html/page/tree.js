@@ -69,7 +69,8 @@ class ScopeTree {
     const names = zeros.map((column) => column.key).join(", ");
     byId("tree-note").textContent = names && `Zero wherever measured, and not shown: ${names}.`;
 
-    const rest = [...numbers, textColumn("kind"), textColumn("pipeline"), textColumn("flags")];
+    const [time, ...counts] = numbers;
+    const rest = [time, textColumn("pipeline"), ...counts, textColumn("kind"), textColumn("flags")];
     return [textColumn("name"), ...rest.filter((column) => has(column, Boolean))];
   }
 
