@@ -1,7 +1,9 @@
 /* Random programs whose labels cross command buffers and each other, against a plain model. */
 #include <string.h>
 
+#include "layer/capture/reader.h"
 #include "layer/scopes/paths.h"
+#include "layer/scopes/span.h"
 #include "tests/captures/walk.h"
 #include "tests/unit/scratch_capture.h"
 
@@ -37,8 +39,8 @@ static void begin(enum scope_kind kind, uint64_t key)
 
 static void end(enum scope_kind kind, uint64_t key)
 {
-    model.events[model.record.event_count++] =
-        (struct event){.type = EVENT_END, .kind = kind, .edge = {model.now_ns, key}};
+    model.events[model.record.event_count++] = (struct event){
+        .type = EVENT_END, .kind = kind, .edge = {.time_ns = model.now_ns, .key = key}};
     for (size_t i = model.scope_count; i-- > 0;) {
         struct model_scope *scope = &model.scopes[i];
         if (!scope->last && scope->queue == model.record.queue && scope->begin.kind == kind &&
@@ -286,6 +288,43 @@ static void siblings_stay_distinct_past_the_limits_of_the_tables(void **state)
     paths_finish(&paths);
 }
 
+static void a_union_of_very_many_intervals_is_exact_or_absent(void **state)
+{
+    (void)state;
+    enum {
+        COUNT = 300000
+    };
+    struct span_union all = {0};
+    for (int has_straggler = 0; has_straggler < 2; has_straggler++) {
+        /* Two queues, which together are busy for 7 ns of every 10. */
+        for (uint64_t at = 10; at <= 10 * COUNT; at += 10) {
+            assert_true(span_union_add(&all, &(struct span){.start_ns = at + 2, .end_ns = at + 7}));
+            assert_true(span_union_add(&all, &(struct span){.start_ns = at, .end_ns = at + 5}));
+        }
+        if (has_straggler)
+            assert_true(span_union_add(&all, &(struct span){.start_ns = 18, .end_ns = 19}));
+        struct span total = span_union_take(&all);
+        assert_int_equal(total.absent, has_straggler);
+        assert_true(total.absent || total.busy_ns == 7 * COUNT);
+    }
+    span_union_finish(&all);
+}
+
+static void a_record_that_comes_too_late_counts_as_lost(void **state)
+{
+    (void)state;
+    enum {
+        COUNT = READER_WAITING_MAX + 50000
+    };
+    struct capture_writer *writer = scratch_writer();
+    for (uint64_t i = 1; i <= COUNT; i++)
+        capture_writer_record(writer, &(struct record){.type = RECORD_NOTE, .sequence = i % COUNT});
+    capture_writer_destroy(writer);
+    struct walk walk = walk_capture(CAPTURE, NULL);
+    assert_int_equal(walk.status.state, CAPTURE_CLOSED);
+    assert_int_equal(walk.status.lost_records, 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -294,6 +333,8 @@ int main(void)
         SCRATCH_TEST(the_pieces_of_frames_add_up_to_all_the_work),
         SCRATCH_TEST(a_followed_capture_gives_each_frame_once_and_restarts_at_a_present),
         SCRATCH_TEST(each_failed_allocation_is_reported),
+        SCRATCH_TEST(a_record_that_comes_too_late_counts_as_lost),
+        cmocka_unit_test(a_union_of_very_many_intervals_is_exact_or_absent),
         cmocka_unit_test(siblings_stay_distinct_past_the_limits_of_the_tables),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
