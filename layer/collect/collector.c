@@ -44,7 +44,6 @@ static void collect_oldest(struct collector *collector, struct queue *queue, uin
             run_note(RUN_NOTE_SAMPLED, NULL);
         }
     }
-    execution->is_finished = false;
     queue_retire(queue);
 }
 

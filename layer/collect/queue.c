@@ -37,6 +37,13 @@ void execution_clear(struct execution *execution)
     execution->on_gpu = false;
 }
 
+bool execution_reset_fence(struct execution *execution)
+{
+    const struct device *device = execution->own->family->device;
+    execution->fenced = device->vk.ResetFences(device->handle, 1, &execution->fence) != VK_SUCCESS;
+    return !execution->fenced;
+}
+
 static void destroy_executions(const struct device *device, struct execution *execution)
 {
     while (execution) {
@@ -134,6 +141,10 @@ void queue_retire(struct queue *queue)
 {
     struct execution *execution = queue->oldest;
     queue->oldest = execution->next;
+    /* Here, since on NVIDIA it takes as long as a submit. */
+    if (execution->fenced && execution->is_finished)
+        execution_reset_fence(execution);
+    execution->is_finished = false;
     execution_clear(execution);
     push(&queue->retired, execution);
 }

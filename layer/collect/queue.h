@@ -90,5 +90,7 @@ void queue_receive(struct queue *queue);
 /* For the worker: lets go of `oldest`, which is finished. */
 void queue_retire(struct queue *queue);
 
+/* For one whose fence has signalled. If this fails it stays `fenced`. */
+bool execution_reset_fence(struct execution *execution);
 /* Lets go of the recordings and the results of an execution that no pending work belongs to. */
 void execution_clear(struct execution *execution);

@@ -189,11 +189,8 @@ static void record_after(struct execution *execution, VkCommandBuffer seam, cons
 
 static bool prepare_fence(const struct device *device, struct execution *execution)
 {
-    if (execution->fenced) {
-        execution->fenced =
-            device->vk.ResetFences(device->handle, 1, &execution->fence) != VK_SUCCESS;
-        return !execution->fenced;
-    }
+    if (execution->fenced)
+        return execution_reset_fence(execution);
     VkFenceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
     VkFence fence;
     if (!execution->fence &&
