@@ -116,6 +116,8 @@ bool frames_arm_recording(struct frames *frames, bool one_time, uint64_t *frame)
     /* Before its first submit the program may be recording a frame with each command buffer. */
     uint64_t last =
         *frame + (frames->position.submits ? margin(frames) : frames->first_recordings++);
+    if (frames->unit == FRAMES_BY_LABEL && frames->position.submits == 0)
+        last = UINT64_MAX; /* or any number of frames */
     if (frames->from > last && frames->from > *frame)
         last = frames->from;
     bool armed = frames->enabled && (!one_time || samples_any(frames, *frame, last));
@@ -193,9 +195,10 @@ enum frame_verdict frames_count(struct frames *frames, const struct frame_call *
     follow_control(frames);
 
     uint64_t frame = frames->frame;
-    if (call->oldest_recording < frame && frame - call->oldest_recording > frames->lead)
-        frames->lead = frame - call->oldest_recording;
-    uint64_t last = frame + (call->label_ends ? call->label_ends - 1 : 0);
+    /* Labels may end several frames in one call, and work may follow the last of them. */
+    uint64_t last = frame + (call->type == RECORD_SUBMIT ? call->label_ends : 0);
+    if (call->oldest_recording < last && last - call->oldest_recording > frames->lead)
+        frames->lead = last - call->oldest_recording;
     enum frame_verdict verdict = !samples_any(frames, frame, last) ? FRAME_SKIPPED
                                  : call->can_record                ? FRAME_CAPTURED
                                                                    : FRAME_DROPPED;
@@ -220,8 +223,9 @@ bool frames_close(struct frames *frames, struct record *record)
     /* A signal handler that calls exit() may have interrupted the lock's holder. */
     if (pthread_mutex_trylock(&frames->lock) != 0)
         return false;
-    bool dropped = frames->gap.flags & SCOPE_DROPPED;
-    if (dropped) {
+    bool has_gap =
+        frames->gap.flags && (frames->sequence > 0 || (frames->gap.flags & SCOPE_DROPPED));
+    if (has_gap) {
         uint64_t now = os_monotonic_ns();
         *record = (struct record){.type = RECORD_NOTE,
                                   .position = frames->position,
@@ -230,5 +234,5 @@ bool frames_close(struct frames *frames, struct record *record)
         take_sequence(frames, record);
     }
     pthread_mutex_unlock(&frames->lock);
-    return dropped;
+    return has_gap;
 }

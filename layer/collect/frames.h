@@ -78,5 +78,6 @@ enum frame_verdict {
 /* Counts the call, and fills in its record. A captured one must then reach the capture. */
 enum frame_verdict frames_count(struct frames *frames, const struct frame_call *call,
                                 struct record *record);
-/* Fills in a last record for calls that were dropped after the previous one. False if none were. */
+/* Fills in a last record that tells of the calls after the previous one. False if none is needed.
+ */
 bool frames_close(struct frames *frames, struct record *record);
