@@ -23,6 +23,7 @@ const char *verdict_name(enum verdict verdict)
 struct weights {
     double first, rest; /* how many of the frames that have the path are the first, and later */
     double rate;        /* the share of all frames that have it */
+    double evening;     /* how much of that comes from taking it to run as often as in the base */
 };
 
 static struct weights weights_of(const struct comparison *comparison, uint32_t pair, enum side side)
@@ -31,7 +32,7 @@ static struct weights weights_of(const struct comparison *comparison, uint32_t p
     const struct summary_path *base = comparison_path(comparison, pair, SIDE_BASE);
     double length = (double)summary_frames(comparison->runs[side]);
     double wanted = (double)summary_frames(comparison->runs[SIDE_BASE]);
-    struct weights weights = {figures->in_first_frame, 0, figures_rate(figures)};
+    struct weights weights = {figures->in_first_frame, 0, figures_rate(figures), 0};
     weights.rest = (double)figures->frames - weights.first;
     if (length == wanted || length < 2 || wanted < 2 || (double)figures->sampled_frames != length)
         return weights;
@@ -43,7 +44,12 @@ static struct weights weights_of(const struct comparison *comparison, uint32_t p
     bool same_period = weights.rest > 0 && base_rest > 0 &&
                        fabs(weights.rest * stretch - base_rest) < fmax(1, stretch) &&
                        (double)base->figures.sampled_frames == wanted;
-    weights.rest = one_off || same_period ? base_rest : weights.rest * stretch;
+    weights.rest *= stretch;
+    if (one_off || same_period) {
+        if (fabs(base_rest - weights.rest) > ROUNDING * base_rest)
+            weights.evening = (base_rest - weights.rest) / wanted;
+        weights.rest = base_rest;
+    }
     weights.rate = (weights.first + weights.rest) / wanted;
     return weights;
 }
@@ -53,11 +59,41 @@ static double weighted_mean(const struct figures *figures, uint32_t column, stru
 {
     const struct tally *tally = &figures->tallies[column];
     double later = (double)tally->frames - 1;
-    if (isnan(tally->first) || tally->first == tally->mean || later < 1 || weights.rest == later ||
-        tally->frames != figures->frames)
+    if (isnan(tally->first) || tally->first == tally->mean || later < 1 ||
+        (weights.first > 0 && weights.rest == later) || tally->frames != figures->frames)
         return tally->mean;
     double rest = (tally->mean * (double)tally->frames - tally->first) / later;
-    return (tally->first + rest * weights.rest) / (1 + weights.rest);
+    return (tally->first * weights.first + rest * weights.rest) / (weights.first + weights.rest);
+}
+
+static double evening_of(const struct comparison *comparison, uint32_t pair)
+{
+    bool both = comparison->pairs.items[pair].presence == PRESENCE_BOTH;
+    return both ? weights_of(comparison, pair, SIDE_NEW).evening : 0;
+}
+
+/* What the evening of the paths inside adds to a count of the new run, in each frame. */
+static double evening_inside(const struct comparison *comparison, uint32_t top, uint32_t column)
+{
+    const struct pair *pairs = comparison->pairs.items;
+    double sum = 0;
+    uint32_t pair = top;
+    do {
+        double evening = evening_of(comparison, pair);
+        if (evening != 0 && pair != top) {
+            const struct figures *figures = &comparison_path(comparison, pair, SIDE_NEW)->figures;
+            double later = weighted_mean(figures, column, (struct weights){0, 1, 0, 0});
+            sum += isnan(later) ? 0 : evening * later;
+        }
+        if (evening == 0 && pairs[pair].has_evened_parts) {
+            pair = pairs[pair].first_child;
+            continue;
+        }
+        while (pair != top && pairs[pair].next_sibling == SUMMARY_NONE)
+            pair = pairs[pair].parent;
+        pair = pair == top ? top : pairs[pair].next_sibling;
+    } while (pair != top);
+    return sum;
 }
 
 /* NULL for a counter that is not a time with a distribution. */
@@ -70,6 +106,14 @@ static const struct spread *spread_of(const struct comparison *comparison, uint3
                                           : NULL;
 }
 
+/* By its unit, since a baseline does not say how a driver's counter merges. */
+static bool is_total(const struct counter *counter)
+{
+    enum counter_unit unit = counter->definition.unit;
+    return unit == UNIT_ITEMS || unit == UNIT_NANOSECONDS || unit == UNIT_CYCLES ||
+           unit == UNIT_BYTES || unit == UNIT_GENERIC;
+}
+
 static double typical_value(const struct comparison *comparison, uint32_t pair, enum side side,
                             uint32_t counter, struct weights weights)
 {
@@ -80,7 +124,11 @@ static double typical_value(const struct comparison *comparison, uint32_t pair, 
     const struct figures *figures = &comparison_path(comparison, pair, side)->figures;
     if (counter == COUNTER_GPU_BUSY_PERCENT)
         return figures->tallies[column].mean;
-    return weighted_mean(figures, column, weights);
+    double mean = weighted_mean(figures, column, weights);
+    if (side == SIDE_NEW && comparison->pairs.items[pair].has_evened_parts &&
+        is_total(comparison->runs[side]->columns.items[column].counter))
+        mean += evening_inside(comparison, pair, column) / weights.rate;
+    return mean;
 }
 
 /* Sets `missing` if the value is absent for want of a measurement. */
@@ -95,9 +143,8 @@ static double value_of(const struct comparison *comparison, uint32_t pair, enum 
     struct weights weights = weights_of(comparison, pair, side);
     if (!counter->formula) {
         double value = typical_value(comparison, pair, side, counter->index, weights);
-        enum counter_unit unit = counter->definition.unit;
         *missing |= isnan(value);
-        return unit <= UNIT_BYTES || unit == UNIT_GENERIC ? value * weights.rate : value;
+        return is_total(counter) ? value * weights.rate : value;
     }
     double inputs[FORMULA_INPUTS_MAX];
     for (uint32_t i = 0; i < counter->formula->input_count; i++) {
@@ -115,7 +162,7 @@ static double noise_of(const struct comparison *comparison, const struct spread 
     double scatter = 0;
     for (int side = 0; side < SIDE_COUNT; side++) {
         const struct spread *spread = side == SIDE_BASE ? base : next;
-        double width = (spread->median - spread->min) / spread->median;
+        double width = (spread->p25 - spread->min) / spread->p25;
         scatter = fmax(scatter, fmax(spread->drift, 2 * width / sqrt((double)spread->count)));
     }
     return fmax(comparison->noise, fmax(jitter, scatter));
@@ -162,24 +209,19 @@ static void judge_noisy(const struct comparison *comparison, uint32_t pair,
 }
 
 /* Quantiles of frames of several kinds show only the lightest kind: their parts tell more. */
-static void judge_by_parts(const struct comparison *comparison, uint32_t pair,
+static void judge_by_parts(const struct comparison *comparison, const struct pair *pair,
                            struct change *change)
 {
-    double growth = comparison->pairs.items[pair].growth_of_parts;
-    double means[SIDE_COUNT];
-    for (int side = 0; side < SIDE_COUNT; side++) {
-        struct weights weights = weights_of(comparison, pair, side);
-        const struct figures *figures = &comparison_path(comparison, pair, side)->figures;
-        means[side] = figures->tallies[comparison->runs[side]->time_column].mean * weights.rate;
-    }
-    bool agrees = (means[SIDE_NEW] > means[SIDE_BASE]) == (growth > 0);
-    if (agrees && fabs(growth) > comparison->noise * means[SIDE_BASE] &&
-        fabs(growth) / means[SIDE_BASE] > fabs(change->growth) / change->values[SIDE_BASE]) {
-        double difference = means[SIDE_NEW] - means[SIDE_BASE];
-        *change = (struct change){growth > 0 ? VERDICT_GREW : VERDICT_SHRANK,
-                                  {means[SIDE_BASE], means[SIDE_NEW]},
-                                  fabs(growth) < fabs(difference) ? growth : difference,
-                                  comparison->noise};
+    for (int side = 0; side < SIDE_COUNT; side++)
+        change->values[side] = fmax(change->values[side], pair->part_times[side]);
+    if (fabs(pair->part_growth) > fabs(change->growth))
+        change->growth = pair->part_growth;
+    change->noise = comparison->noise;
+    if (fabs(change->growth) > change->noise * change->values[SIDE_BASE]) {
+        change->verdict = change->growth > 0 ? VERDICT_GREW : VERDICT_SHRANK;
+    } else {
+        change->verdict = change_difference(change) == 0 ? VERDICT_SAME : VERDICT_NOISE;
+        change->growth = 0;
     }
 }
 
@@ -207,9 +249,8 @@ struct change change_of(const struct comparison *comparison, uint32_t pair,
     if (change.growth != 0)
         change.verdict = change.growth > 0 ? VERDICT_GREW : VERDICT_SHRANK;
     if (both && counter->counter->index == COUNTER_GPU_TIME_NS &&
-        change.verdict != VERDICT_TOO_FEW_FRAMES &&
-        !isnan(comparison->pairs.items[pair].growth_of_parts))
-        judge_by_parts(comparison, pair, &change);
+        change.verdict != VERDICT_TOO_FEW_FRAMES && comparison->pairs.items[pair].is_mixed)
+        judge_by_parts(comparison, &comparison->pairs.items[pair], &change);
     return change;
 }
 
@@ -223,20 +264,32 @@ static bool splits_frames(const struct comparison *comparison, uint32_t pair)
            figures_rate(own) < MIXING_RATE * figures_rate(around);
 }
 
-void change_add_up_parts(struct comparison *comparison)
+static void add_up_times(struct comparison *comparison, struct pair *pair)
+{
+    const struct pair *pairs = comparison->pairs.items;
+    for (uint32_t child = pair->first_child; child != SUMMARY_NONE;
+         child = pairs[child].next_sibling) {
+        struct change change = change_of(comparison, child, &comparison->counters.items[0]);
+        if (change.verdict == VERDICT_ABSENT || change.verdict == VERDICT_TOO_FEW_FRAMES)
+            continue;
+        pair->part_growth += change.growth;
+        for (int side = 0; side < SIDE_COUNT; side++)
+            pair->part_times[side] += change.values[side];
+    }
+}
+
+void change_prepare(struct comparison *comparison)
 {
     struct pair *pairs = comparison->pairs.items;
-    const struct counter_pair *time = &comparison->counters.items[0];
     for (uint32_t pair = (uint32_t)comparison->pairs.count; pair-- > 0;) {
-        bool mixed = false;
-        for (uint32_t child = pairs[pair].first_child; !mixed && child != SUMMARY_NONE;
-             child = pairs[child].next_sibling)
-            mixed = !isnan(pairs[child].growth_of_parts) || splits_frames(comparison, child);
-        double growth = 0;
-        for (uint32_t child = pairs[pair].first_child; mixed && child != SUMMARY_NONE;
-             child = pairs[child].next_sibling)
-            growth += change_of(comparison, child, time).growth;
-        pairs[pair].growth_of_parts = mixed ? growth : SUMMARY_ABSENT;
+        if (pairs[pair].is_mixed && comparison->counters.count > 0)
+            add_up_times(comparison, &pairs[pair]);
+        if (pair == SUMMARY_ROOT)
+            break;
+        struct pair *parent = &pairs[pairs[pair].parent];
+        parent->is_mixed |= pairs[pair].is_mixed || splits_frames(comparison, pair);
+        parent->has_evened_parts |=
+            pairs[pair].has_evened_parts || evening_of(comparison, pair) != 0;
     }
 }
 

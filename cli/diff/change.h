@@ -33,8 +33,8 @@ struct change change_of(const struct comparison *comparison, uint32_t pair,
 /* The deepest pair, from this one down, that has most of its change. */
 uint32_t change_explain(const struct comparison *comparison, uint32_t pair,
                         const struct counter_pair *counter);
-/* Sets `growth_of_parts` in every pair. The first counter must be gpu_time_ns. */
-void change_add_up_parts(struct comparison *comparison);
+/* Fills in what each pair knows of its parts. The only counter so far is gpu_time_ns, if any. */
+void change_prepare(struct comparison *comparison);
 
 /* "grew", "too_few_frames". */
 const char *verdict_name(enum verdict verdict);

@@ -24,12 +24,12 @@ struct joiner {
 
 static bool add_pair(struct comparison *comparison, uint32_t parent, enum side side, uint32_t path)
 {
-    struct pair pair = {{SUMMARY_NONE, SUMMARY_NONE},
-                        parent,
-                        SUMMARY_NONE,
-                        SUMMARY_NONE,
-                        PRESENCE_BOTH,
-                        SUMMARY_ABSENT};
+    struct pair pair = {
+        .paths = {SUMMARY_NONE, SUMMARY_NONE},
+        .parent = parent,
+        .first_child = SUMMARY_NONE,
+        .next_sibling = SUMMARY_NONE,
+    };
     pair.paths[side] = path;
     return array_push(&comparison->pairs, pair);
 }
@@ -254,8 +254,8 @@ bool comparison_build(struct comparison *comparison)
     const struct summary *next = comparison->runs[SIDE_NEW];
     struct text text = {0};
     bool fine = build_tree(comparison) && pair_counter(comparison, next->time_column, &text);
-    if (fine && comparison->counters.count > 0)
-        change_add_up_parts(comparison);
+    if (fine)
+        change_prepare(comparison);
     for (uint32_t column = 0; fine && column < next->columns.count; column++)
         fine = column == next->time_column || pair_counter(comparison, column, &text);
     if (fine)

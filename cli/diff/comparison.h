@@ -26,9 +26,10 @@ struct pair {
     uint32_t paths[SIDE_COUNT]; /* SUMMARY_NONE where the run lacks it */
     uint32_t parent, first_child, next_sibling;
     enum presence presence;
-    /* Where its frames are of several kinds: the growth of its time that its children are sure
-     * of, in nanoseconds a frame. Else absent. */
-    double growth_of_parts;
+    bool has_evened_parts; /* something in it is taken to run as often as in the base */
+    /* Its frames are of several kinds. Its time is then judged by the sums over its children: */
+    bool is_mixed;
+    double part_times[SIDE_COUNT], part_growth;
 };
 
 struct counter_pair {

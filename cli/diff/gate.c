@@ -200,7 +200,11 @@ static void describe(const struct gate *gate, const struct comparison *compariso
                     units_value(change->values[SIDE_BASE], unit).text,
                     units_value(change->values[SIDE_NEW], unit).text, diff_percent(change).text);
     if (change->verdict == VERDICT_NOISE)
-        text_format(text, ", which noise can explain (%s)", units_share(change->noise).text);
+        text_format(text, ", but %s within the noise of %s",
+                    fabs(change_difference(change)) > change->noise * change->values[SIDE_BASE]
+                        ? "its faster frames stayed"
+                        : "that is",
+                    units_share(change->noise).text);
     else if (gate->counter->noisy && gate->failed == 0 && change->verdict == VERDICT_GREW)
         text_format(text, ", of which %s is certain", units_value(change->growth, unit).text);
     if (gate->cause != gate->pair) {

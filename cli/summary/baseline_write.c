@@ -92,7 +92,7 @@ static bool field_value(const struct writer *writer, const struct figures *figur
     if (!is_written(writer, column) || isnan(tally->mean))
         return false;
     if (field == FIELD_MEAN) {
-        *value = is_time ? rounded(tally->mean) : tally->mean;
+        *value = tally->mean;
         return true;
     }
     *value = field == FIELD_FIRST ? tally->first : (double)tally->frames;

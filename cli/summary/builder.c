@@ -367,8 +367,8 @@ static bool add_cpu_time(struct builder *builder, const struct scope *frame)
     if (!scope_has(frame, COLUMN_CPU_TIME_NS))
         return true;
     double span = (double)frame->values[COLUMN_CPU_TIME_NS].u;
-    if (scope_has(frame, COLUMN_GPU_BUSY_PERCENT)) {
-        builder->busy_time += frame->values[COLUMN_GPU_BUSY_PERCENT].f * span;
+    if (scope_has(frame, COLUMN_GPU_TIME_NS)) {
+        builder->busy_time += (double)frame->values[COLUMN_GPU_TIME_NS].u;
         builder->busy_span += span;
     }
     return series_add(&builder->cpu_times, &builder->other_pool, span);
@@ -473,10 +473,10 @@ bool builder_close(struct builder *builder)
         cover_path(builder, i, i == SUMMARY_ROOT ? whole : around[paths[i].parent], &children[i],
                    &commands[i]);
     }
-    /* A share of time merges by time: a mean of shares would favour short frames. */
+    /* Not a mean of the frames' own shares: a frame's work often runs during later frames. */
     if (builder->busy_span > 0)
         frame_tallies[summary_column_of(summary, COUNTER_GPU_BUSY_PERCENT)].mean =
-            builder->busy_time / builder->busy_span;
+            fmin(100, 100 * builder->busy_time / builder->busy_span);
     slowest_explain(&builder->slowest, summary);
 
     closed = closed && close_groups(builder, commands, whole);

@@ -8,6 +8,7 @@
 #define SLOW_OVER_MEDIAN 1.5
 #define SLOW_OVER_P75 1.25
 #define SLOW_FRAMES_MIN 3
+#define RECURRING_FRAMES_MIN 4
 #define OVERDRAW_MIN 3.0
 #define TINY_FRAGMENTS_MAX 10.0
 #define UNSHARED_VERTICES_MIN 2.5
@@ -167,6 +168,32 @@ static void apply_rule(struct summary *summary, const struct rule *rule, struct 
     }
 }
 
+/* Work that comes again and again, though not in most frames, and took its usual time. */
+static bool is_recurring(const struct summary *summary, const struct slow_frame *frame)
+{
+    const struct figures *cause = &summary->paths.items[frame->path].figures;
+    return figures_rate(cause) <= 0.5 && cause->frames >= RECURRING_FRAMES_MIN &&
+           frame->path_time < SLOW_OVER_MEDIAN * cause->time.median;
+}
+
+static void explain_slow_frame(struct text *text, const struct summary *summary,
+                               const struct slow_frame *frame)
+{
+    const struct figures *cause = &summary->paths.items[frame->path].figures;
+    if (frame->path == SUMMARY_ROOT) {
+        text_add(text, "no single path explains it.");
+        return;
+    }
+    remark_add_path(text, summary, frame->path);
+    text_format(text, " took %s", units_time(frame->path_time).text);
+    if (is_recurring(summary, frame))
+        text_format(text, ", and runs in %s of the frames.", units_share(figures_rate(cause)).text);
+    else if (figures_rate(cause) > 0.5 || cause->frames >= RECURRING_FRAMES_MIN)
+        text_format(text, " instead of %s.", units_time(cause->time.median).text);
+    else
+        text_add(text, ", and few frames have it.");
+}
+
 static void find_slow_frame(struct summary *summary, const struct slow_frame *frame,
                             struct text *text)
 {
@@ -176,20 +203,14 @@ static void find_slow_frame(struct summary *summary, const struct slow_frame *fr
     bool rare = frame->time >= SLOW_OVER_P75 * usual->p75 || usual->count < 4;
     if (!enough || !rare || frame->time < SLOW_OVER_MEDIAN * usual->median)
         return;
-    text_format(text, "Slow frame %" PRIu64 ": %s, %.1f times the median", frame->number,
-                units_time(frame->time).text, frame->time / usual->median);
-    const struct figures *cause = &summary->paths.items[frame->path].figures;
-    if (frame->path == SUMMARY_ROOT) {
-        text_add(text, "; no single path explains it.");
-    } else {
-        text_add(text, "; ");
-        remark_add_path(text, summary, frame->path);
-        text_format(text, " took %s", units_time(frame->path_time).text);
-        if (figures_rate(cause) > 0.5)
-            text_format(text, " instead of %s.", units_time(cause->time.median).text);
-        else
-            text_add(text, ", and most frames do not have it.");
+    for (const struct slow_frame *slower = summary->slow_frames; slower < frame; slower++) {
+        if (slower->path == frame->path && is_recurring(summary, slower))
+            return;
     }
+    double times = frame->time / usual->median;
+    text_format(text, "Slow frame %" PRIu64 ": %s, %.*f times the median; ", frame->number,
+                units_time(frame->time).text, times < 10, times);
+    explain_slow_frame(text, summary, frame);
     if (frame->number == 0)
         text_add(text, " If that is warm-up, use --skip 1.");
     add_finding(summary, "slow_frame", frame->path, text);

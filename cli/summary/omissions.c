@@ -155,6 +155,22 @@ static void note_flags(struct summary *summary, struct text *text)
     }
 }
 
+/* Withheld for a difference in structure is not the same as never collected. */
+static bool never_had_its_turn(const struct summary *summary, uint32_t column)
+{
+    const struct summary_column *own = &summary->columns.items[column];
+    bool waited = false;
+    for (size_t i = 0; own->collected && i < summary->paths.count; i++) {
+        const struct summary_path *path = &summary->paths.items[i];
+        if (!(path->figures.flags & SCOPE_OTHER_PASS))
+            continue;
+        if (path->figures.tallies[column].frames > 0 || path->unjoined_frames > 0)
+            return false;
+        waited = true;
+    }
+    return waited;
+}
+
 static void note_passes(struct summary *summary, struct text *text)
 {
     if (summary->pass_count < 2)
@@ -164,6 +180,17 @@ static void note_passes(struct summary *summary, struct text *text)
                 "path (other_pass).",
                 summary->pass_count);
     add_omission(summary, "other_pass", SUMMARY_NONE, text);
+    for (uint32_t i = 0; i < summary->measured_count; i++) {
+        if (never_had_its_turn(summary, i))
+            text_format(text, "%s%s", text->length ? ", " : "",
+                        summary->columns.items[i].counter->definition.name);
+    }
+    if (text->length > 0) {
+        text_add(text,
+                 ": their pass never had its turn. Passes move on only as command buffers are "
+                 "recorded anew; ask for fewer counters in one run.");
+        add_omission(summary, "pass_not_run", SUMMARY_NONE, text);
+    }
     uint32_t path = list_origins(summary, 0, text);
     if (path != SUMMARY_NONE) {
         text_add(text, ": the structure differs between counter passes, so those frames are not "
