@@ -5,6 +5,8 @@
 /* The shortest scopes vary by more than their length; this much is always put down to noise. */
 #define JITTER_SHARE_OF_FRAME 0.005
 #define JITTER_NS_MAX 20000.0
+#define SCATTER_FACTOR 2.0
+#define EVEN_WITHIN 0.25
 /* A child with this much of the time, which a good many frames lack, splits them in kinds. */
 #define MIXING_SHARE 0.05
 #define MIXING_RATE 0.9
@@ -154,27 +156,52 @@ static double value_of(const struct comparison *comparison, uint32_t pair, enum 
     return formula_evaluate(counter->formula, inputs, &path->facts);
 }
 
-static double noise_of(const struct comparison *comparison, const struct spread *base,
-                       const struct spread *next)
+/* How far a run's fast frames may be off by chance, judged from the run itself. */
+static double scatter_of(const struct spread *spread)
 {
-    double frame = comparison_path(comparison, SUMMARY_ROOT, SIDE_BASE)->figures.time.median;
-    double jitter = fmin(JITTER_SHARE_OF_FRAME * frame, JITTER_NS_MAX) / base->median;
-    double scatter = 0;
-    for (int side = 0; side < SIDE_COUNT; side++) {
-        const struct spread *spread = side == SIDE_BASE ? base : next;
-        double width = (spread->p25 - spread->min) / spread->p25;
-        scatter = fmax(scatter, fmax(spread->drift, 2 * width / sqrt((double)spread->count)));
-    }
-    return fmax(comparison->noise, fmax(jitter, scatter));
+    double width = (spread->p25 - spread->min) / spread->p25;
+    return fmax(spread->drift, SCATTER_FACTOR * width / sqrt((double)spread->count));
 }
 
-/* The relative shift that the lower half of the distribution has all along; 0 if it has none. */
-static double shift_of(const struct spread *base, const struct spread *next, double rate_ratio)
+/* The relative shift that some quantiles have in common; 0 if they move apart. */
+struct shift {
+    double least;
+    bool is_even; /* they all moved by much the same */
+};
+
+static struct shift shift_of(const double *ratios, size_t count)
 {
-    double ratios[] = {next->p10 / base->p10, next->p25 / base->p25, next->median / base->median};
-    double least = fmin(ratios[0], fmin(ratios[1], ratios[2])) * rate_ratio - 1;
-    double most = fmax(ratios[0], fmax(ratios[1], ratios[2])) * rate_ratio - 1;
-    return least > 0 ? least : fmin(most, 0);
+    double low = ratios[0] - 1;
+    double high = low;
+    for (size_t i = 1; i < count; i++) {
+        low = fmin(low, ratios[i] - 1);
+        high = fmax(high, ratios[i] - 1);
+    }
+    double least = low > 0 ? low : fmin(high, 0);
+    return (struct shift){least, high - low <= EVEN_WITHIN * fabs(least)};
+}
+
+static void compare_spreads(const struct spread *base, const struct spread *next, double rate_ratio,
+                            double least_noise, struct change *change)
+{
+    double ratios[] = {next->p10 / base->p10, next->p25 / base->p25, next->median / base->median,
+                       next->p75 / base->p75, next->p95 / base->p95};
+    for (size_t i = 0; i < ARRAY_LENGTH(ratios); i++)
+        ratios[i] *= rate_ratio;
+    double shift = shift_of(ratios, 2).least;
+    /* Interference stretches the slow frames unevenly, and slower work in them does not. */
+    struct shift upper = shift_of(ratios + 2, 3);
+    if (upper.is_even && fabs(shift) <= change->noise)
+        shift = upper.least;
+    /* A distribution that keeps its shape is wide because its frames differ, and not by chance. */
+    if (shift_of(ratios, 5).is_even)
+        change->noise = least_noise;
+    /* Where interference has hidden a change from the medians, the fast frames stand for it. */
+    if (fabs(shift) > change->noise && (ratios[2] - 1) / shift < 0.5) {
+        change->values[SIDE_BASE] *= base->p25 / base->median;
+        change->values[SIDE_NEW] *= next->p25 / next->median;
+    }
+    change->growth = shift * change->values[SIDE_BASE];
 }
 
 static void judge_noisy(const struct comparison *comparison, uint32_t pair,
@@ -184,8 +211,14 @@ static void judge_noisy(const struct comparison *comparison, uint32_t pair,
     uint32_t clock = index == COUNTER_CPU_TIME_NS ? index : COUNTER_GPU_TIME_NS;
     const struct spread *base = spread_of(comparison, pair, SIDE_BASE, clock);
     const struct spread *next = spread_of(comparison, pair, SIDE_NEW, clock);
-    double size = fabs(change->values[SIDE_BASE]);
-    change->noise = base && next ? noise_of(comparison, base, next) : comparison->noise;
+    double least_noise = comparison->noise;
+    change->noise = least_noise;
+    if (base && next) {
+        double frame = comparison_path(comparison, SUMMARY_ROOT, SIDE_BASE)->figures.time.median;
+        double jitter = fmin(JITTER_SHARE_OF_FRAME * frame, JITTER_NS_MAX);
+        least_noise = base->median > 0 ? fmax(least_noise, jitter / base->median) : least_noise;
+        change->noise = fmax(least_noise, fmax(scatter_of(base), scatter_of(next)));
+    }
     uint64_t frames = UINT64_MAX;
     for (int side = 0; side < SIDE_COUNT; side++) {
         const struct figures *figures = &comparison_path(comparison, pair, side)->figures;
@@ -197,12 +230,12 @@ static void judge_noisy(const struct comparison *comparison, uint32_t pair,
         change->growth = 0;
         return;
     }
-    if (index == clock && base && next && base->median > 0) {
+    if (index == clock && base && next && base->p10 > 0) {
         double rate_ratio = weights_of(comparison, pair, SIDE_NEW).rate /
                             weights_of(comparison, pair, SIDE_BASE).rate;
-        change->growth = shift_of(base, next, rate_ratio) * size;
+        compare_spreads(base, next, rate_ratio, least_noise, change);
     }
-    if (fabs(change->growth) <= change->noise * size) {
+    if (fabs(change->growth) <= change->noise * fabs(change->values[SIDE_BASE])) {
         change->verdict = change_difference(change) == 0 ? VERDICT_SAME : VERDICT_NOISE;
         change->growth = 0;
     }

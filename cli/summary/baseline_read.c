@@ -459,7 +459,7 @@ bool baseline_recognise(FILE *file)
     size_t size = fread(start, 1, sizeof(start) - 1, file);
     bool rewound = fseek(file, 0, SEEK_SET) == 0;
     char first = start[strspn(start, "\xef\xbb\xbf \t\r\n")];
-    return rewound && (first == '{' || is_utf16(start, size));
+    return rewound && (first == '{' || is_utf16(start, size) || strstr(start, BASELINE_FORMAT));
 }
 
 bool baseline_read(struct summary *summary, FILE *file, const struct summary_options *options)

@@ -5,6 +5,7 @@
 # One line for each, in alphabetical order: fuzz_NAME is built from fuzz_NAME.c. A run starts from
 # the files in seeds/NAME/, and uses NAME.dict if there is one.
 fuzzers = [
+  'baseline',
   'capture',
   'formula',
   'settings',

@@ -19,5 +19,7 @@ foreach name : unit_tests
 endforeach
 
 if get_option('tool')
-  test('lanes', executable('test_lanes', 'test_lanes.c', dependencies: [cli, cmocka]))
+  foreach name : ['lanes', 'series', 'units']
+    test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: [cli, cmocka]))
+  endforeach
 endif

@@ -1,0 +1,254 @@
+"""`vktally diff` and its gates, on captures made from a description."""
+
+import random
+
+import pytest
+
+from captures.tally import Capture
+from harness import tool
+from report_scenes import FORWARD, diff, game, game_frame, gate, shared_draws, timed
+
+TERRAIN = f"{FORWARD}/vkCmdDraw"
+PASSED, FAILED, UNDECIDED = range(3)
+
+
+@pytest.fixture(scope="module")
+def base(tmp_path_factory):
+    return game(tmp_path_factory.mktemp("diff") / "base.tally")
+
+
+@pytest.fixture(scope="module")
+def heavier(tmp_path_factory):
+    """1,024 more fragments: 10% of the frame's, 12.5% of the terrain's. And 1 us more."""
+    return game(tmp_path_factory.mktemp("diff") / "heavier.tally", 17, terrain_fragments=9216,
+                terrain_ns=7000)
+
+
+@pytest.fixture
+def new(tmp_path):
+    return tmp_path / "new.tally"
+
+
+def statuses(result):
+    return [(change["path"], change["status"]) for change in result["changes"]]
+
+
+def test_the_same_work_in_runs_of_different_lengths_shows_no_change(base, new):
+    result = diff(base, game(new, 23), "--fail-above", "fs_invocations=0")
+    assert result["changes"] == [] and result["warnings"] == []
+    assert {change["verdict"] for change in result["frame"]} == {"same"}
+
+
+def test_a_change_is_listed_at_the_deepest_scope_that_explains_it(base, heavier):
+    result = diff(base, heavier)
+    assert statuses(result) == [(TERRAIN, "changed")]
+    [fragments] = [item for item in result["frame"] if item["counter"] == "fs_invocations"]
+    assert (fragments["base"], fragments["new"]) == (10_240, 11_264)
+    assert (fragments["verdict"], fragments["cause"]["path"]) == ("grew", TERRAIN)
+    assert {item["verdict"] for item in diff(heavier, base)["changes"][0]["counters"]} == {"shrank"}
+
+
+def test_what_came_and_went_is_listed_once_and_the_largest_change_first(base, new):
+    game(new, bloom=True, terrain_fragments=8200)
+    assert statuses(diff(base, new)) == [("commands/bloom", "appeared"), (TERRAIN, "changed")]
+    assert statuses(diff(new, base)) == [("commands/bloom", "vanished"), (TERRAIN, "changed")]
+    assert statuses(diff(base, new, "--path", "main")) == [(TERRAIN, "changed")]
+    text = tool("diff", "--top", 1, base, new).stdout
+    assert "commands/bloom  appeared" in text and "1 smaller path" in text
+
+
+@pytest.mark.parametrize("text, status", [
+    ("fs_invocations=10%", PASSED), ("fs_invocations=9.9%", FAILED),
+    ("fs_invocations=9,9%", FAILED),
+    (" FS_Invocations = +10 % ", PASSED), ("fs_invocations=1024", PASSED),
+    ("fs_invocations=1023", FAILED), ("fs_invocations=1k", FAILED), ("ia_vertices=0", PASSED),
+    ("fs_invocations=10%@vkCmdDraw", FAILED), ("fs_invocations=12.5%@*", PASSED),
+    ("fs_invocations=0@shadows", PASSED), ("fs_invocations=0@commands/m*n", FAILED),
+    ("overdraw=0.25", PASSED), ("overdraw=5%", FAILED),
+    ("gpu_time_ns=1us", PASSED), ("gpu_time_ns=0.0009ms", FAILED), ("gpu_time_ns=15%@*", FAILED),
+    ("fs_invocations=0@nowhere", UNDECIDED), ("samples_passed=5%", UNDECIDED),
+    ("fs_invocation=5%", UNDECIDED), ("fs_invocations=1ms", UNDECIDED),
+    ("overdraw=5%@post", UNDECIDED), ("cpu_time_ns=5%@main", UNDECIDED),
+])
+def test_limits(base, heavier, text, status):
+    assert gate(base, heavier, text)[0] == status
+
+
+@pytest.mark.parametrize("text", ["fs_invocations", "=5%", "draws=", "draws=-5%", "draws=5 percent",
+                                  "draws=5%@", "draws=1,000", "main:draws=5", "draws=1e999"])
+def test_a_wrong_gate_is_quoted(base, text):
+    assert f'"{text}"' in tool("diff", base, base, "--fail-above", text, status=2).stderr
+
+
+def test_the_worst_gate_decides_and_each_gives_its_evidence(base, heavier):
+    gates = ["--fail-above=draws=0", "--fail-above=fs_invocations=5%"]
+    assert f"(+10.0%), mostly in {TERRAIN}" in tool("diff", base, heavier, *gates, status=1).stdout
+    done = tool("diff", base, heavier, *gates, "-f", "markdown", status=1)
+    assert done.stdout.startswith("### vktally: a gate failed") and "failed" in done.stderr
+    tool("diff", base, heavier, *gates, "--fail-above=samples_passed=0", status=2)
+    tool("diff", heavier, base, *gates)
+
+
+def test_a_gate_on_a_formula_and_on_new_work(base, heavier, new):
+    each = ("--define", "each=fs_invocations/ia_vertices")
+    assert gate(base, heavier, "each=9%", *each)[0] == FAILED
+    assert gate(base, game(new, bloom=True), "cs_invocations=50%")[0] == PASSED
+    assert gate(base, new, "cs_invocations=50%@*") == (
+        FAILED, "commands/bloom appeared with 1,024; 2 of 12 paths above the limit")
+    assert gate(new, base, "cs_invocations=50%@bloom")[0] == UNDECIDED
+
+
+def without_fragments_once(capture):
+    with capture.submit():
+        capture.draw(flags="program_query", missing=["fs_invocations"])
+    capture.present()
+
+
+def with_a_dropped_submit(capture):
+    with capture.submit(skip="dropped"):
+        capture.draw()
+    game_frame(capture)
+
+
+def cut_short(capture):
+    capture.flush()
+    capture.die()
+
+
+@pytest.mark.parametrize("frames, options, spoil, reason", [
+    (0, {}, None, "has no whole frame"),
+    (9, {"counters": "time"}, None, "was not collected"),
+    (9, {"lacks": ["fs_invocations"]}, None, "did not collect"),
+    (9, {"frame_end": "submit"}, None, "frames are cut by"),
+    (9, {}, without_fragments_once, "(program_query)"),
+    (9, {}, with_a_dropped_submit, "dropped samples"),
+    (9, {}, lambda capture: capture.cost(dropped_samples=1), "dropped samples"),
+    (9, {}, cut_short, "is not whole"),
+])
+def test_a_gate_never_passes_on_absent_data(base, new, frames, options, spoil, reason):
+    with Capture(new, **options) as capture:
+        for _ in range(frames):
+            game_frame(capture)
+        if spoil:
+            spoil(capture)
+    baseline = new.with_suffix(".json")
+    tool("report", "--format", "json", "-o", baseline, new)
+    for runs in ((base, new), (new, base), (baseline, base)):
+        status, words = gate(*runs, "fs_invocations=50%")
+        assert status == UNDECIDED and reason in words
+        tool("diff", *runs)
+
+
+def test_other_devices_and_drivers_get_a_warning(base, new):
+    game(new, capture={"device": "Other GPU", "driver_info": "2.0"})
+    text = tool("diff", base, new, "--fail-above", "draws=0").stdout
+    assert 'devices differ: "Test GPU" in the base, "Other GPU"' in text
+    assert 'drivers differ: "test 1.0" in the base, "test 2.0"' in text
+
+
+def test_one_off_work_does_not_make_a_shorter_run_look_heavier(tmp_path):
+    def run(name, frames, upload=5000):
+        with Capture(tmp_path / name) as capture:
+            for frame in range(frames):
+                if frame == 0:
+                    with capture.submit():
+                        capture.dispatch(90_000, cs_invocations=upload)
+                game_frame(capture, bloom=frame == 3)
+        return capture.path
+
+    long = run("long.tally", 40)
+    short = run("short.tally", 7)
+    for runs in ((long, short), (short, long)):
+        assert diff(*runs, "--fail-above=cs_invocations=0", "--fail-above=draws=0@*",
+                    "--fail-above=gpu_time_ns=0@*")["changes"] == []
+    assert gate(long, run("more.tally", 40, 5001), "cs_invocations=0")[0] == FAILED
+
+
+def test_work_that_runs_more_often_has_grown(tmp_path):
+    def run(name, frames, period):
+        with Capture(tmp_path / name) as capture:
+            for frame in range(frames):
+                game_frame(capture, bloom=frame % period == 0)
+        return capture.path
+
+    rare = run("rare.tally", 40, 4)
+    assert gate(rare, run("same.tally", 22, 4), "cs_invocations=0")[0] == PASSED
+    assert gate(rare, run("often.tally", 40, 2), "cs_invocations=99%@bloom")[0] == FAILED
+    assert gate(rare, run("often.tally", 40, 2), "gpu_time_ns=50%@bloom")[0] == FAILED
+
+
+def test_draw_share_makes_no_draw_appear_or_vanish(tmp_path, new):
+    short = shared_draws(tmp_path / "short.tally", 2)
+    result = diff(short, shared_draws(new, 2, phase=2), "--fail-above", "fs_invocations=0")
+    assert result["changes"] == [] and "8 paths" in result["warnings"][0]
+    assert gate(short, new, "fs_invocations=0@vkCmdDraw")[0] == UNDECIDED
+
+    long = shared_draws(tmp_path / "long.tally", 9)
+    assert diff(long, shared_draws(new, 6, phase=1), "--fail-above=draws=0@*")["changes"] == []
+    assert statuses(diff(long, shared_draws(new, 8, extra=1))) == [
+        ("commands/pass 0/vkCmdDraw#3", "appeared")]
+
+
+def test_another_level_of_detail_makes_nothing_appear_or_vanish(tmp_path, new):
+    with Capture(tmp_path / "pass.tally", detail="pass") as coarse, coarse.submit():
+        with coarse.scope("batch", "blur", pipeline="blur"):
+            coarse.segment(100, dispatches=1)
+    with Capture(new) as fine, fine.submit():
+        fine.dispatch(100, pipeline="blur")
+    for runs in ((coarse.path, new), (new, coarse.path)):
+        result = diff(*runs, "--fail-above", "dispatches=0")
+        assert result["changes"] == [] and "levels of detail differ" in result["warnings"][0]
+
+
+def noisy_times(seed, factor=1, frames=60):
+    """A run that is up to 2% off as a whole, with 2% of jitter, and a tenth to half of its frames
+    held up by other processes."""
+    dice = random.Random(seed)
+    level, busy = 1e6 * factor * dice.uniform(0.98, 1.02), dice.uniform(0.1, 0.5)
+    return [level * dice.gauss(1, 0.02) * (dice.uniform(1.2, 4) if dice.random() < busy else 1)
+            for _ in range(frames)]
+
+
+@pytest.mark.once
+def test_noise_alone_fails_no_gate_and_a_fifth_more_fails_every_one(tmp_path, new):
+    for seed in range(50):
+        base = timed(tmp_path / "base.tally", noisy_times(seed))
+        assert gate(base, timed(new, noisy_times(100 + seed)), "gpu_time_ns=0%")[0] == PASSED, seed
+        slower = timed(new, noisy_times(200 + seed, 1.2))
+        assert gate(base, slower, "gpu_time_ns=10%")[0] == FAILED, seed
+
+
+def test_a_scene_whose_frames_differ_hides_no_slowdown(tmp_path, new):
+    ramp = [1e6 + 1e5 * frame for frame in range(40)]
+    base = timed(tmp_path / "ramp.tally", ramp)
+    assert gate(base, timed(new, [1.2 * time for time in ramp]), "gpu_time_ns=19%")[0] == FAILED
+    base = timed(tmp_path / "turns.tally", [1e6, 3e6, 3e6] * 12)
+    assert gate(base, timed(new, [1e6, 3.6e6, 3.6e6] * 12), "gpu_time_ns=19%")[0] == FAILED
+
+
+def test_the_noise_floor_can_be_lowered_for_a_quiet_machine(tmp_path, new):
+    base = timed(tmp_path / "base.tally", [1_000_000] * 20)
+    timed(new, [1_030_000] * 20)
+    assert gate(base, new, "gpu_time_ns=1%") == (
+        PASSED, "the frame went from 1.00 ms to 1.03 ms (+3.0%), but that is within the noise of "
+        "5.0%")
+    assert gate(base, new, "gpu_time_ns=1%", "--noise", "1%")[0] == FAILED
+
+
+def test_a_time_of_few_frames_decides_nothing(base, new):
+    for text in ("gpu_time_ns=5%", "gpu_time_ns=5%@*"):
+        status, words = gate(base, game(new, 4), text)
+        assert status == UNDECIDED and "5 frames" in words
+
+
+def test_a_slowdown_in_one_kind_of_frame_is_caught(tmp_path):
+    """Each submit is a frame: an upload, a filter and a download, of which the filter is slower."""
+    def run(name, filter_ns):
+        with Capture(tmp_path / name) as capture, capture.repeat(10):
+            for step, time in (("upload", 1000), ("filter", filter_ns), ("download", 1000)):
+                with capture.submit(), capture.label(step):
+                    capture.dispatch(time)
+        return capture.path
+
+    status, words = gate(run("a.tally", 98_000), run("b.tally", 118_000), "gpu_time_ns=19%")
+    assert status == FAILED and "(+20.0%), mostly in commands/filter" in words

@@ -1,0 +1,202 @@
+"""The text of `vktally report`: what it shows, and how it behaves on a terminal."""
+
+import fcntl
+import json
+import os
+import pty
+import re
+import struct
+import subprocess
+import termios
+import unicodedata
+
+import pytest
+
+import harness
+from captures.tally import Capture
+from harness import tool
+from report_scenes import game, game_frame, table
+
+NAMES = ['say "hi", you', "two\nlines", "\x1b[31mred\x1b]0;title\x07", "<script>&</script>",
+         "=1+1", "a|b `c` \\| @someone", "caf\udce9", "日本語のラベル" * 9, "x\u202ey", "a/b"]
+
+
+@pytest.fixture(scope="module")
+def capture(tmp_path_factory):
+    return game(tmp_path_factory.mktemp("text") / "game.tally")
+
+
+def named(path, fragments=100):
+    with Capture(path, device=NAMES[2], program=NAMES[1]) as capture, capture.repeat(5):
+        with capture.submit():
+            for name in NAMES:
+                with capture.render_pass(2, 2, name):
+                    capture.draw(pipeline=name, fs_invocations=fragments)
+        capture.present()
+    return path
+
+
+def names(*arguments, title="path"):
+    return [row[0] for row in table(tool("report", *arguments).stdout, title)[1:]]
+
+
+def on_terminal(*arguments, columns=80, rows=24, **variables):
+    ours, theirs = pty.openpty()
+    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", rows, columns, 0, 0))
+    environment = harness.change_environment(harness.clean_environment(), {
+        "TERM": "xterm", "LC_ALL": "C.UTF-8", "NO_COLOR": None, "COLUMNS": None, **variables})
+    with subprocess.Popen([harness.TOOL, *map(str, arguments)], stdout=theirs, env=environment):
+        os.close(theirs)
+        output = b""
+        try:
+            while block := os.read(ours, 65536):
+                output += block
+        except OSError:  # how Linux ends the output of a terminal
+            pass
+    os.close(ours)
+    return output.decode().replace("\r\n", "\n")
+
+
+def width(line):
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in line)
+
+
+def test_the_tree_is_followed_by_the_most_costly_pipelines(capture):
+    text = tool("report", capture).stdout
+    assert "Test GPU" in text and "10 (0-9)" in text and "10.0 us median" in text
+    rows = table(text, "path")
+    assert rows[0][:6] == ["path", "median", "p95", "share", "draws", "ia_vertices"]
+    assert rows[4][:8] == ["forward", "7.00 us", "7.00 us", "70.0%", "2", "630", "10,240", "2.50"]
+    assert "\n      forward " in text
+    assert table(text, "pipeline")[1][:4] == ["terrain", "6.00 us", "6.00 us", "60.0%"]
+    assert text.index("\npath ") < text.index("\npipeline ")
+
+
+def test_order_depth_paths_and_rows_can_be_chosen(capture):
+    labels = ("--depth", 2, capture)
+    assert names(*labels) == ["frame", "commands", "main", "post", "shadows"]
+    assert names("--sort", "order", *labels)[2:] == ["shadows", "main", "post"]
+    assert names("--sort", "IA_vertices", *labels)[2:] == ["main", "shadows", "post"]
+    assert names("--sort", "name", "--group", "pipeline", capture, title="pipeline") == [
+        "blur", "depth only", "sky", "terrain"]
+    assert names("--path", "FOR*", "--depth", 0, capture)[1:] == ["commands", "main", "forward"]
+    assert names("--path", "shadows", capture, title="pipeline") == ["depth only"]
+    assert names("--top", 2, capture) == ["frame", "commands", "main (+1)", "(2 more)"]
+    assert names("--frame", 3, capture)[2:5] == ["shadows", "depth", "vkCmdDraw [depth only]"]
+    rows = table(tool("report", "--counters", "cs_invocations, overdraw", capture).stdout, "path")
+    assert rows[0][4:] == ["cs_invocations", "overdraw"] and rows[1][4:] == ["4,096", "-"]
+
+
+@pytest.mark.parametrize("options, message", [
+    (["--path", "nowhere"], 'no path matches "nowhere"'),
+    (["--counters", "fs_invocation"], "fs_invocations"),
+    (["--counters", "samples_passed"], "samples_passed was not collected"),
+    (["--sort", "speed"], "time, median, p95, name, order or a counter"),
+    (["--group", "colour"], "pipeline"),
+    (["--define", "x=draws+*2"], "column 9"),
+    (["--frame", 1, "--skip", 1], "does not go with"),
+])
+def test_a_wrong_option_is_named(capture, options, message):
+    done = tool("report", *options, capture, status=2)
+    assert message in done.stderr and done.stdout == ""
+
+
+def test_the_layers_own_cost_is_shown(tmp_path):
+    with Capture(tmp_path / "a.tally") as capture:
+        game_frame(capture)
+        capture.cost(worker_cpu_ns=3_000_000, submit_cpu_ns=8000, submits=4, host_bytes=1 << 20,
+                     device_bytes=1 << 20, dropped_samples=7)
+    assert re.search(r"Layer +2.00 us a submit, 3.00 ms in its thread, 2.00 MiB, 7 dropped",
+                     tool("report", capture.path).stdout)
+
+
+def test_colour_is_only_for_a_terminal_that_wants_it(capture):
+    assert "\x1b[" in on_terminal("report", capture)
+    assert "\x1b" not in on_terminal("report", capture, NO_COLOR=1)
+    assert "\x1b" not in on_terminal("report", capture, TERM="dumb")
+    assert "\x1b" not in tool("report", capture).stdout
+    assert "█" in on_terminal("report", capture)
+    assert on_terminal("report", capture, LC_ALL="C").isascii()
+
+
+@pytest.mark.parametrize("columns", [40, 60, 80, 120])
+def test_no_line_is_wider_than_the_terminal(tmp_path, columns):
+    base, new = named(tmp_path / "a.tally"), named(tmp_path / "b.tally", 200)
+    for arguments in (["report", "--all", base], ["diff", "--fail-above=draws=0", base, new]):
+        lines = on_terminal(*arguments, columns=columns, NO_COLOR=1).splitlines()
+        assert len(lines) > 20 and max(map(width, lines)) <= columns
+
+
+def test_the_first_screen_has_the_costly_paths_and_pipelines(tmp_path):
+    with Capture(tmp_path / "a.tally") as capture, capture.repeat(2):
+        with capture.submit():
+            for index in range(40):
+                with capture.render_pass(name=f"pass {index}"), capture.repeat(10):
+                    capture.draw(9000 if index == 33 else 100, pipeline=f"material {index}")
+        capture.present()
+    screen = on_terminal("report", capture.path, NO_COLOR=1).splitlines()[:23]
+    assert any(line.startswith("    pass 33") for line in screen)
+    assert any(line.startswith("material 33") for line in screen)
+
+
+def test_a_name_stays_text_in_every_format(tmp_path):
+    base, new = named(tmp_path / "a.tally"), named(tmp_path / "b.tally", 200)
+    for arguments in (["report", base], ["diff", base, new], ["diff", "-f", "markdown", base, new]):
+        text = tool(*arguments, text=False).stdout.decode()
+        assert not re.search("[\x00-\x09\x0b-\x1f\u202e]", text)
+        assert "two\\nlines" in text and "caf\\xe9" in text and NAMES[7] in text
+
+    summary = json.loads(tool("report", "-f", "json", base, text=False).stdout)
+    assert [entry["name"] for entry in summary["paths"] if entry["kind"] == "render_pass"] == [
+        name.replace("\udce9", "\\xe9") for name in NAMES]
+    tool("report", "-f", "json", "-o", tmp_path / "a.json", base)
+    changes = json.loads(tool("diff", "-f", "json", tmp_path / "a.json", new).stdout)["changes"]
+    assert {change["status"] for change in changes} == {"changed"}
+
+
+def test_markdown_keeps_names_in_code_spans_and_cells_in_their_columns(tmp_path):
+    base, new = named(tmp_path / "a.tally"), named(tmp_path / "b.tally", 200)
+    text = tool("diff", "--format", "markdown", "--all", base, new).stdout
+    outside = re.sub(r"(`+)(?!`).*?(?<!`)\1(?!`)", "", text)
+    assert "<script>" in text and not re.search("[<@`]", outside)
+    rows = [line for line in text.split("#### Paths")[1].splitlines() if line.startswith("|")]
+    assert {len(re.findall(r"(?<!\\)\|", row)) for row in rows} == {8}
+
+
+def test_numbers_do_not_follow_the_locale(capture, tmp_path):
+    subprocess.run(["localedef", "-i", "de_DE", "-f", "ISO-8859-1", tmp_path / "de"], check=True)
+    german = {"LOCPATH": tmp_path, "LC_ALL": "de"}
+    for arguments in (["report"], ["report", "-f", "json"], ["diff", capture]):
+        assert tool(*arguments, capture, env=german).stdout == tool(*arguments, capture).stdout
+
+
+def test_a_capture_that_is_cut_or_growing_is_read_as_far_as_it_is_whole(tmp_path):
+    with Capture(tmp_path / "a.tally") as capture:
+        with capture.repeat(5):
+            game_frame(capture)
+        capture.flush()
+        growing = tool("report", capture.path)
+        capture.die()
+    for done in (growing, tool("report", capture.path)):
+        assert "5 (0-4)" in done.stdout and "The end of the run" in done.stdout
+        assert done.stderr.count("\n") == 1
+
+
+def test_an_empty_capture_says_so(tmp_path):
+    Capture(tmp_path / "a.tally").close()
+    assert "has no whole frame" in tool("report", tmp_path / "a.tally").stdout
+
+
+def test_standard_input_may_be_a_capture_or_a_baseline(capture):
+    baseline = tool("report", "-f", "json", capture, text=False).stdout
+    for content in (capture.read_bytes(), baseline):
+        piped = tool("report", "-", input=content, text=False).stdout.decode()
+        assert piped == tool("report", capture).stdout
+
+
+def test_the_output_never_replaces_the_input(capture):
+    before = capture.read_bytes()
+    tool("report", "-o", capture, capture, status=2)
+    assert capture.read_bytes() == before
+    assert "cannot write" in tool("report", "-f", "json", "-o", "/dev/full", capture,
+                                  status=2).stderr

@@ -1,0 +1,60 @@
+#include "cli/summary/series.h"
+#include "tests/unit/unit.h"
+
+#define FRAMES 200000
+#define BUDGET 32768
+
+static struct spread spread_within_budget(double (*time_of)(uint32_t frame))
+{
+    struct series_pool pool;
+    struct series series = {0};
+    series_pool_init(&pool, BUDGET);
+    for (uint32_t frame = 0; frame < FRAMES; frame++) {
+        assert_true(series_add(&series, &pool, time_of(frame)));
+        while (series_pool_tighten(&pool))
+            series_fit(&series, &pool);
+        assert_true(pool.bytes <= BUDGET);
+    }
+    struct spread spread;
+    assert_true(series_close(&series, &pool, &spread));
+    return spread;
+}
+
+static double rising(uint32_t frame)
+{
+    return frame + 1;
+}
+
+static void test_a_long_run_is_sampled_evenly(void **state)
+{
+    (void)state;
+    struct spread spread = spread_within_budget(rising);
+    assert_true(spread.estimated);
+    assert_int_equal(spread.count, FRAMES);
+    assert_int_equal(spread.min, 1);
+    assert_int_equal(spread.max, FRAMES);
+    assert_in_range(spread.median, 99500, 100500);
+    assert_in_range(spread.p95, 189500, 190500);
+}
+
+static double every_eighth_is_slow(uint32_t frame)
+{
+    return frame % 8 == 0 ? 900 : 100;
+}
+
+static void test_a_period_does_not_hide_from_the_sample(void **state)
+{
+    (void)state;
+    struct spread spread = spread_within_budget(every_eighth_is_slow);
+    assert_int_equal(spread.p75, 100);
+    assert_int_equal(spread.p95, 900);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_a_long_run_is_sampled_evenly),
+        cmocka_unit_test(test_a_period_does_not_hide_from_the_sample),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

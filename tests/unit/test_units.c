@@ -1,0 +1,46 @@
+#include <stdlib.h>
+
+#include "cli/summary/units.h"
+#include "tests/unit/unit.h"
+
+static void test_a_number_that_rounds_up_takes_the_next_unit(void **state)
+{
+    (void)state;
+    assert_string_equal(units_time(999).text, "999 ns");
+    assert_string_equal(units_time(9996).text, "10.0 us");
+    assert_string_equal(units_time(999600).text, "1.00 ms");
+    assert_string_equal(units_time(7.2e12).text, "7200 s");
+    assert_string_equal(units_count(999.6).text, "1,000");
+    assert_string_equal(units_count(999999.6).text, "1.00 M");
+    assert_string_equal(units_compact(65536).text, "65.5k");
+    assert_string_equal(units_value(1536, UNIT_BYTES).text, "1.50 KiB");
+}
+
+static void test_little_is_not_shown_as_nothing(void **state)
+{
+    (void)state;
+    assert_string_equal(units_count(0).text, "0");
+    assert_string_equal(units_count(0.004).text, "0.004");
+    assert_string_equal(units_share(0.0001).text, "<0.1%");
+    assert_string_equal(units_count(NAN).text, "-");
+    assert_string_equal(units_change(-1500, UNIT_ITEMS).text, "-1,500");
+}
+
+static void test_exact_numbers_read_back(void **state)
+{
+    (void)state;
+    const double numbers[] = {0, -3, 1.0 / 3, 0.1, 0x1p53 - 1, 1.8e19, 1e-300};
+    for (size_t i = 0; i < sizeof(numbers) / sizeof(numbers[0]); i++)
+        assert_true(strtod(units_exact(numbers[i]).text, NULL) == numbers[i]);
+    assert_string_equal(units_exact(INFINITY).text, "null");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_a_number_that_rounds_up_takes_the_next_unit),
+        cmocka_unit_test(test_little_is_not_shown_as_nothing),
+        cmocka_unit_test(test_exact_numbers_read_back),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
