@@ -49,6 +49,8 @@ SHAPES = {
     "no pipeline twice": lambda capture, n: draws(capture, n // 10_000, 20, 500, pipeline="p{n}"),
 }
 
+FORMATS = {"text": "report", "html": "report", "chrome": "export", "perfetto": "export"}
+
 
 def measure(*command):
     """CPU seconds, and the peak of resident memory in MiB."""
@@ -64,6 +66,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the build directory")
     parser.add_argument("--shape", choices=SHAPES, action="append", help="only this one")
+    parser.add_argument("--format", choices=FORMATS, default="text", help="what to write")
     parser.add_argument("--quick", action="store_true", help="a token amount of work")
     options = parser.parse_args()
     os.environ["TEST_BUILD"] = str(options.build)
@@ -79,7 +82,8 @@ def main():
             with tempfile.TemporaryDirectory() as folder:
                 with Capture(Path(folder, "large.tally")) as capture:
                     SHAPES[name](capture, size)
-                figures.append(measure(TOOL, "report", capture.path))
+                figures.append(measure(TOOL, FORMATS[options.format], "--format", options.format,
+                                       capture.path))
         (small, _), (large, memory) = figures
         print(f"{name:24}{small:10.2f} s{large:10.2f} s{large / max(small, 1e-3):8.1f}"
               f"{memory:6.0f} MiB", flush=True)

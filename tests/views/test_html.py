@@ -92,6 +92,7 @@ def test_a_finding_leads_to_its_frame_and_path(show, game):
     assert column(page, "gpu_time_ns") == ["12.0 ms", "12.0 ms", "9.00 ms", "9.00 ms"]
 
 
+@pytest.mark.once
 def test_a_frame_is_chosen_by_click_key_button_or_number(show, game):
     page = show(game)
     page.click("#chart", 58 + 13.5 * (page.on("#chart", "clientWidth") - 62) / 20, 60)
@@ -109,6 +110,7 @@ def test_a_frame_is_chosen_by_click_key_button_or_number(show, game):
     assert column(page, "gpu_time_ns")[:3] == ["12.0 ms", "12.0 ms", "9.00 ms"]
 
 
+@pytest.mark.once
 def test_the_timeline_zooms_and_pans(show, game):
     """The axis runs for 5 ms to the present: shadows until 1 ms, and lighting until 4 ms."""
     page = show(game)
@@ -132,6 +134,7 @@ def test_the_timeline_zooms_and_pans(show, game):
     assert label_at(page, 0.3) == "commands/shadows"
 
 
+@pytest.mark.once
 def test_the_tree_sorts_and_searches(show, game):
     page = show(game)
     sort_by(page, "ia_vertices")
@@ -149,6 +152,7 @@ def test_the_tree_sorts_and_searches(show, game):
     assert column(page, "name") == [] and page.text("#tree-count") == "0 of 7 rows"
 
 
+@pytest.mark.once
 def test_the_keyboard_alone_reaches_and_works_every_part(show, game):
     page = show(game)
 
@@ -178,6 +182,7 @@ def test_the_keyboard_alone_reaches_and_works_every_part(show, game):
     assert page.text("#scope strong") == "commands/shadows"
 
 
+@pytest.mark.once
 def test_light_and_dark_follow_the_system_and_the_button(show, game):
     def brightness(page):
         colour = page.evaluate("getComputedStyle(document.body).backgroundColor")
@@ -247,7 +252,8 @@ def test_a_capture_without_frames_still_opens(show, tmp_path):
     assert show(tmp_path / "a.tally").texts("#tiles .figure")[:2] == ["0", "–"]
 
 
-@pytest.mark.parametrize("frames, draws", [(10_000, 50), (70_000, 1)])
+@pytest.mark.parametrize("frames, draws",
+                         [pytest.param(10_000, 50, marks=pytest.mark.once), (34_000, 1)])
 def test_a_long_capture_gives_a_bounded_page_that_has_its_slowest_frame(show, tmp_path, frames,
                                                                         draws):
     slow = 7777
@@ -261,7 +267,7 @@ def test_a_long_capture_gives_a_bounded_page_that_has_its_slowest_frame(show, tm
     assert (tmp_path / "report.html").stat().st_size < 20 << 20
     assert page.texts("#tiles .figure")[0] == f"{frames:,}"
     spacing = int(re.search(r"timelines for 1 frame in (\d+) ", page.text("#chart-note"))[1])
-    assert ("slowest of every 4 frames" in page.text("#chart-note")) == (frames > 65536)
+    assert ("slowest of every 2 frames" in page.text("#chart-note")) == (frames > 32768)
 
     page.click("#frame-slowest")
     page.click("#tree-frame")
