@@ -115,7 +115,8 @@ static bool extend_version2(VkSubmitInfo2 *info, struct span span, struct arena 
     return true;
 }
 
-/* A signal at an early stage would let another queue reset the slots before they are copied. */
+/* A signal at an early stage would let the program submit again, and the host or another queue
+ * reset the slots, before they are copied. */
 static bool widen_signals(VkSubmitInfo2 *info, struct arena *arena)
 {
     VkSemaphoreSubmitInfo *signals = arena_copy(arena, info->pSignalSemaphoreInfos,
@@ -166,7 +167,7 @@ static bool rewrite_version2(struct batches *batches, const struct queue *queue,
         features_hide_frame_boundary(&queue->family->device->features, arena, &infos[batch].pNext);
         if (span.count && !extend_version2(&infos[batch], span, arena))
             return false;
-        if (span.count && queue->family->queue_count > 1 && !widen_signals(&infos[batch], arena))
+        if (span.count && !widen_signals(&infos[batch], arena))
             return false;
     }
     batches->version2 = infos;

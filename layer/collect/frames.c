@@ -6,7 +6,9 @@
 
 /* How long a program that could present may load before its submits are taken to be its frames. */
 enum {
-    LOADING_SUBMITS_MAX = 4096
+    LOADING_SUBMITS_MAX = 4096,
+    /* A single recording that stayed open for long must not hold up every later start. */
+    LEAD_MEMORY_FRAMES = 64,
 };
 
 void frames_init(struct frames *frames, const struct settings *settings, bool enabled,
@@ -52,6 +54,7 @@ static void switch_unit(struct frames *frames, enum frame_unit unit)
     frames->unit = unit;
     frames->frame = count_of_unit(frames);
     frames->from = frames->lead = frames->armed_from = 0;
+    frames->lead_seen = 0;
     frames->until = frames->paused ? 0 : UINT64_MAX;
 }
 
@@ -162,12 +165,29 @@ static void add_to_gap(struct frames *frames, const struct frame_call *call, uin
     }
 }
 
+static void note_lead(struct frames *frames, uint64_t lead)
+{
+    if (lead < frames->lead && frames->frame - frames->lead_seen < LEAD_MEMORY_FRAMES)
+        return;
+    frames->lead = lead;
+    frames->lead_seen = frames->frame;
+    uint64_t armed = frames->armed_from + margin(frames);
+    if (frames->from > frames->frame + 1 && frames->from > armed)
+        frames->from = armed > frames->frame ? armed : frames->frame + 1;
+}
+
+static struct frame_position after(struct frame_position position, const struct frame_call *call)
+{
+    position.submits += call->type == RECORD_SUBMIT;
+    position.presents += call->type == RECORD_PRESENT;
+    position.boundaries += call->inner_boundaries + call->ends_boundary;
+    position.labels += call->label_ends;
+    return position;
+}
+
 static void advance(struct frames *frames, const struct frame_call *call)
 {
-    frames->position.submits += call->type == RECORD_SUBMIT;
-    frames->position.presents += call->type == RECORD_PRESENT;
-    frames->position.boundaries += call->ends_boundary;
-    frames->position.labels += call->label_ends;
+    frames->position = after(frames->position, call);
     frames->frame_has_work |= call->type == RECORD_SUBMIT;
     uint64_t frame = count_of_unit(frames);
     if (frame != frames->frame) {
@@ -195,10 +215,11 @@ enum frame_verdict frames_count(struct frames *frames, const struct frame_call *
     follow_control(frames);
 
     uint64_t frame = frames->frame;
-    /* Labels may end several frames in one call, and work may follow the last of them. */
-    uint64_t last = frame + (call->type == RECORD_SUBMIT ? call->label_ends : 0);
-    if (call->oldest_recording < last && last - call->oldest_recording > frames->lead)
-        frames->lead = last - call->oldest_recording;
+    /* One call may end several frames, and work may follow the last of them. */
+    uint64_t last = frame + (call->type == RECORD_SUBMIT ? call->label_ends : 0) +
+                    (frames->unit == FRAMES_BY_BOUNDARY ? call->inner_boundaries : 0);
+    if (call->oldest_recording != UINT64_MAX)
+        note_lead(frames, call->oldest_recording < last ? last - call->oldest_recording : 0);
     enum frame_verdict verdict = !samples_any(frames, frame, last) ? FRAME_SKIPPED
                                  : call->can_record                ? FRAME_CAPTURED
                                                                    : FRAME_DROPPED;
@@ -216,6 +237,18 @@ enum frame_verdict frames_count(struct frames *frames, const struct frame_call *
     advance(frames, call);
     pthread_mutex_unlock(&frames->lock);
     return verdict;
+}
+
+void frames_take_back(struct frames *frames, const struct frame_call *call,
+                      const struct frame_position *before)
+{
+    struct frame_position expected = after(*before, call);
+    pthread_mutex_lock(&frames->lock);
+    if (memcmp(&frames->position, &expected, sizeof(expected)) == 0) {
+        frames->position = *before;
+        frames->frame = count_of_unit(frames);
+    }
+    pthread_mutex_unlock(&frames->lock);
 }
 
 bool frames_close(struct frames *frames, struct record *record)

@@ -26,7 +26,7 @@ enum frame_unit {
 struct frames {
     const struct settings *settings;
     bool enabled;     /* there is a capture to sample for */
-    bool may_present; /* the device has the swapchain extension */
+    bool may_present; /* the device has the swapchain or frame boundary extension */
     struct control control;
 
     pthread_mutex_t lock;
@@ -41,7 +41,8 @@ struct frames {
     /* The frames that `vktally start` and `stop` let through; `until` is not among them. */
     _Atomic uint64_t from, until;
     atomic_bool paused;
-    _Atomic uint64_t lead;       /* the most frames from a one-time recording to its submit */
+    _Atomic uint64_t lead; /* lately, the most frames from a one-time recording to its submit */
+    uint64_t lead_seen;    /* the frame in which it was last that large */
     _Atomic uint64_t armed_from; /* all one-time recordings since this frame have queries */
     atomic_uint turns;           /* passes and batches begun in this frame */
 };
@@ -50,7 +51,9 @@ struct frames {
 struct frame_call {
     enum record_type type;
     uint32_t label_ends;
-    bool has_boundary, ends_boundary;
+    bool has_boundary;
+    uint32_t inner_boundaries; /* frames that end before further work in the same call */
+    bool ends_boundary;
     uint64_t oldest_recording; /* the frame in which its oldest one-time recording began */
     bool can_record;           /* there is memory for its record */
     uint64_t cpu_ns;
@@ -78,6 +81,9 @@ enum frame_verdict {
 /* Counts the call, and fills in its record. A captured one must then reach the capture. */
 enum frame_verdict frames_count(struct frames *frames, const struct frame_call *call,
                                 struct record *record);
+/* The call failed and will be made again. Does nothing if another has been counted since. */
+void frames_take_back(struct frames *frames, const struct frame_call *call,
+                      const struct frame_position *before);
 /* Fills in a last record that tells of the calls after the previous one. False if none is needed.
  */
 bool frames_close(struct frames *frames, struct record *record);

@@ -15,9 +15,16 @@ enum read_state {
     READ_LOST
 };
 
+/* The runs of one recording. One batch of a call may be over while the next is not. */
+struct part {
+    _Atomic enum read_state state;
+    size_t first_run, end_run;
+};
+
 struct host_read {
     atomic_uint references;
-    _Atomic enum read_state state;
+    bool is_whole;
+    ARRAY(struct part) parts;
     struct device *device;
     ARRAY(struct slot_run) runs; /* with offsets into `values` */
     uint64_t values[];
@@ -30,6 +37,7 @@ struct host_read *host_read_create(struct device *device, uint64_t words)
                                  : NULL;
     if (read) {
         read->references = 1;
+        read->is_whole = true;
         read->device = device;
     }
     return read;
@@ -38,6 +46,7 @@ struct host_read *host_read_create(struct device *device, uint64_t words)
 void host_read_release(struct host_read *read)
 {
     if (read && --read->references == 0) {
+        array_finish(&read->parts);
         array_finish(&read->runs);
         memory_free(read);
     }
@@ -46,18 +55,24 @@ void host_read_release(struct host_read *read)
 static void add_own_runs(struct recording *recording, uint64_t offset, void *context)
 {
     struct host_read *read = context;
+    size_t first_run = read->runs.count;
     for (size_t i = 0; i < recording->runs.count; i++) {
         struct slot_run run = recording->runs.items[i];
         run.offset += offset;
         if (run.count && run.source->host_read && !array_push(&read->runs, run))
-            read->state = READ_LOST;
+            read->is_whole = false;
+    }
+    if (first_run == read->runs.count)
+        return;
+    if (!array_push(&read->parts, (struct part){READ_WANTED, first_run, read->runs.count})) {
+        read->is_whole = false;
+        return;
     }
     /* Only a recording that is on one queue at a time has such slots, so only it is written to. */
-    if (recording->has_host_reads) {
-        host_read_release(recording->unread);
-        recording->unread = read;
-        read->references++;
-    }
+    host_read_release(recording->unread);
+    recording->unread = read;
+    recording->unread_part = read->parts.count - 1;
+    read->references++;
 }
 
 void host_read_add(struct host_read *read, struct recording *recording, uint64_t offset)
@@ -85,36 +100,39 @@ static bool read_run(struct host_read *read, const struct slot_run *run)
     return true;
 }
 
-static bool change_state(struct host_read *read, enum read_state from, enum read_state to)
+static bool change_state(struct part *part, enum read_state from, enum read_state to)
 {
-    return atomic_compare_exchange_strong(&read->state, &from, to);
+    return atomic_compare_exchange_strong(&part->state, &from, to);
 }
 
-static void read_or_wait(struct host_read *read)
+/* Returns whether the part's results are there. */
+static bool read_or_wait(struct host_read *read, struct part *part)
 {
-    if (change_state(read, READ_WANTED, READ_RUNNING)) {
+    if (change_state(part, READ_WANTED, READ_RUNNING)) {
         bool whole = true;
-        for (size_t i = 0; whole && i < read->runs.count; i++)
+        for (size_t i = part->first_run; whole && i < part->end_run; i++)
             whole = read_run(read, &read->runs.items[i]);
-        change_state(read, READ_RUNNING, whole ? READ_DONE : READ_LOST);
-        return;
+        change_state(part, READ_RUNNING, whole ? READ_DONE : READ_LOST);
     }
-    uint64_t deadline = os_monotonic_ns() + PATIENCE_NS;
-    while (read->state == READ_RUNNING && os_monotonic_ns() < deadline)
+    uint64_t deadline = part->state == READ_RUNNING ? os_monotonic_ns() + PATIENCE_NS : 0;
+    while (part->state == READ_RUNNING && os_monotonic_ns() < deadline)
         sched_yield();
-    change_state(read, READ_RUNNING, READ_LOST);
+    change_state(part, READ_RUNNING, READ_LOST);
+    return part->state == READ_DONE;
 }
 
 const uint64_t *host_read_finish(struct host_read *read)
 {
-    read_or_wait(read);
-    return read->state == READ_DONE ? read->values : NULL;
+    bool whole = read->is_whole;
+    for (size_t i = 0; whole && i < read->parts.count; i++)
+        whole = read_or_wait(read, &read->parts.items[i]);
+    return whole ? read->values : NULL;
 }
 
 void host_read_cancel(struct host_read *read)
 {
-    if (read)
-        change_state(read, READ_WANTED, READ_LOST);
+    for (size_t i = 0; read && i < read->parts.count; i++)
+        change_state(&read->parts.items[i], READ_WANTED, READ_LOST);
 }
 
 static void settle_own(struct recording *recording, uint64_t offset, void *context)
@@ -122,7 +140,7 @@ static void settle_own(struct recording *recording, uint64_t offset, void *conte
     (void)offset;
     (void)context;
     if (recording->unread) {
-        read_or_wait(recording->unread);
+        read_or_wait(recording->unread, &recording->unread->parts.items[recording->unread_part]);
         host_read_release(recording->unread);
         recording->unread = NULL;
     }

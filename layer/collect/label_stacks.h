@@ -15,9 +15,12 @@ void label_stacks_push(struct label_stacks *stacks, enum label_stack stack, cons
 bool label_stacks_pop(struct label_stacks *stacks, enum label_stack stack,
                       const struct frames *frames);
 
-/* Follows one execution of a recording. Returns how many frames its labels end. */
-uint32_t label_stacks_apply(struct label_stacks *stacks, const struct recording *recording,
-                            const struct frames *frames);
+/* How many frames the labels of a call would end. Changes nothing, since the call may yet fail. */
+uint32_t label_stacks_count_ends(const struct label_stacks *stacks, const struct step *steps,
+                                 size_t count, const struct frames *frames);
+/* Follows one execution of a recording. */
+void label_stacks_apply(struct label_stacks *stacks, const struct recording *recording,
+                        const struct frames *frames);
 
 /* If the capture may not know which labels are open, has the execution begin by saying so. */
 bool label_stacks_restate(const struct label_stacks *stacks, struct execution *execution);

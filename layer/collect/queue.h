@@ -17,6 +17,7 @@ struct step {
     uint64_t offset;          /* of its results */
     uint32_t lost;            /* why it has no results, as a scope flag */
     bool follows_gap;         /* no seam may stand before it */
+    bool follows_boundary;    /* an earlier batch of the call ended a frame */
     bool opens, closes;       /* a run of steps that share one reset and one copy */
     bool has_before, has_after;
     struct slot before, after; /* the seams' timestamps */

@@ -14,6 +14,7 @@ struct call {
     struct frame_call frame;
     struct execution *execution; /* NULL if nothing is to be said of the call */
     bool restates_labels;
+    struct frame_position position;
 
     struct step *steps;
     size_t step_count;
@@ -50,6 +51,7 @@ static void count_call(struct call *call)
     struct record record;
     call->frame.can_record = execution != NULL;
     enum frame_verdict verdict = frames_count(&call->device->frames, &call->frame, &record);
+    call->position = record.position;
     if (verdict == FRAME_DROPPED)
         device_drop_sample(call->device);
     call->queue->labels.unsaid = verdict != FRAME_CAPTURED;
@@ -82,14 +84,15 @@ static void add_step(struct call *call, const struct recorder *r, struct step st
     struct recording *recording = r->recording;
     step.recording = recording;
     step.name = given_name_or(&r->name, NULL);
+    step.follows_boundary = call->frame.ends_boundary;
+    call->frame.inner_boundaries += step.follows_boundary;
+    call->frame.ends_boundary = false;
     call->steps[call->step_count++] = step;
     call->has_samples |= recording->has_samples;
-    if (recording->one_time && recording->begun_in_frame < call->frame.oldest_recording)
-        call->frame.oldest_recording = recording->begun_in_frame;
+    if (recording->oldest_frame < call->frame.oldest_recording)
+        call->frame.oldest_recording = recording->oldest_frame;
     if (!recording->one_time)
-        recording->submissions++;
-    call->frame.label_ends +=
-        label_stacks_apply(&call->queue->labels, recording, &call->device->frames);
+        recording->runs_seen++;
     host_read_settle(recording);
 }
 
@@ -103,7 +106,6 @@ static bool read_batches(struct call *call, const struct batches *batches)
         return false;
 
     for (uint32_t batch = 0; batch < batches->count; batch++) {
-        read_frame_boundary(call, batches_chain(batches, batch));
         uint32_t closed = batches_why_closed(batches, batch);
         call->why_no_seams |= closed & ~(uint32_t)SCOPE_PROTECTED;
         for (uint32_t position = 0; position < batches_length(batches, batch); position++) {
@@ -112,8 +114,11 @@ static bool read_batches(struct call *call, const struct batches *batches)
                 add_step(call, r,
                          (struct step){.batch = batch, .position = position, .lost = closed});
         }
+        read_frame_boundary(call, batches_chain(batches, batch));
     }
     seams_place(call->steps, call->step_count);
+    call->frame.label_ends = label_stacks_count_ends(&call->queue->labels, call->steps,
+                                                     call->step_count, &call->device->frames);
     call->frame.type = call->step_count ? RECORD_SUBMIT : RECORD_NOTE;
     call->why_no_seams |= call->device->lost ? SCOPE_DEVICE_LOST : 0;
     return true;
@@ -200,6 +205,27 @@ static VkResult submit_steps(struct call *call, VkQueue handle, const struct bat
     return call_driver(call, handle, batches, &resets, fence);
 }
 
+static void commit(struct call *call, VkResult result)
+{
+    for (size_t i = 0; i < call->step_count; i++)
+        label_stacks_apply(&call->queue->labels, call->steps[i].recording, &call->device->frames);
+    if (call->execution && result != VK_SUCCESS)
+        give_up_results(call, SCOPE_DEVICE_LOST);
+}
+
+/* Nothing was queued. The record keeps its place in the sequence, and says nothing. */
+static void roll_back(struct call *call)
+{
+    frames_take_back(&call->device->frames, &call->frame, &call->position);
+    call->queue->labels.unsaid = true;
+    if (call->execution) {
+        struct record *record = &call->execution->record;
+        execution_clear(call->execution);
+        record->type = RECORD_NOTE;
+        record->restates_labels = record->ends_boundary = false;
+    }
+}
+
 VkResult submit_batches(struct queue *queue, VkQueue handle, const struct batches *batches,
                         VkFence fence)
 {
@@ -218,14 +244,10 @@ VkResult submit_batches(struct queue *queue, VkQueue handle, const struct batche
     /* A command buffer must not run without its resets. */
     VkResult result =
         understood ? submit_steps(&call, handle, batches, fence) : VK_ERROR_OUT_OF_HOST_MEMORY;
-    if (call.execution && lacks_memory(result)) {
-        execution_clear(call.execution);
-        call.execution->record.type = RECORD_NOTE;
-        call.execution->record.restates_labels = false;
-        queue->labels.unsaid = true;
-    } else if (call.execution && result != VK_SUCCESS) {
-        give_up_results(&call, SCOPE_DEVICE_LOST);
-    }
+    if (!lacks_memory(result))
+        commit(&call, result);
+    else if (counts)
+        roll_back(&call);
     uint64_t end_ns = os_monotonic_ns();
     call.device->cost.submits += call.step_count > 0;
     call.device->cost.submit_cpu_ns += end_ns - begin_ns - call.driver_ns;

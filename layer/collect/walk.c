@@ -248,6 +248,8 @@ static void follow_step(struct walker *w, const struct execution *execution,
     w->why_untimed = step->lost | (w->queue->family->has_timestamps ? 0 : SCOPE_NO_TIMESTAMPS);
     if (step->opens)
         add_work(w);
+    if (step->follows_boundary)
+        add_edge(w, &(struct op){.type = OP_MARK, .stack = MARK_FRAME_BOUNDARY, .edge.name = ""});
     if (step->has_before)
         add_timestamp(w, &seams, step->before.place);
     /* Its first timestamp also ends the step before it, which may be of another pass. */
@@ -296,7 +298,7 @@ static bool make_room(struct walk *walk, const struct execution *execution)
     uint64_t events = execution->own->ops.count;
     uint64_t values = 0;
     for (size_t i = 0; i < execution->steps.count; i++) {
-        events += execution->steps.items[i].recording->total_ops + 2;
+        events += execution->steps.items[i].recording->total_ops + 3;
         values += execution->steps.items[i].recording->words;
     }
     walk->events.count = walk->values.count = 0;

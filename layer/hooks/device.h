@@ -37,8 +37,8 @@ struct device {
     atomic_bool has_unseen_commands;
     _Atomic(PFN_vkVoidFunction) unknown_commands[UNKNOWN_COMMANDS_MAX]; /* the next layer's */
     PFN_vkGetDeviceProcAddr get_address;
-    /* Whether the last recording that could have been submitted again ran only once. */
-    atomic_bool recordings_run_once;
+    /* How many recordings in a row that could have been submitted again ran only once. */
+    atomic_uint single_use_streak;
 
     bool has_counters;
     struct device_counters counters;

@@ -140,7 +140,7 @@ bool device_set_up(struct device *device, const VkDeviceCreateInfo *info)
         device->wants_hardware = false;
     }
     frames_init(&device->frames, device->settings, !device->passive && device->settings->output[0],
-                device->features.swapchain);
+                device->features.marks_frames);
     collector_init(&device->collector, device);
     return tracked;
 }

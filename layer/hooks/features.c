@@ -64,7 +64,8 @@ void features_read(struct features *features, const struct instance *instance,
     const VkPhysicalDeviceFeatures *core = core_features(info);
     *features = (struct features){
         .several_gpus = group && group->physicalDeviceCount > 1,
-        .swapchain = enables(info, VK_KHR_SWAPCHAIN_EXTENSION_NAME),
+        .marks_frames = enables(info, VK_KHR_SWAPCHAIN_EXTENSION_NAME) ||
+                        enables(info, VK_EXT_FRAME_BOUNDARY_EXTENSION_NAME),
         .nested = nested && nested->word,
         .inherited_queries = core->inheritedQueries,
         .program_counts_hardware = hardware && hardware->performanceCounterQueryPools &&

@@ -11,7 +11,7 @@
 struct features {
     /* The program's. */
     bool several_gpus;
-    bool swapchain;
+    bool marks_frames; /* it can: by presenting, or with frame boundaries */
     bool nested, inherited_queries;
     bool program_counts_hardware;
     bool provides_frame_boundary; /* the program uses the extension, and the driver lacks it */

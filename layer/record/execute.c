@@ -79,6 +79,8 @@ static void execute_one(struct call *call, const struct recorder *secondary)
         state->failed = true;
         return;
     }
+    if (!recording->one_time)
+        recording->runs_seen++;
     child->self_contained = secondary->state.self_contained && recording->words;
     bool timed = recording->timed && !(child->self_contained && recording->ends_suspended);
 

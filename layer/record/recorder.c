@@ -8,19 +8,32 @@
 #include "layer/record/work.h"
 
 enum {
-    LARGE_RECORDING_OPS = 2048
+    LARGE_RECORDING_OPS = 2048,
+    SINGLE_USE_STREAK = 32,
 };
 
 struct map recorders = MAP_INITIALIZER;
 
+static void note_reuse(struct recorder *r, bool was_replayed)
+{
+    r->last_use = was_replayed ? USED_AGAIN : USED_ONCE;
+    uint32_t streak = r->device->single_use_streak;
+    if (was_replayed ? streak > 0 : streak < SINGLE_USE_STREAK)
+        r->device->single_use_streak = was_replayed ? 0 : streak + 1;
+}
+
+/* Many programs record each frame anew without saying ONE_TIME_SUBMIT. */
+static bool will_run_once(const struct recorder *r)
+{
+    return r->recording->one_time || r->last_use == USED_ONCE ||
+           (r->last_use == NOT_USED && r->device->single_use_streak == SINGLE_USE_STREAK);
+}
+
 void recorder_reset(struct recorder *r)
 {
     struct recording *recording = r->recording;
-    if (recording && !r->secondary && !recording->one_time && recording->submissions > 0) {
-        r->was_resubmitted = recording->submissions > 1;
-        if (r->device->recordings_run_once == r->was_resubmitted)
-            r->device->recordings_run_once = !r->was_resubmitted;
-    }
+    if (recording && !recording->one_time && recording->has_commands && recording->runs_seen > 0)
+        note_reuse(r, recording->runs_seen > 1);
     /* The worker is often a moment behind. Fresh memory would cost a page fault every few dozen
      * draws, so a large recording takes turns with a second one. */
     if (recording && recording->references > 1 && recording->ops.capacity >= LARGE_RECORDING_OPS) {
@@ -91,8 +104,7 @@ static void choose_sampling(struct recorder *r)
         state->blocks |= SCOPE_FILTERED;
 
     /* A recording that is replayed cannot take turns, so it has all its draws sampled. */
-    bool short_lived = recording->one_time || settings->draw_share == 0 ||
-                       (device->recordings_run_once && !r->was_resubmitted);
+    bool short_lived = settings->draw_share == 0 || will_run_once(r);
     state->rotates = settings->detail == DETAIL_DRAW && settings->draw_share < 1 && short_lived;
     state->detailed = settings->detail == DETAIL_DRAW && !state->rotates;
 }
@@ -143,6 +155,9 @@ bool recorder_end(struct recorder *r)
     struct recording *recording = r->recording;
     struct recorder_state *state = &r->state;
     recorder_cut(r); /* VUID-vkEndCommandBuffer-commandBuffer-00061 */
+    /* No work follows that a last barrier could be charged to. */
+    if (state->stalled && state->gap == GAP_OUTSIDE && !state->pass.inside)
+        recorder_add_work(r);
     if (r->secondary && recording->has_action) {
         recorder_timestamp(r);
         recording->timed = recording->timed && !state->worked;

@@ -146,7 +146,11 @@ struct recorder {
     struct command_pool *pool;
     struct recorder *next, **link; /* among its pool's */
     bool secondary;
-    bool was_resubmitted;
+    enum {
+        NOT_USED,
+        USED_ONCE,
+        USED_AGAIN
+    } last_use; /* of its previous recording */
     struct given_name name;
     struct inheritance *inheritance; /* see marker.h */
     ARRAY(VkCommandBuffer) markers;

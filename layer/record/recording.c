@@ -64,6 +64,7 @@ void recording_release(struct recording *recording)
 void recording_seal(struct recording *recording)
 {
     recording->words = 0;
+    recording->oldest_frame = recording->one_time ? recording->begun_in_frame : UINT64_MAX;
     recording->total_ops = recording->ops.count + recording->repeated_ops + 1;
     for (size_t i = 0; i < recording->runs.count; i++) {
         struct slot_run *run = &recording->runs.items[i];
@@ -80,6 +81,8 @@ void recording_seal(struct recording *recording)
         recording->needs_reset |= child->recording->needs_reset && !child->self_contained;
         recording->has_host_reads |= child->recording->has_host_reads;
         recording->has_samples |= child->recording->has_samples;
+        if (child->recording->oldest_frame < recording->oldest_frame)
+            recording->oldest_frame = child->recording->oldest_frame;
         recording->frame_labels += child->recording->frame_labels;
     }
 }

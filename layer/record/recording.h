@@ -114,6 +114,7 @@ struct recording {
     bool needs_reset;                     /* by a seam; secondaries included */
     bool has_host_reads;                  /* secondaries included */
     bool has_samples;                     /* of the API; secondaries included */
+    bool has_commands;                    /* draws or dispatches of its own */
     bool has_action;                      /* without one it can stand in a suspended pass's gap */
     bool starts_resuming, ends_suspended; /* or may, after an unknown command */
     bool is_untimed_pass;                 /* of a plan that keeps time apart from counting */
@@ -121,8 +122,10 @@ struct recording {
     bool damaged;                         /* memory ran out: `ops` is not to be trusted */
 
     uint64_t begun_in_frame;
-    atomic_uint submissions;
+    uint64_t oldest_frame; /* of the one-time ones among it and its secondaries; else UINT64_MAX */
+    atomic_uint runs_seen; /* submits, or for a secondary the places that execute it */
     struct host_read *unread; /* see host_read.h; used only while submitting */
+    size_t unread_part;
 };
 
 /* The slots that a recording is using of one source. All zeros has none. */

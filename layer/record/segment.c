@@ -158,6 +158,7 @@ void segment_close(struct recorder *r)
                                     .segment.measured = segment->measured,
                                     .segment.missing = segment->missing,
                                 });
+    r->recording->has_commands |= kind == SCOPE_DRAW || kind == SCOPE_DISPATCH;
     segment->work = WORK_NONE;
 }
 

@@ -76,6 +76,9 @@ enum label_stack {
     LABEL_STACK_COUNT,
 };
 
+/* The `key` of a mark that stands for a VK_EXT_frame_boundary frame's end within a submit call. */
+#define MARK_FRAME_BOUNDARY 3
+
 /* A time that was not measured; the event's flags say why. */
 #define EVENT_TIME_ABSENT UINT64_C(0)
 /* A queue label's edge: the first (begin) or last (end) time of the work inside it. */

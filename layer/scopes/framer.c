@@ -239,6 +239,8 @@ static void begin_record(struct framer *framer)
 
 static bool names_frame_end(const struct framer *framer, const struct event *event)
 {
+    if (event->type == EVENT_MARK && event->edge.key == MARK_FRAME_BOUNDARY)
+        return framer->rule.cut == FRAME_CUT_BOUNDARY;
     return framer->rule.cut == FRAME_CUT_LABEL &&
            (event->type == EVENT_MARK || event->kind == SCOPE_LABEL) &&
            strncmp(event->edge.name, framer->rule.label, SCOPE_NAME_MAX) == 0;
