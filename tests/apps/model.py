@@ -243,11 +243,12 @@ class Model:
     def _own_scope(self, work):
         """Begins the scope that this detail gives to the work. True if it ends with the work."""
         pipeline = work.pipeline.name if work.pipeline else ""
-        if self._detail == "draw":
+        # Where nothing can be measured, a scope for each command would say nothing.
+        if self._detail == "draw" and not self._blind:
             self._push(work.kind, work.command, pipeline)
             return True
         key = (work.kind, work.pipeline)
-        if self._detail == "pass" and work.kind != "draw" and key != self._batch_key:
+        if self._detail != "submit" and work.kind != "draw" and key != self._batch_key:
             self._end_batch()
             self._batch = self._begin("batch", pipeline if work.pipeline else "transfers", pipeline)
             self._batch_key = key

@@ -165,6 +165,8 @@ class Recording:
 
     def begin_pass(self, target=Target(), how=Begin.INLINE):
         self.target, self.subpass = target, 0
+        if target.views:
+            self._bound = {}  # a multiview subpass begins with no state
         self._write("begin_pass", self.script.target_number(target), how)
         self.steps.append(("begin_pass", target, how))
 

@@ -80,10 +80,13 @@ def counts_views(vulkan):
     return _counts_views[0]
 
 
-def check(vulkan, script, detail, settings=None, **options):
+def check(vulkan, script, detail, settings=None, own_faults=False, **options):
     """Plays a script, compares every scope and the program's own queries with the model, and
-    returns the rows."""
-    run = play(vulkan, script, detail, settings, **options)
+    returns the rows. With `own_faults` validation may say what it says without the layer."""
+    run = play(vulkan, script, detail, settings, allow_validation=own_faults, **options)
+    if run.validation_ids:
+        alone = play(vulkan, script, layer=False, allow_validation=True)
+        assert run.validation_ids <= alone.validation_ids, run.describe("has new faults")
     model = Model(script, detail, counts_views(vulkan) if script.has_multiview else ())
     compare_queries(run, script, model)
     compare_frames(run.rows, model.scopes)

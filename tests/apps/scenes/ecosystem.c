@@ -68,8 +68,12 @@ static void layer_settings(void)
     const VkStructureType type = VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT;
     VkLayerSettingsCreateInfoEXT tail = {type, NULL, KIT_COUNT(second), second};
     VkLayerSettingsCreateInfoEXT head = {type, &tail, KIT_COUNT(first), first};
+    uint32_t loader;
+    KIT_CHECK(vkEnumerateInstanceVersion(&loader));
     struct kit *kit = kit_create_instance(&(struct kit_options){
-        .instance_extensions = KIT_NAMES("VK_EXT_layer_settings"),
+        /* Loaders before 1.3.272 refuse the extension's name, but pass its structs on. */
+        .instance_extensions =
+            loader >= VK_MAKE_API_VERSION(0, 1, 3, 272) ? KIT_NAMES("VK_EXT_layer_settings") : NULL,
         .instance_next = &head,
     });
     memset(detail, 'x', strlen(detail));

@@ -1,0 +1,232 @@
+"""What ends a frame, and the settings that sample less."""
+
+import subprocess
+import time
+from collections import Counter
+
+import pytest
+
+import harness
+from apps.script import ONE_TIME, SIMULTANEOUS, Begin, Script, Submit, Target
+from apps.support import PLAYER, check, each_detail, finish, play
+
+
+def record_frame(script, groups, usage=ONE_TIME):
+    """A pass with 3 vertices for each of the groups, and their dispatch."""
+    with script.primary(usage) as commands:
+        with commands.render():
+            commands.draw(3 * groups)
+        commands.dispatch(groups)
+    return commands
+
+
+def groups_by_frame(rows):
+    return {row.frame: row.cs_invocations and row.cs_invocations // 8 for row in rows.of("frame")}
+
+
+def with_boundaries(version=Submit.PLAIN):
+    """Submits of 1 and 2, of 4, and of 8 and 16 groups. A submit without work ends the second."""
+    script = Script("boundaries")
+    options = version | Submit.FENCE
+    script.submit(record_frame(script, 1), options=options | Submit.BOUNDARY)
+    script.submit(record_frame(script, 2), options=options | Submit.BOUNDARY_END)
+    script.submit(record_frame(script, 4), options=options)
+    script.submit(options=options | Submit.BOUNDARY_END)
+    script.submit_batches([[record_frame(script, 8)], [record_frame(script, 16)]],
+                          options | Submit.BOUNDARY_END | Submit.DEVICE_GROUP)
+    return script
+
+
+@pytest.mark.parametrize("version", [Submit.PLAIN, Submit.VERSION2], ids=["v1", "v2"])
+def test_frame_boundaries_end_frames(vulkan, version):
+    assert groups_by_frame(check(vulkan, with_boundaries(version), "draw")) == {0: 3, 1: 4, 2: 24}
+
+
+@pytest.mark.parametrize("settings, expected", [
+    ({"frame_end": "submit"}, {0: 1, 1: 2, 2: 4, 3: 24}),
+    ({"frame_end": "present"}, {0: 31}),
+    ({"frames": "1"}, {1: 4}),
+], ids=["submit", "present", "window"])
+def test_settings_for_a_program_with_frame_boundaries(vulkan, settings, expected):
+    assert groups_by_frame(play(vulkan, with_boundaries(), None, settings).rows) == expected
+
+
+@pytest.mark.parametrize("inserted", [False, True], ids=["scope", "inserted"])
+@pytest.mark.parametrize("frames, expected", [(None, {0: 3, 1: 12, 2: 48}), ("1", {1: 12})],
+                         ids=["all", "window"])
+def test_a_label_ends_frames(vulkan, inserted, frames, expected):
+    script = Script()
+    for groups in (1, 4, 16):
+        script.submit(record_frame(script, groups))
+        with script.primary(ONE_TIME) as commands:
+            with commands.label("other" if inserted else "last"):
+                commands.dispatch(2 * groups)
+            commands.insert_label("last" if inserted else "other")
+        script.submit(commands)
+    rows = play(vulkan, script, None, {"frame_end": "label:last", "frames": frames}).rows
+    assert groups_by_frame(rows) == expected
+
+
+def assert_whole_frames(rows, frames):
+    """Each has the work of record_frame() with its number plus one, and then with 100."""
+    assert groups_by_frame(rows) == {frame: frame + 101 for frame in frames}
+    assert rows.of("render_pass").column("ia_vertices") == [
+        vertices for frame in frames for vertices in (3 * (frame + 1), 300)]
+    assert None not in rows.column("gpu_time_ns")
+
+
+@pytest.mark.threaded
+@each_detail
+@pytest.mark.parametrize("window, frames", [
+    ("0-2", range(3)), ("20-24", range(20, 25)), ("27-", range(27, 30)), ("7", [7]),
+])
+def test_a_window_holds_exactly_its_frames(vulkan, detail, window, frames):
+    """All frames are in flight at once. One buffer is recorded before the first, and the others
+    three frames ahead."""
+    script = Script()
+    old = record_frame(script, 100, SIMULTANEOUS)
+    ahead = [record_frame(script, frame + 1) for frame in range(3)]
+    for frame in range(30):
+        ahead.append(record_frame(script, frame + 4))
+        script.submit(ahead[frame], old, options=Submit.PLAIN, wait_for=1)
+    script.signal(1)
+    assert_whole_frames(play(vulkan, script, detail, {"frames": window}).rows, frames)
+
+
+def test_a_label_that_began_before_the_window_holds_its_frames(vulkan):
+    script = Script()
+    with script.primary(ONE_TIME) as commands:
+        commands.begin_label("level")
+    script.submit(commands)
+    for frame in range(1, 30):
+        script.submit(record_frame(script, frame))
+    labels = play(vulkan, script, None, {"frames": "20-21"}).rows.of("label", name="level")
+    assert [(label.frame, label.ia_vertices) for label in labels] == [(20, 60), (21, 63)]
+
+
+class Conversation:
+    """Feeds the player a script in parts."""
+
+    def __init__(self, vulkan, script, settings):
+        self.script, self.environment = script, vulkan.environment()
+        self.run = vulkan.start([PLAYER], settings, popen={"stdin": subprocess.PIPE, "text": True})
+
+    def catch_up(self):
+        word = f"line {len(self.script.lines)}"
+        self.script.write("echo", text=word)
+        self.run.process.stdin.write(self.script.take())
+        self.run.process.stdin.flush()
+        deadline = time.monotonic() + harness.TIMEOUT_SECONDS
+        while word not in self.run.stdout:
+            assert self.run.process.poll() is None and time.monotonic() < deadline, (
+                self.run.describe("stopped"))
+            time.sleep(0.01)
+
+    def tell(self, command):
+        self.catch_up()
+        harness.tool(command, self.run.pid, env=self.environment)
+
+    def end(self):
+        self.run.process.communicate(self.script.take() + self.script.ending())
+        return finish(self.run).rows
+
+
+@pytest.mark.threaded
+@each_detail
+@pytest.mark.parametrize("paused, commands, frames", [
+    ("on", {3: "start", 6: "stop", 9: "start"}, [3, 4, 5, 9, 10, 11]),
+    ("off", {2: "stop", 10: "start"}, [0, 1, 10, 11]),
+], ids=["paused", "running"])
+def test_start_and_stop(vulkan, detail, paused, commands, frames):
+    script = Script()
+    conversation = Conversation(vulkan, script, {"paused": paused, "detail": detail})
+    old = record_frame(script, 100, usage=0)
+    for frame in range(12):
+        if frame in commands:
+            conversation.tell(commands[frame])
+        script.submit(record_frame(script, frame + 1), old)
+    assert_whole_frames(conversation.end(), frames)
+
+
+@each_detail
+def test_only_the_named_labels_are_sampled(vulkan, detail):
+    script = Script()
+    with script.secondary(target=Target()) as secondary:
+        secondary.draw(240)
+    with script.primary() as commands:
+        for name, vertices in [("shadow near", 30), ("sky", 60), ("Shadow far", 120)]:
+            with commands.label(name), commands.label("inner"), commands.render():
+                commands.draw(vertices)
+        with commands.label("post"), commands.render(how=Begin.SECONDARIES):
+            commands.execute(secondary)
+    script.submit(commands)
+    rows = play(vulkan, script, detail, {"labels": "shadow*,post"}).rows
+    sampled = [row for row in rows.of("render_pass") if row.ia_vertices is not None]
+    assert [row.ia_vertices for row in sampled] == [30, 120, 240]
+    assert all(row.gpu_time_ns > 0 for row in sampled)
+    assert rows[0].ia_vertices is None and "filtered" in rows[0].flags
+    assert rows[0].draws == 4 and rows[0].gpu_time_ns > 0
+    if detail == "draw":
+        assert [row.ia_vertices for row in rows.of("draw") if row.ia_vertices] == [30, 120, 240]
+
+
+def many_passes(count, frames):
+    """Part N of a frame is a pass with two draws of 3 N vertices or, for each third, a batch."""
+    script = Script()
+    for _ in range(frames):
+        with script.primary(ONE_TIME) as commands:
+            for part in range(1, count + 1):
+                if part % 3:
+                    with commands.render(Target(width=8, height=8)):
+                        commands.draw(3 * part)
+                        commands.draw(3 * part)
+                else:
+                    commands.dispatch(part)
+        script.submit(commands)
+        script.free(commands)
+    return script
+
+
+@pytest.mark.parametrize("count, share", [(20, 0.25), (20, 0.05), (7, 0.5), (1, 0.1), (12, 0.3)])
+def test_draw_share_reaches_every_pass_in_turn(vulkan, count, share):
+    frames = round(4 / share)
+    rows = play(vulkan, many_passes(count, frames), "draw", {"draw_share": share}).rows
+    parts = [row.ia_vertices // 6 + row.cs_invocations // 8
+             for row in rows if row.kind in ("render_pass", "batch")]
+    assert parts == list(range(1, count + 1)) * frames
+
+    turns = Counter(row.ia_vertices // 3 for row in rows.of("draw")[::2])
+    turns.update(row.cs_invocations // 8 for row in rows.of("dispatch"))
+    assert sorted(turns) == list(range(1, count + 1))
+    assert all(3 <= turns[part] <= 5 for part in turns), turns
+    in_frames = Counter(row.frame for row in rows.of("draw")[::2] + rows.of("dispatch"))
+    assert max(in_frames.values()) <= count * share + 2, in_frames
+
+
+def test_a_draw_share_of_zero_is_pass_detail(vulkan):
+    rows = play(vulkan, many_passes(3, 4), "draw", {"draw_share": 0}).rows
+    assert set(rows.column("kind")) == {"frame", "command_buffer", "render_pass", "batch"}
+
+
+@each_detail
+def test_isolated_scopes_do_not_overlap(vulkan, detail):
+    script = Script("dynamic")
+    dynamic = Target("dynamic")
+    with script.primary() as commands:
+        commands.dispatch(1000, "blur")
+        commands.dispatch(2000, "sum")
+        with commands.render(Target(subpasses=2)):
+            with commands.label("inside"):
+                commands.draw(3, cover=True)
+            commands.next_subpass()
+        commands.fill()
+        with commands.render(dynamic, Begin.SUSPENDING):
+            commands.draw(30)
+        with commands.render(dynamic, Begin.RESUMING):
+            commands.draw(60)
+    script.submit(commands)
+    rows = check(vulkan, script, detail, {"isolate": "on"})
+    parts = rows.of(parent=rows.one("command_buffer").id)
+    assert len(parts) == 5
+    for earlier, later in zip(parts, parts[1:]):
+        assert earlier.start_ns + earlier.gpu_time_ns <= later.start_ns
