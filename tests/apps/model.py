@@ -56,6 +56,7 @@ class Model:
         self._queries = []
         self._condition = None
         self._blind = set()  # why nothing may be measured here
+        self._recorded_blind = False  # and that was known when this buffer was recorded
         self._how = Begin.INLINE
         self._suspended = False
         self._call = None
@@ -72,6 +73,9 @@ class Model:
 
     def _end(self, scope):
         scope.end = next(self._places)
+        # No timestamp can be written between secondaries, and an empty one needs none of its own.
+        if self._how & Begin.SECONDARIES and not scope.counts:
+            scope.excuses[TIME].add("secondary_contents")
         self._excuse_edge(scope)
 
     def _excuse_edge(self, scope):
@@ -164,12 +168,13 @@ class Model:
         shown = self._detail != "submit" or not recording.secondary
         if shown:
             self._push(kind, recording.name or ("secondary" if recording.secondary else "commands"))
-        outside = self._blind
-        self._blind = outside | self._why_blind(recording)
+        outside = self._blind, self._recorded_blind
+        reasons = self._why_blind(recording)
+        self._blind, self._recorded_blind = self._blind | reasons, bool(reasons)
         for name, *arguments in recording.steps:
             getattr(self, "_step_" + name)(*arguments)
         self._end_batch()
-        self._blind = outside
+        self._blind, self._recorded_blind = outside
         if shown:
             self._pop(kind)
 
@@ -198,14 +203,13 @@ class Model:
             self._begin_subpass(0, how)
 
     def _step_next_subpass(self, index, how):
+        self._how = how
         if self._detail != "submit":
-            if how == Begin.SECONDARIES:
-                self._open[-1].excuses[TIME].add("secondary_contents")
             self._pop("subpass")
             self._begin_subpass(index, how)
 
     def _step_end_pass(self):
-        self._suspended = bool(self._how & Begin.SUSPENDING)
+        self._suspended, self._how = bool(self._how & Begin.SUSPENDING), Begin.INLINE
         if self._detail == "submit" or self._suspended:
             return
         if self._open[-1].kind == "subpass":
@@ -244,7 +248,7 @@ class Model:
         """Begins the scope that this detail gives to the work. True if it ends with the work."""
         pipeline = work.pipeline.name if work.pipeline else ""
         # Where nothing can be measured, a scope for each command would say nothing.
-        if self._detail == "draw" and not self._blind:
+        if self._detail == "draw" and not self._recorded_blind:
             self._push(work.kind, work.command, pipeline)
             return True
         key = (work.kind, work.pipeline)

@@ -3,6 +3,7 @@
 import json
 import tempfile
 from collections import Counter, defaultdict
+from itertools import zip_longest
 
 import pytest
 
@@ -130,7 +131,9 @@ def compare_frames(rows, scopes):
 
 def frame_problems(rows, scopes):
     if [row.kind for row in rows] != [scope.kind for scope in scopes]:
-        yield f"the scopes must be {[(scope.kind, scope.name) for scope in scopes[:80]]}"
+        pairs = zip_longest([row.kind for row in rows], [scope.kind for scope in scopes])
+        index, kinds = next(item for item in enumerate(pairs) if item[1][0] != item[1][1])
+        yield f"scope {rows[0].id + index} must be a {kinds[1]}, not a {kinds[0]}"
         return
     by_id = {row.id: (row, scope) for row, scope in zip(rows, scopes)}
     siblings = Counter()

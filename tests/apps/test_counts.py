@@ -137,7 +137,9 @@ def test_five_covering_draws_give_an_overdraw_of_five(vulkan, detail):
     script.submit(commands)
     rows = play(vulkan, script, detail, {"counters": "overdraw,samples_passed"}).rows
     plain, tested = rows.of("render_pass")
-    assert (plain.overdraw, plain.samples_passed) == (5.0, 5 * 64 * 64)
+    assert plain.samples_passed == 5 * 64 * 64
+    # Lavapipe 22 clips each triangle into two, and counts the 16 blocks of 4x4 on their edge twice.
+    assert plain.overdraw == (5 * (4096 + 256) / 4096 if harness.STACK == "debian" else 5.0)
     assert tested.samples_passed == 64 * 64
     if detail == "draw":
         assert rows.of("draw").column("samples_passed") == [4096] * 6 + [0] * 4

@@ -1,5 +1,6 @@
 """What ends a frame, and the settings that sample less."""
 
+import re
 import subprocess
 import time
 from collections import Counter
@@ -91,6 +92,21 @@ def test_a_window_holds_exactly_its_frames(vulkan, detail, window, frames):
         script.submit(ahead[frame], old, options=Submit.PLAIN, wait_for=1)
     script.signal(1)
     assert_whole_frames(play(vulkan, script, detail, {"frames": window}).rows, frames)
+
+
+@pytest.mark.parametrize("settings, most_frames", [({"paused": "on"}, 0), ({"frames": "100"}, 20)],
+                         ids=["paused", "window"])
+def test_one_time_buffers_far_from_the_window_get_no_queries(vulkan, settings, most_frames):
+    def queries_run(frames, settings):
+        script = Script()
+        for _ in range(frames):
+            script.submit(record_frame(script, 1))
+        run = play(vulkan, script, "draw", settings, shim=True, env={"SHIM_REPORT": "totals"})
+        return int(re.search(r"query_commands=(\d+)", (run.folder / "totals").read_text())[1])
+
+    in_one_frame = queries_run(1, {})
+    assert in_one_frame > 0
+    assert queries_run(200, settings) <= most_frames * in_one_frame
 
 
 def test_a_label_that_began_before_the_window_holds_its_frames(vulkan):
@@ -198,7 +214,8 @@ def test_draw_share_reaches_every_pass_in_turn(vulkan, count, share):
     turns = Counter(row.ia_vertices // 3 for row in rows.of("draw")[::2])
     turns.update(row.cs_invocations // 8 for row in rows.of("dispatch"))
     assert sorted(turns) == list(range(1, count + 1))
-    assert all(3 <= turns[part] <= 5 for part in turns), turns
+    assert min(turns.values()) >= 3, turns
+    assert sum(turns.values()) == pytest.approx(count * share * frames, rel=0.1)
     in_frames = Counter(row.frame for row in rows.of("draw")[::2] + rows.of("dispatch"))
     assert max(in_frames.values()) <= count * share + 2, in_frames
 

@@ -15,6 +15,15 @@ static bool wants(const struct line *line, const char *word)
     return line->text && strstr(line->text, word);
 }
 
+static void require_queues(const struct player *player, const struct line *line)
+{
+    if (wants(line, "queues") && !player_find_queue(player, QUEUE_SECOND_GRAPHICS))
+        kit_skip(player->kit, "a second graphics queue");
+    if (wants(line, "families") &&
+        !(player_find_queue(player, QUEUE_COMPUTE) && player_find_queue(player, QUEUE_TRANSFER)))
+        kit_skip(player->kit, "families for compute and for transfers alone");
+}
+
 static void create_shared_objects(struct player *player, const struct line *line)
 {
     struct kit *kit = player->kit;
@@ -93,6 +102,7 @@ static void step_device(struct player *player, struct line *line)
     extensions[count] = NULL;
     options.device_next = chain;
     kit_create_device(player->kit, &options);
+    require_queues(player, line);
     create_shared_objects(player, line);
 }
 

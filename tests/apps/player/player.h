@@ -32,6 +32,14 @@ enum player_query {
     PLAYER_QUERY_TYPES,
 };
 
+enum queue_role {
+    QUEUE_GRAPHICS,
+    QUEUE_SECOND_GRAPHICS,
+    QUEUE_COMPUTE,
+    QUEUE_TRANSFER,
+    QUEUE_ROLES,
+};
+
 struct player {
     struct kit *kit;
     struct kit_pass passes[PLAYER_OBJECTS_MAX];
@@ -61,5 +69,7 @@ uint32_t line_unsigned(struct line *line);
 VkCommandBuffer player_buffer(const struct player *player, struct line *line);
 /* NULL for PLAYER_NONE. */
 const struct kit_pass *player_pass(const struct player *player, struct line *line);
-/* Skips the script if the device has no such queue. */
 const struct kit_queue *player_queue(const struct player *player, struct line *line);
+
+/* NULL if the device has no such queue. */
+const struct kit_queue *player_find_queue(const struct player *player, enum queue_role role);

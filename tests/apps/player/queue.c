@@ -7,14 +7,6 @@
 #define BATCHES_MAX 16
 #define QUERY_VALUES_MAX 5
 
-enum queue_role {
-    QUEUE_GRAPHICS,
-    QUEUE_SECOND_GRAPHICS,
-    QUEUE_COMPUTE,
-    QUEUE_TRANSFER,
-    QUEUE_ROLES,
-};
-
 enum submit_option {
     SUBMIT_VERSION2 = 1 << 0,
     SUBMIT_FENCE = 1 << 1,
@@ -32,7 +24,7 @@ struct submit {
     const void *last_next;
 };
 
-const struct kit_queue *player_queue(const struct player *player, struct line *line)
+const struct kit_queue *player_find_queue(const struct player *player, enum queue_role role)
 {
     struct kit *kit = player->kit;
     const struct kit_queue *queues[QUEUE_ROLES] = {
@@ -42,9 +34,13 @@ const struct kit_queue *player_queue(const struct player *player, struct line *l
         [QUEUE_TRANSFER] = kit_find_queue(kit, VK_QUEUE_TRANSFER_BIT,
                                           VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT),
     };
-    const struct kit_queue *queue = queues[line_below(line, QUEUE_ROLES)];
-    if (!queue)
-        kit_skip(kit, "a second queue of this kind");
+    return queues[role];
+}
+
+const struct kit_queue *player_queue(const struct player *player, struct line *line)
+{
+    const struct kit_queue *queue = player_find_queue(player, line_below(line, QUEUE_ROLES));
+    KIT_EXPECT(queue);
     return queue;
 }
 

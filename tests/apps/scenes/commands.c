@@ -32,9 +32,10 @@ static void record_indirect_draws(struct kit *kit, VkCommandBuffer commands)
     VkBuffer count = arguments(kit, counts, sizeof(counts));
 
     vkCmdDrawIndirect(commands, draws, 0, 3, sizeof(*plain));
+    vkCmdDrawIndexedIndirect(commands, indexed_draws, 0, 3, sizeof(*indexed));
+    /* These come last, since lavapipe applies their count to later indirect draws too. */
     vkCmdDrawIndirectCount(commands, draws, 0, count, 0, 3, sizeof(*plain));
     KIT_PROC(kit, vkCmdDrawIndirectCountKHR)(commands, draws, 0, count, 4, 3, sizeof(*plain));
-    vkCmdDrawIndexedIndirect(commands, indexed_draws, 0, 3, sizeof(*indexed));
     vkCmdDrawIndexedIndirectCount(commands, indexed_draws, 0, count, 0, 3, sizeof(*indexed));
     KIT_PROC(kit, vkCmdDrawIndexedIndirectCountKHR)
     (commands, indexed_draws, 0, count, 4, 3, sizeof(*indexed));
