@@ -29,6 +29,10 @@ bool os_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), 
     /* A thread inherits its creator's mask, so there is no moment at which it can take a signal. */
     sigset_t all, before;
     sigfillset(&all);
+    /* A fault goes to the thread that caused it, and kills the process if that has it blocked.
+     * Capture layers such as gfxreconstruct use faults to watch mapped memory. */
+    sigdelset(&all, SIGSEGV);
+    sigdelset(&all, SIGBUS);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     bool started = pthread_create(thread, NULL, run, argument) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);

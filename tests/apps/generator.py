@@ -94,7 +94,8 @@ class Program:
     def submit(self, units):
         batches = [[]]
         for unit in units:
-            if self.chance(0.3):
+            # Validation 1.3.239 aborts if a secondary with queries is in two pending batches.
+            if self.chance(0.3) and not (OLD_STACK and self.shared):
                 batches.append([])
             batches[-1] += unit
         options = self.random.choice([Submit.PLAIN, Submit.VERSION2, Submit.DEVICE_GROUP])

@@ -86,6 +86,7 @@ static void only_the_new_thread_blocks_signals(void **state)
     pthread_join(thread, NULL);
     read_mask(&ours);
     assert_true(sigismember(&theirs, SIGTERM) && sigismember(&theirs, SIGRTMIN));
+    assert_false(sigismember(&theirs, SIGSEGV));
     assert_false(sigismember(&ours, SIGTERM));
 }
 
