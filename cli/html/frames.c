@@ -19,7 +19,7 @@ struct point {
 struct kept_frame {
     struct point point;
     uint64_t position; /* among the frames that were read */
-    char *timeline;
+    const char *timeline;
     size_t size;
 };
 
@@ -53,7 +53,7 @@ struct html_frames *html_frames_create(void)
 static void kept_release(struct kept_frames *kept, const struct kept_frame *frame)
 {
     kept->bytes -= frame->size;
-    memory_free(frame->timeline);
+    memory_free((void *)frame->timeline);
 }
 
 static void kept_finish(struct kept_frames *kept)
@@ -82,7 +82,7 @@ void html_frames_destroy(struct html_frames *frames)
 {
     if (!frames)
         return;
-    memory_free(timeline_finish(&frames->timeline));
+    timeline_finish(&frames->timeline);
     kept_finish(&frames->spaced);
     kept_finish(&frames->slowest);
     array_finish(&frames->points);
@@ -202,11 +202,10 @@ bool html_frames_add(void *context, const struct summary *summary,
 
     bool done = html_frames_add_point(frames, point);
     if (is_spaced || is_slow) {
-        char *timeline = timeline_finish(&frames->timeline);
+        const char *timeline = timeline_take(&frames->timeline);
         struct kept_frame kept = {point, frames->count, timeline, timeline ? strlen(timeline) : 0};
         done = done && timeline && (!is_spaced || html_frames_keep_spaced(frames, kept)) &&
                (!is_slow || html_frames_keep_slowest(frames, kept));
-        memory_free(timeline);
     }
     frames->count++;
     return done;

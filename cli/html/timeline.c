@@ -133,7 +133,7 @@ static bool timeline_begin(struct timeline *timeline, const struct summary *summ
 void timeline_add(struct timeline *timeline, const struct summary *summary,
                   const struct scope_stream *stream, const struct scope_frame *frame)
 {
-    if (frame->first_part)
+    if (!timeline->summary)
         timeline->failed = !timeline_begin(timeline, summary, stream);
     if (timeline->failed)
         return;
@@ -148,28 +148,35 @@ void timeline_add(struct timeline *timeline, const struct summary *summary,
     }
 }
 
-char *timeline_finish(struct timeline *timeline)
+const char *timeline_take(struct timeline *timeline)
 {
-    struct text line = {0};
-    text_add(&line, "{\"omitted\":");
-    text_unsigned(&line, timeline->omitted);
-    text_add(&line, ",\"calls\":[");
-    text_add(&line, text_string(&timeline->calls));
-    text_add(&line, "],\"scopes\":[");
-    text_add(&line, text_string(&timeline->scopes));
-    text_add(&line, "]}");
-    bool failed = timeline->failed || timeline->calls.error || timeline->scopes.error || line.error;
-    char *copy = failed ? NULL : memory_copy_text(text_string(&line));
+    struct text *line = &timeline->line;
+    line->length = 0;
+    text_add(line, "{\"omitted\":");
+    text_unsigned(line, timeline->omitted);
+    text_add(line, ",\"calls\":[");
+    text_add(line, text_string(&timeline->calls));
+    text_add(line, "],\"scopes\":[");
+    text_add(line, text_string(&timeline->scopes));
+    text_add(line, "]}");
 
-    text_finish(&line);
-    memory_free(timeline->sources);
-    memory_free(timeline->tallies);
-    text_finish(&timeline->calls);
-    text_finish(&timeline->scopes);
+    timeline->omitted = 0;
+    timeline->calls.length = timeline->scopes.length = 0;
     for (size_t queue = 0; queue < timeline->queues.count; queue++)
         lanes_finish(&timeline->queues.items[queue]);
-    array_finish(&timeline->queues);
     lanes_finish(&timeline->call_lanes);
-    *timeline = (struct timeline){0};
-    return copy;
+    bool failed =
+        timeline->failed || timeline->calls.error || timeline->scopes.error || line->error;
+    return failed ? NULL : text_string(line);
+}
+
+void timeline_finish(struct timeline *timeline)
+{
+    timeline_take(timeline);
+    text_finish(&timeline->line);
+    text_finish(&timeline->calls);
+    text_finish(&timeline->scopes);
+    array_finish(&timeline->queues);
+    memory_free(timeline->sources);
+    memory_free(timeline->tallies);
 }

@@ -9,14 +9,14 @@
 /* The rest of a frame that is larger than this is left out, and counted. */
 #define TIMELINE_BYTES_MAX ((size_t)4 << 20)
 
-/* All zeros is ready for the first part of a frame. */
+/* All zeros is ready for a first frame. All frames must be of one summary and stream. */
 struct timeline {
     const struct summary *summary;
     const struct scope_column *columns; /* of the stream */
     uint32_t *sources;     /* the stream's column for each measured one of the summary */
     struct tally *tallies; /* one scope's values, as formulas take them */
 
-    struct text scopes, calls;
+    struct text scopes, calls, line;
     ARRAY(struct lanes) queues;
     struct lanes call_lanes;
     uint64_t omitted;
@@ -26,5 +26,6 @@ struct timeline {
 /* A scope gets a value for each column of the summary, of which only the columns must be set. */
 void timeline_add(struct timeline *timeline, const struct summary *summary,
                   const struct scope_stream *stream, const struct scope_frame *frame);
-/* The line, for memory_free(), or NULL if memory ran out. The timeline is then all zeros. */
-char *timeline_finish(struct timeline *timeline);
+/* Ends the frame. The line is valid until the next call; NULL if memory ran out. */
+const char *timeline_take(struct timeline *timeline);
+void timeline_finish(struct timeline *timeline);
