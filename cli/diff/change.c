@@ -40,12 +40,13 @@ static struct weights weights_of(const struct comparison *comparison, uint32_t p
         return weights;
 
     double stretch = (wanted - 1) / (length - 1);
-    double base_rest = base ? (double)base->figures.frames - base->figures.in_first_frame : 0;
+    struct figures before = base ? base->figures : (struct figures){0};
+    double base_rest = (double)before.frames - before.in_first_frame;
     /* Work that comes as often in both runs is one-off; work with a period is cut off unevenly. */
     bool one_off = weights.rest == base_rest && 2 * base_rest < fmin(length, wanted);
     bool same_period = weights.rest > 0 && base_rest > 0 &&
                        fabs(weights.rest * stretch - base_rest) < fmax(1, stretch) &&
-                       (double)base->figures.sampled_frames == wanted;
+                       (double)before.sampled_frames == wanted;
     weights.rest *= stretch;
     if (one_off || same_period) {
         if (fabs(base_rest - weights.rest) > ROUNDING * base_rest)

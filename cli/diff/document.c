@@ -78,10 +78,12 @@ static void begin_cell(struct document *document)
         for (size_t i = 0; i < document->columns; i++)
             text_add(&document->line, document->number_columns >> i & 1 ? "|--:" : "|---");
     }
-    if (document->cells++ % document->columns == 0) {
+    if (document->cells == 0 || document->cells == document->columns) {
         text_char(&document->line, '|');
         end_line(document);
+        document->cells = 0;
     }
+    document->cells++;
     text_add(&document->line, "| ");
 }
 

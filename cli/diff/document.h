@@ -15,7 +15,8 @@ struct document {
     bool markdown;
     struct table table;
     struct text line; /* of Markdown */
-    size_t columns, cells;
+    size_t columns;
+    size_t cells;            /* of the current row; 0 before the first */
     uint64_t number_columns; /* a bit for each */
 };
 

@@ -19,6 +19,12 @@ const char *gate_result_name(enum gate_result result)
     return names[result];
 }
 
+/* A counter of render areas has no value for a frame: its gate is for each render pass. */
+static bool is_for_frame(const struct gate *gate, const struct counter *counter)
+{
+    return !gate->pattern && !(counter->formula && counter->formula->facts_used);
+}
+
 /* These checks add a reason to `why` where they return false. */
 static bool run_is_usable(const struct gate *gate, const struct summary *run, const char *name,
                           struct text *why)
@@ -37,7 +43,7 @@ static bool run_is_usable(const struct gate *gate, const struct summary *run, co
         text_format(why, "%s has incomplete frames; choose whole ones with --frames", name);
     else if (!run->columns.items[column].collected)
         text_format(why, "%s did not collect %s", name, gate->name);
-    else if (gate->pattern && run->unlisted_scopes > 0)
+    else if (run->unlisted_scopes > 0 && !is_for_frame(gate, run->columns.items[column].counter))
         text_format(why, "%s has more paths than can be listed", name);
     return why->length == 0;
 }
@@ -115,17 +121,15 @@ static bool is_measured(const struct gate *gate, const struct comparison *compar
     return why->length == 0;
 }
 
-/* A counter of render areas has no value for a frame: its gate is for each render pass. */
 static bool is_target(const struct gate *gate, const struct comparison *comparison, uint32_t pair)
 {
     enum side side = comparison_side(comparison, pair);
-    const struct formula *formula = gate->counter->counter->formula;
+    if (is_for_frame(gate, gate->counter->counter))
+        return pair == SUMMARY_ROOT;
     if (gate->pattern)
         return summary_path_matches(comparison->runs[side],
                                     comparison->pairs.items[pair].paths[side], gate->pattern);
-    if (formula && formula->facts_used)
-        return comparison_path(comparison, pair, side)->kind == SCOPE_RENDER_PASS;
-    return pair == SUMMARY_ROOT;
+    return comparison_path(comparison, pair, side)->kind == SCOPE_RENDER_PASS;
 }
 
 static double allowance(const struct gate *gate, const struct change *change)
