@@ -24,11 +24,8 @@ static struct collector *collectors;
 static void collect_oldest(struct collector *collector, struct queue *queue, uint64_t now)
 {
     struct execution *execution = queue->oldest;
-    if (collector->device->lost && execution->on_gpu && !execution->is_finished) {
-        execution->on_gpu = false;
-        for (size_t i = 0; i < execution->steps.count; i++)
-            execution->steps.items[i].lost |= SCOPE_DEVICE_LOST;
-    }
+    if (collector->device->lost && execution->on_gpu && !execution->is_finished)
+        execution_lose(execution);
     uint64_t earliest = execution->record.cpu_begin_ns;
     /* Work overlaps, so it may have begun well before the work ahead of it ended. */
     if (queue->busy_ns > earliest + NS_PER_SECOND)

@@ -44,6 +44,13 @@ bool execution_reset_fence(struct execution *execution)
     return !execution->fenced;
 }
 
+void execution_lose(struct execution *execution)
+{
+    execution->on_gpu = false;
+    for (size_t i = 0; i < execution->steps.count; i++)
+        execution->steps.items[i].lost |= SCOPE_DEVICE_LOST;
+}
+
 static void destroy_executions(const struct device *device, struct execution *execution)
 {
     while (execution) {

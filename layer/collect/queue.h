@@ -33,6 +33,9 @@ struct execution {
     ARRAY(struct step) steps;
     uint64_t words;
     struct ring_region results;
+    /* What the last seam writes behind the results. A lost device may signal the fence of work
+     * that never ran, and leave anything in the ring. */
+    uint64_t seal;
     struct host_read *host_results;
 
     ARRAY(VkCommandBuffer) seams;
@@ -63,6 +66,7 @@ struct queue {
     VkCommandPool seam_pool;
     struct execution *idle;
     uint32_t execution_count;
+    uint32_t last_seal;
     struct given_name name;
 
     _Atomic(struct execution *) submitted, retired;
@@ -93,5 +97,7 @@ void queue_retire(struct queue *queue);
 
 /* For one whose fence has signalled. If this fails it stays `fenced`. */
 bool execution_reset_fence(struct execution *execution);
+/* For the worker: the device was lost before its work finished, so it has no results. */
+void execution_lose(struct execution *execution);
 /* Lets go of the recordings and the results of an execution that no pending work belongs to. */
 void execution_clear(struct execution *execution);

@@ -104,8 +104,11 @@ static bool lay_out(struct queue *queue, struct execution *execution)
         for (struct step *step = steps; step < end; step++)
             host_read_add(execution->host_results, step->recording, step->offset);
     }
+    /* vkCmdFillBuffer repeats 32 bits. Zero is what fresh memory is likely to hold. */
+    queue->last_seal = queue->last_seal % UINT32_MAX + 1;
+    execution->seal = (uint64_t)queue->last_seal << 32 | queue->last_seal;
     return !queue->family->copies || execution->words == 0 ||
-           ring_take(&queue->ring, execution->words, &execution->results);
+           ring_take(&queue->ring, execution->words + 1, &execution->results);
 }
 
 static VkCommandBuffer begin_seam(struct queue *queue, struct execution *execution)
@@ -176,15 +179,18 @@ static void record_after(struct execution *execution, VkCommandBuffer seam, cons
     if (!is_last)
         return;
     recording_copy_results(execution->own, seam, &execution->results, 0);
+    const struct device_dispatch *vk = &execution->own->family->device->vk;
+    vk->CmdFillBuffer(seam, execution->results.buffer,
+                      execution->results.offset + execution->words * sizeof(uint64_t),
+                      sizeof(uint64_t), (uint32_t)execution->seal);
     /* A fence alone does not make the copies visible to the host. */
     VkMemoryBarrier barrier = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
         .srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
         .dstAccessMask = VK_ACCESS_HOST_READ_BIT,
     };
-    execution->own->family->device->vk.CmdPipelineBarrier(seam, VK_PIPELINE_STAGE_TRANSFER_BIT,
-                                                          VK_PIPELINE_STAGE_HOST_BIT, 0, 1,
-                                                          &barrier, 0, NULL, 0, NULL);
+    vk->CmdPipelineBarrier(seam, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_HOST_BIT, 0, 1,
+                           &barrier, 0, NULL, 0, NULL);
 }
 
 static bool prepare_fence(const struct device *device, struct execution *execution)

@@ -327,8 +327,13 @@ void walk_execution(struct walk *walk, struct queue *queue, struct execution *ex
     if (execution->on_gpu) {
         w.copied = execution->results.chunk ? ring_read(&queue->ring, &execution->results) : NULL;
         w.host_read = execution->host_results ? host_read_finish(execution->host_results) : NULL;
-        if ((execution->results.chunk && !w.copied) || (execution->host_results && !w.host_read))
+        if (w.copied && w.copied[execution->words] != execution->seal) {
+            device_check(device, VK_ERROR_DEVICE_LOST);
+            execution_lose(execution);
+        } else if ((execution->results.chunk && !w.copied) ||
+                   (execution->host_results && !w.host_read)) {
             device_drop_sample(device);
+        }
     }
     follow_labels(&w, execution);
     for (size_t i = 0; i < execution->steps.count; i++)
