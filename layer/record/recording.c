@@ -219,9 +219,15 @@ void recording_visit(struct recording *recording, uint64_t offset,
 static void reset_own_slots(struct recording *recording, uint64_t offset, void *commands)
 {
     (void)offset;
-    const struct device_dispatch *vk = &recording->family->device->vk;
-    for (const struct slot_block *block = recording->blocks; block; block = block->next)
-        vk->CmdResetQueryPool(commands, block->pool, block->first, block->used);
+    const struct device *device = recording->family->device;
+    for (const struct slot_block *block = recording->blocks; block; block = block->next) {
+        /* Validation takes a reset in the same submit for one in the same command buffer
+         * (VUID-vkCmdBeginQuery-None-02863). A recording with such slots is never pending here. */
+        if (block->source->hardware.count && device->features.host_reset)
+            device->features.reset_queries(device->handle, block->pool, block->first, block->used);
+        else
+            device->vk.CmdResetQueryPool(commands, block->pool, block->first, block->used);
+    }
 }
 
 void recording_reset_slots(struct recording *recording, VkCommandBuffer commands)
