@@ -84,7 +84,7 @@ static uint32_t why_no_hardware(const struct recorder *r)
         return SCOPE_NESTED;
     /* VUID-vkCmdBeginQuery-queryPool-03226 */
     if (!r->device->features.several_hardware_pools &&
-        (r->secondary || (used && used->source != source)))
+        ((used && used->source != source) || !slot_source_claim(source, r->secondary)))
         return SCOPE_UNSUPPORTED;
     return state->pass.facts.views > 1 || (state->pass.inside && source->outside_passes)
                ? SCOPE_UNSUPPORTED

@@ -129,6 +129,20 @@ struct slot_source *slot_store_hardware(struct slot_store *store,
     return source;
 }
 
+bool slot_source_claim(const struct slot_source *source, bool in_secondary)
+{
+    struct slot_store *store = source->store;
+    if (source->next)
+        return !in_secondary && !store->secondaries_count_hardware;
+    if (!in_secondary)
+        return true;
+    if (store->hardware_sources != source)
+        return false;
+    /* Either a source that is being added sees this, or the second look sees that source. */
+    store->secondaries_count_hardware = true;
+    return store->hardware_sources == source;
+}
+
 static void add_pool(struct slot_source *source, unsigned size_class)
 {
     struct family *family = source->store->family;

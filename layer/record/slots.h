@@ -10,6 +10,7 @@
 #pragma once
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "layer/counters/plan.h"
 #include "layer/hooks/vulkan.h"
@@ -49,7 +50,8 @@ struct slot_store {
     struct family *family;
     pthread_mutex_t lock;
     _Atomic(struct slot_source *) sources;
-    struct slot_source *hardware_sources;
+    _Atomic(struct slot_source *) hardware_sources; /* newest first */
+    atomic_bool secondaries_count_hardware;
     VkCommandPool reset_pool;
 };
 
@@ -62,6 +64,12 @@ struct slot_source *slot_store_source(struct slot_store *store, VkQueryType type
 /* The source of a pass's hardware counters. NULL if it has none, or when memory runs out. */
 struct slot_source *slot_store_hardware(struct slot_store *store,
                                         const struct pass_queries *queries);
+/*
+ * Whether a command buffer may use this hardware source, on a device that allows one performance
+ * pool to a primary and its secondaries. A secondary cannot know its primary's pool, so it may
+ * count only while the family has a single one, and from then on no later one may be used.
+ */
+bool slot_source_claim(const struct slot_source *source, bool in_secondary);
 
 /* A block with room for `needed` slots, larger than `last`, the caller's previous one, if any. */
 struct slot_block *slot_block_take(struct slot_source *source, const struct slot_block *last,
