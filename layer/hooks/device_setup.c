@@ -65,7 +65,8 @@ static void take_profiling_lock(struct device *device)
         device->vk.AcquireProfilingLockKHR &&
         device->vk.AcquireProfilingLockKHR(device->handle, &at_once) == VK_SUCCESS;
     device->features.counters.hardware = device->holds_profiling_lock;
-    if (!device->holds_profiling_lock)
+    device->profiling_lock_refused = !device->holds_profiling_lock;
+    if (device->profiling_lock_refused)
         log_warn("the driver refused its profiling lock; hardware counters will be absent");
 }
 
@@ -87,6 +88,18 @@ static bool make_catalog(struct device *device)
     return device->catalog != NULL;
 }
 
+/* Without the driver's counters in the catalog, their names are unknown but need not be wrong. */
+static void warn_of_counters(const struct device *device, const struct counter_error *error)
+{
+    const struct settings *settings = device->settings;
+    bool only_hardware = error->status == COUNTER_UNKNOWN &&
+                         selection_check(settings->counters, settings->define, NULL);
+    if (only_hardware && device->features.program_counts_hardware)
+        log_warn_once("the program uses the hardware counters itself; they will be absent");
+    else if (!only_hardware || !device->profiling_lock_refused)
+        log_warn_once("counters: %s", error->message);
+}
+
 static bool make_plan(struct device *device)
 {
     const struct settings *settings = device->settings;
@@ -97,7 +110,7 @@ static bool make_plan(struct device *device)
     if (!device->selection)
         return false;
     if (!selection_add_list(device->selection, settings->counters, &error)) {
-        log_warn_once("counters: %s", error.message);
+        warn_of_counters(device, &error);
         if (error.status == COUNTER_UNKNOWN)
             selection_add_list(device->selection, settings_table[SETTING_COUNTERS].initial, NULL);
     }
