@@ -102,10 +102,11 @@ def test_a_derived_counter_has_its_inputs_in_one_pass(vulkan):
 
 
 def test_a_counter_of_render_pass_scope_stays_outside_passes(vulkan):
-    rows = count(vulkan, "frames 2", ["hw_shim_pass_vertices"]).rows
-    assert rows.of(name="main").column("hw_shim_pass_vertices") == [630] * 2
-    for row in rows.of(name="props"):
-        assert row.hw_shim_pass_vertices is None and row.flags
+    rows = count(vulkan, "frames 2", ["hw_shim_pass_vertices", "hw_shim_groups"]).rows
+    assert rows.of(name="physics").column("hw_shim_pass_vertices") == [0] * 2
+    assert rows.of(name="physics").column("hw_shim_groups") == [35] * 2
+    for row in rows.of(name="main") + rows.of(name="props"):
+        assert row.hw_shim_pass_vertices is None and "unsupported" in row.flags
 
 
 def test_a_counter_of_command_buffer_scope_is_not_offered(vulkan):
@@ -118,6 +119,13 @@ def test_secondaries_share_their_primarys_pool(vulkan):
     rows = count(vulkan, "secondaries 3", ["hw_shim_groups"]).rows
     assert rows.of(name="both").column("hw_shim_groups") == [(3 + 5 + 5) * 7] * 3
     assert rows.of("secondary").column("hw_shim_groups") == [35] * 6
+
+
+def test_with_several_passes_secondaries_cannot_know_their_primarys_pool(vulkan):
+    rows = count(vulkan, "secondaries 3", ADDITIVE).rows
+    assert len(rows.of("secondary")) == 6
+    for row in rows.of("secondary"):
+        assert {row[name] for name in ADDITIVE} == {None} and "unsupported" in row.flags
 
 
 def test_each_family_has_its_own_counters(vulkan):
