@@ -104,7 +104,9 @@ def test_a_transfer_queue_without_host_reset_has_no_times(vulkan):
 @pytest.mark.parametrize("trait", ["no-statistics", "refuses-statistics"])
 def test_a_device_without_statistics_gives_times(vulkan, trait):
     """The second one offers the feature, and then fails to create a device that asks for it."""
-    rows = simulate(vulkan, "frames 2", traits=trait).rows
+    run = simulate(vulkan, "frames 2", traits=trait, allow_validation=trait != "no-statistics")
+    assert run.validation_ids <= {"WARNING-vkCreateDevice-FeatureNotPresent"}
+    rows = run.rows
     assert rows.of("command_buffer").column("gpu_time_ns") == [FRAME_TICKS] * 2
     for row in rows.of(name="props"):
         assert (row.gpu_time_ns, row.draws, row.ia_vertices) == (60000, 1, None)
@@ -169,20 +171,15 @@ def test_a_command_newer_than_the_build_costs_only_its_own_buffer(vulkan, detail
 def test_outside_the_window_one_time_buffers_get_no_queries(vulkan):
     run = simulate(vulkan, "frames 30 count-queries", {"frames": "10-12", "frame_end": "submit"})
     sampled = [frame for frame, count in enumerate(run.stdout.split()) if count != "0"]
-    # What is recorded before the first submit may be meant for any frame.
-    assert sampled == [0, 10, 11, 12]
+    assert sampled == [10, 11, 12]
     assert run.rows.of("frame").column("frame") == [10, 11, 12]
     for frame in run.rows.of("frame"):
         assert_measures(frame, FRAME_WORK)
 
 
-def test_a_paused_run_executes_no_query(vulkan):
-    assert simulate(vulkan, "frames 5", {"paused": "1"}).totals[0]["query_commands"] == 0
-
-
-def test_outside_the_window_submits_get_no_queries_either(vulkan):
-    run = simulate(vulkan, "frames 20 count-queries", {"frames": "1000-"})
-    assert run.totals[0]["query_commands"] == int(run.stdout.split()[0])
+@pytest.mark.parametrize("settings", [{"paused": "1"}, {"frames": "1000-"}])
+def test_a_run_that_samples_nothing_executes_no_query(vulkan, settings):
+    assert simulate(vulkan, "frames 5", settings).totals[0]["query_commands"] == 0
 
 
 def test_submit_detail_puts_nothing_into_the_programs_buffers_for_time(vulkan):
