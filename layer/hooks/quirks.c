@@ -9,7 +9,7 @@ static const struct {
     const char *name_prefix;
     struct quirks quirks;
 } drivers[] = {
-    {"llvmpipe", {.timestamps_per_boundary = 2, .first_view_has_all = true}},
+    {"llvmpipe", {.timestamps_per_boundary = 2, .first_view_has_all = true, .spilled_slots = 7}},
 };
 
 struct quirks quirks_of(const VkPhysicalDeviceProperties *device)

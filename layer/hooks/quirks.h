@@ -12,6 +12,9 @@ struct quirks {
     /* With multiview a query's first slot holds the whole sum. On lavapipe 22.3 the others never
      * become available, so nothing may wait for them. */
     bool first_view_has_all;
+    /* How many slots after its own a query may overwrite. After a multiview pass, lavapipe 26 goes
+     * on writing a slot for each view until the next pass, also in secondaries. */
+    uint32_t spilled_slots;
 };
 
 struct quirks quirks_of(const VkPhysicalDeviceProperties *device);

@@ -143,6 +143,13 @@ bool slot_source_claim(const struct slot_source *source, bool in_secondary)
     return store->hardware_sources == source;
 }
 
+/* Slots are written in rising order, so a driver's spill only harms what follows a block's end. */
+static uint32_t usable_slots(const struct slot_source *source, unsigned size_class)
+{
+    const struct quirks *quirks = &source->store->family->device->quirks;
+    return block_slots[size_class] - (source->hardware.count ? 0 : quirks->spilled_slots);
+}
+
 static void add_pool(struct slot_source *source, unsigned size_class)
 {
     struct family *family = source->store->family;
@@ -181,7 +188,7 @@ static void add_pool(struct slot_source *source, unsigned size_class)
             .source = source,
             .pool = pool->handle,
             .first = i * slots,
-            .count = slots,
+            .count = usable_slots(source, size_class),
             .size_class = size_class,
         };
         source->free[size_class] = &pool->blocks[i];
@@ -192,7 +199,7 @@ struct slot_block *slot_block_take(struct slot_source *source, const struct slot
                                    uint32_t needed)
 {
     unsigned size_class = last && !source->hardware.count ? last->size_class + 1 : 0;
-    if (size_class == 0 && needed > block_slots[0])
+    if (size_class == 0 && needed > usable_slots(source, 0))
         size_class = 1;
     if (size_class == SLOT_BLOCK_SIZES)
         size_class--;

@@ -146,6 +146,9 @@ class Recording:
         self._write("fill")
         self.steps.append(("work", Work("transfer", "vkCmdFillBuffer")))
 
+    def barrier(self):
+        self._write("barrier")
+
     def begin_label(self, name):
         self._write("label", text=name)
         self.steps.append(("begin_label", name))

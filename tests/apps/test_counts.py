@@ -168,6 +168,42 @@ def test_multiview_counts_what_the_driver_counts(vulkan, detail, form):
     assert rows.of("frame").column("samples_passed") == [3 * 8 * 8] * 2
 
 
+def test_queries_after_a_multiview_pass_leave_their_neighbours_alone(vulkan):
+    """Lavapipe 26 still writes a slot for each view there. In one of these frames the primary's
+    last query stands right before the secondary's first."""
+    script = Script()
+    frames = []
+    for count in range(36):
+        with script.primary() as commands:
+            commands.dispatch(1)
+            with script.secondary() as secondary:
+                secondary.dispatch(2)
+            commands.execute(secondary)
+            with commands.render(Target(views=3)):
+                pass
+            for _ in range(count):
+                commands.dispatch(3)
+        frames.append(commands)
+    for commands in frames:
+        script.submit(commands)
+    assert check(vulkan, script, "draw").of("secondary").column("cs_invocations") == [16] * 36
+
+
+@each_detail
+def test_a_barrier_alone_takes_time(vulkan, detail):
+    script = Script()
+    with script.secondary() as secondary:
+        secondary.barrier()
+    with script.primary() as alone:
+        alone.barrier()
+    with script.primary() as last:
+        last.execute(secondary)
+        last.dispatch(1)
+        last.barrier()
+    script.submit(alone, last)
+    assert all(row.gpu_time_ns > 0 for row in check(vulkan, script, detail))
+
+
 @each_detail
 def test_conditional_work_is_counted_as_it_ran(vulkan, detail):
     script = Script("conditional")

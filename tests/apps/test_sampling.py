@@ -33,8 +33,8 @@ def with_boundaries(version=Submit.PLAIN):
     script.submit(record_frame(script, 2), options=options | Submit.BOUNDARY_END)
     script.submit(record_frame(script, 4), options=options)
     script.submit(options=options | Submit.BOUNDARY_END)
-    script.submit_batches([[record_frame(script, 8)], [record_frame(script, 16)]],
-                          options | Submit.BOUNDARY_END | Submit.DEVICE_GROUP)
+    script.submit(record_frame(script, 8), record_frame(script, 16),
+                  options=options | Submit.BOUNDARY_END | Submit.DEVICE_GROUP)
     return script
 
 
@@ -50,6 +50,35 @@ def test_frame_boundaries_end_frames(vulkan, version):
 ], ids=["submit", "present", "window"])
 def test_settings_for_a_program_with_frame_boundaries(vulkan, settings, expected):
     assert groups_by_frame(play(vulkan, with_boundaries(), None, settings).rows) == expected
+
+
+@pytest.mark.parametrize("version", [Submit.PLAIN, Submit.VERSION2], ids=["v1", "v2"])
+def test_each_batch_of_a_submit_can_end_a_frame(vulkan, version):
+    script = Script("boundaries")
+    for counts in [(1, 2), (4, 8)]:
+        script.submit_batches([[record_frame(script, groups)] for groups in counts],
+                              version | Submit.FENCE | Submit.BOUNDARY_END)
+    assert groups_by_frame(play(vulkan, script).rows) == {0: 1, 1: 2, 2: 4, 3: 8}
+
+
+def test_the_first_frame_is_whole_although_its_boundary_comes_last(vulkan):
+    script = Script("boundaries")
+    for _ in range(3):
+        for groups, options in [(1, Submit.PLAIN), (2, Submit.PLAIN), (4, Submit.BOUNDARY_END)]:
+            script.submit(record_frame(script, groups), options=options | Submit.FENCE)
+    assert groups_by_frame(play(vulkan, script, None, {"frames": "0"}).rows) == {0: 7}
+
+
+def test_a_window_can_start_inside_a_submit_with_several_frames(vulkan):
+    script = Script()
+    for first in range(0, 30, 3):
+        with script.primary(ONE_TIME) as commands:
+            for frame in range(first, first + 3):
+                with commands.label("last"):
+                    commands.dispatch(frame + 1)
+        script.submit(commands)
+    rows = play(vulkan, script, None, {"frame_end": "label:last", "frames": "19-22"}).rows
+    assert groups_by_frame(rows) == {19: 20, 20: 21, 21: 22, 22: 23}
 
 
 @pytest.mark.parametrize("inserted", [False, True], ids=["scope", "inserted"])
@@ -92,6 +121,20 @@ def test_a_window_holds_exactly_its_frames(vulkan, detail, window, frames):
         script.submit(ahead[frame], old, options=Submit.PLAIN, wait_for=1)
     script.signal(1)
     assert_whole_frames(play(vulkan, script, detail, {"frames": window}).rows, frames)
+
+
+def test_a_window_is_whole_with_secondaries_that_are_recorded_ahead(vulkan):
+    script = Script()
+    secondaries = []
+    for frame in range(-1, 30):
+        with script.secondary(ONE_TIME) as ahead:
+            ahead.dispatch(frame + 2)
+        secondaries.append(ahead)
+        if frame >= 0:
+            with script.primary(ONE_TIME) as commands:
+                commands.execute(secondaries[frame])
+            script.submit(commands)
+    assert groups_by_frame(play(vulkan, script, None, {"frames": "20-21"}).rows) == {20: 21, 21: 22}
 
 
 @pytest.mark.parametrize("settings, most_frames", [({"paused": "on"}, 0), ({"frames": "100"}, 20)],
@@ -164,6 +207,20 @@ def test_start_and_stop(vulkan, detail, paused, commands, frames):
     assert_whole_frames(conversation.end(), frames)
 
 
+def test_one_long_recording_does_not_hold_up_a_later_start(vulkan):
+    script = Script()
+    conversation = Conversation(vulkan, script, {"paused": "on"})
+    slow = script.primary(ONE_TIME)
+    for frame in range(400):
+        if frame == 300:
+            slow.end()
+            script.submit(slow)
+            conversation.tell("start")
+        script.submit(record_frame(script, 1))
+    found = groups_by_frame(conversation.end())
+    assert min(found) <= 301 + 70 and found == dict.fromkeys(range(min(found), 401), 1)
+
+
 @each_detail
 def test_only_the_named_labels_are_sampled(vulkan, detail):
     script = Script()
@@ -218,6 +275,44 @@ def test_draw_share_reaches_every_pass_in_turn(vulkan, count, share):
     assert sum(turns.values()) == pytest.approx(count * share * frames, rel=0.1)
     in_frames = Counter(row.frame for row in rows.of("draw")[::2] + rows.of("dispatch"))
     assert max(in_frames.values()) <= count * share + 2, in_frames
+
+
+def test_draw_share_leaves_out_no_draw_of_a_buffer_that_is_recorded_once(vulkan):
+    """Its queries cannot take turns. An upload before it must not make it look short-lived."""
+    script = Script()
+    with script.primary() as upload:
+        upload.fill()
+    script.submit(upload)
+    script.free(upload)
+    with script.primary() as commands:
+        for part in range(1, 11):
+            with commands.render():
+                commands.draw(3 * part)
+    for _ in range(20):
+        script.submit(commands)
+    draws = play(vulkan, script, "draw", {"draw_share": 0.05}).rows.of("draw")
+    assert set(draws.column("ia_vertices")) == set(range(3, 33, 3))
+
+
+@pytest.mark.parametrize("in_secondary", [False, True], ids=["primary", "secondary"])
+def test_draw_share_rotates_in_plain_buffers_that_are_recorded_anew(vulkan, in_secondary):
+    script = Script()
+    primary = secondary = None
+    for _ in range(9):
+        primary = primary.again() if primary else script.primary()
+        if in_secondary:
+            secondary = secondary.again() if secondary else script.secondary()
+        for part in range(1, 9):
+            (secondary or primary).dispatch(part, ("blur", "sum")[part % 2])
+        if in_secondary:
+            secondary.end()
+            primary.execute(secondary)
+        primary.end()
+        script.submit(primary)
+    rows = play(vulkan, script, "draw", {"draw_share": 0.25}).rows
+    later = [row for row in rows.of("dispatch") if row.frame > 0]
+    assert Counter(row.frame for row in later) == dict.fromkeys(range(1, 9), 2)
+    assert {row.cs_invocations // 8 for row in later} == set(range(1, 9))
 
 
 def test_a_draw_share_of_zero_is_pass_detail(vulkan):

@@ -80,6 +80,11 @@ static void step_fill(struct player *player, struct line *line)
     kit_barrier(commands);
 }
 
+static void step_barrier(struct player *player, struct line *line)
+{
+    kit_barrier(player_buffer(player, line));
+}
+
 static void step_label(struct player *player, struct line *line)
 {
     kit_begin_label(player->kit, player_buffer(player, line), line->text);
@@ -162,6 +167,7 @@ const struct step command_steps[] = {
     {"draw_indirect", step_draw_indirect},
     {"dispatch", step_dispatch},
     {"fill", step_fill},
+    {"barrier", step_barrier},
     {"label", step_label},
     {"end_label", step_end_label},
     {"insert_label", step_insert_label},

@@ -11,7 +11,7 @@ enum submit_option {
     SUBMIT_VERSION2 = 1 << 0,
     SUBMIT_FENCE = 1 << 1,
     SUBMIT_DEVICE_GROUP = 1 << 2,
-    SUBMIT_BOUNDARY = 1 << 3,     /* on the last batch */
+    SUBMIT_BOUNDARY = 1 << 3,     /* on each batch */
     SUBMIT_BOUNDARY_END = 1 << 4, /* with the flag that ends the frame */
 };
 
@@ -21,7 +21,7 @@ struct submit {
     VkCommandBuffer buffers[PLAYER_NUMBERS_MAX];
     uint32_t firsts[BATCHES_MAX + 1]; /* of each batch, then the number of buffers */
     uint32_t batch_count;
-    const void *last_next;
+    const void *next;
 };
 
 const struct kit_queue *player_find_queue(const struct player *player, enum queue_role role)
@@ -65,7 +65,7 @@ static VkResult submit_version1(const struct player *player, const struct submit
         VkSubmitInfo *batch = &batches[i];
         *batch = (VkSubmitInfo){
             .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-            .pNext = i + 1 == submit->batch_count ? submit->last_next : NULL,
+            .pNext = submit->next,
             .waitSemaphoreCount = waits,
             .pWaitSemaphores = &player->timeline,
             .pWaitDstStageMask = &stage,
@@ -112,7 +112,7 @@ static VkResult submit_version2(const struct player *player, const struct submit
     for (uint32_t i = 0; i < submit->batch_count; i++) {
         batches[i] = (VkSubmitInfo2){
             .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO_2,
-            .pNext = i + 1 == submit->batch_count ? submit->last_next : NULL,
+            .pNext = submit->next,
             .waitSemaphoreInfoCount = i == 0 && submit->wait_for,
             .pWaitSemaphoreInfos = &wait,
             .commandBufferInfoCount = submit->firsts[i + 1] - submit->firsts[i],
@@ -144,7 +144,7 @@ static void step_submit(struct player *player, struct line *line)
         .flags = submit.options & SUBMIT_BOUNDARY_END ? VK_FRAME_BOUNDARY_FRAME_END_BIT_EXT : 0,
         .frameID = 1,
     };
-    submit.last_next = submit.options & SUBMIT_BOUNDARY ? &boundary : NULL;
+    submit.next = submit.options & SUBMIT_BOUNDARY ? &boundary : NULL;
 #endif
     VkFence fence = submit.options & SUBMIT_FENCE ? player->fence : VK_NULL_HANDLE;
     if (submit.options & SUBMIT_VERSION2)
