@@ -201,6 +201,7 @@ static bool read_capture(struct summary *summary, const char *path,
 {
     struct scope_options scopes = options->scopes;
     scopes.definitions = NULL;
+    scopes.without_derived = !options->on_frame;
     scopes.path_limit = BUILDER_PATHS_MAX;
     struct input input;
     if (!input_open(&input, path, &scopes))

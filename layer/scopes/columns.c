@@ -153,6 +153,8 @@ bool columns_init(struct columns *columns, struct capture_file *file,
         ready = add_columns(columns, file->catalog, uses);
     }
     memory_free(uses);
+    if (options->without_derived)
+        columns->derived.count = 0;
     if (!ready)
         return capture_fail_memory(error);
     return columns->count <= COLUMNS_MAX ||

@@ -29,6 +29,7 @@ struct scope_options {
     /* Also give, as columns that are not shown, each derived counter whose inputs were collected.
      */
     bool all_derived;
+    bool without_derived; /* leave derived columns absent: the caller merges their inputs */
     bool follow;         /* wait for more at the end of a capture that is still being written */
     uint32_t path_limit; /* paths that get an id; 0 is SCOPE_PATHS_DEFAULT */
     uint32_t part_limit; /* scopes in a part of a frame; 0 chooses by the number of columns */
