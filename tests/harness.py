@@ -142,7 +142,7 @@ class Row(dict):
     def parse(cls, column, cell):
         if column == "flags":
             return set(cell.split("|")) - {""}
-        if re.fullmatch(r"-?\d+", cell) and column not in cls.TEXT_COLUMNS[1:]:
+        if cell.removeprefix("-").isdecimal() and column not in cls.TEXT_COLUMNS[1:]:
             return int(cell)
         if column in cls.TEXT_COLUMNS:
             return cell
