@@ -111,6 +111,15 @@ static bool lay_out(struct queue *queue, struct execution *execution)
            ring_take(&queue->ring, execution->words + 1, &execution->results);
 }
 
+/* After a failed begin or end, drivers and validation do not agree on a buffer's state. */
+static void discard_latest_seam(const struct queue *queue, struct execution *execution)
+{
+    const struct device *device = queue->family->device;
+    VkCommandBuffer *seam = &execution->seams.items[--execution->seams_used];
+    device->vk.FreeCommandBuffers(device->handle, queue->seam_pool, 1, seam);
+    *seam = execution->seams.items[--execution->seams.count];
+}
+
 static VkCommandBuffer begin_seam(struct queue *queue, struct execution *execution)
 {
     struct device *device = queue->family->device;
@@ -130,7 +139,10 @@ static VkCommandBuffer begin_seam(struct queue *queue, struct execution *executi
         .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
         .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT,
     };
-    return device->vk.BeginCommandBuffer(seam, &begin) == VK_SUCCESS ? seam : NULL;
+    if (device->vk.BeginCommandBuffer(seam, &begin) == VK_SUCCESS)
+        return seam;
+    discard_latest_seam(queue, execution);
+    return NULL;
 }
 
 static void reset_slots(struct recording *recording, VkCommandBuffer seam)
@@ -233,8 +245,10 @@ bool seams_record(struct queue *queue, struct execution *execution, struct inser
                 record_after(execution, seam, step, step == last);
             else
                 record_before(execution, seam, step, step == first);
-            if (device->vk.EndCommandBuffer(seam) != VK_SUCCESS)
+            if (device->vk.EndCommandBuffer(seam) != VK_SUCCESS) {
+                discard_latest_seam(queue, execution);
                 return false;
+            }
             insertions_add(insertions, step->batch, step->position + after, seam);
         }
     }

@@ -15,8 +15,6 @@ EVERYTHING = {"detail": "draw", "counters": "time,statistics,occlusion,hw_shim_d
               "output": "round.tally"}
 # Validation takes work to be pending for ever if its submit fails or its device is lost.
 SHIM_RULES_ONLY = {"validation": False}
-# A failed end leaves a buffer invalid, so it may begin again. Validation sees it still recording.
-BEGIN_AFTER_FAILED_END = {"VUID-vkBeginCommandBuffer-commandBuffer-00049"}
 FOREVER = 10**9
 OUT_OF_DEVICE_MEMORY, DEVICE_LOST = "-2", "-4"
 # The work of each scope of the scene "all-paths". Those named by kind may be any of several.
@@ -61,8 +59,7 @@ def test_each_vulkan_call_of_the_layer_fails_in_turn(vulkan, count):
     calls = counted.totals[0]["failable_calls"]
     assert calls > 20
     run = simulate(vulkan, f"failing-calls {calls} {count}", EVERYTHING, validation=count == 1,
-                   allow_validation=True, **TWO_FAMILIES)
-    assert run.validation_ids <= BEGIN_AFTER_FAILED_END, run.describe("fails validation")
+                   **TWO_FAMILIES)
     # How much the layer can use again depends on its worker's pace, so the last few may not occur.
     assert all(device["failed_calls"] for device in run.totals[:calls // 2])
     assert [device["submits"] for device in run.totals] == [5] * calls
@@ -73,8 +70,7 @@ def test_each_vulkan_call_of_the_layer_fails_in_turn(vulkan, count):
     "vkCreateQueryPool", "vkAllocateMemory", "vkCreateCommandPool", "vkEndCommandBuffer",
     "vkCreateFence"])
 def test_a_call_that_always_fails_gives_one_line(vulkan, call):
-    run = simulate(vulkan, "frames 10", shim={"fail": f"{call}:1:{FOREVER}"},
-                   validation=call != "vkEndCommandBuffer")
+    run = simulate(vulkan, "frames 10", shim={"fail": f"{call}:1:{FOREVER}"})
     assert run.totals[0]["submits"] == 10
     assert len(run.warnings) == 1, run.stderr
     assert_nothing_wrong(run)
