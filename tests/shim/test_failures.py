@@ -123,6 +123,17 @@ def test_a_submit_that_fails_without_the_layers_additions_fails_for_the_program(
     assert_nothing_wrong(run)
 
 
+@pytest.mark.parametrize("frame", [0, 1])
+def test_a_failed_submit_leaves_no_label_and_takes_no_frame(vulkan, frame):
+    run = simulate(vulkan, "retrying", shim={"fail": f"vkQueueSubmit:{frame + 1}:2"},
+                   **SHIM_RULES_ONLY)
+    assert run.stdout == f"frame {frame} failed\n"
+    assert [(row.frame, row.path, row.gpu_time_ns) for row in run.rows.of(name="span")] == [
+        (0, "span", 500), (1, "span", 500)]
+    assert run.rows.of("frame").column("cs_invocations") == [40] * 3
+    assert run.rows.one(name="physics", frame=2).path == "commands/physics"
+
+
 @pytest.mark.threaded
 @pytest.mark.parametrize("fence", ["", "no-fence"])
 @pytest.mark.parametrize("traits", ["", "lost-fences-signal"])

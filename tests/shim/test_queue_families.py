@@ -82,6 +82,23 @@ def test_threads_feed_a_queue_each(vulkan):
     assert len(set(rows.of("command_buffer").column("queue"))) == 4
 
 
+@pytest.mark.parametrize("family, work", [("transfer", (0, 0, 64)), ("compute", (0, 5, 64))])
+def test_a_buffer_is_resubmitted_while_the_rest_of_its_call_waits(vulkan, family, work):
+    run = simulate(vulkan, "half-finished-call", families=f"graphics,{family}")
+    assert len(run.rows.of("command_buffer")) == 3 and not run.warnings
+    for buffer in run.rows.of("command_buffer"):
+        assert_measures(buffer, work)
+    assert run.rows.of(name="upload").column("gpu_time_ns") == [6400] * 3
+
+
+def test_a_semaphore_signals_only_after_the_seams(vulkan):
+    """Else the program could submit again, and reset the slots, before they are read."""
+    early_signals = [
+        simulate(vulkan, "half-finished-call", families="graphics,compute", layer=layer)
+        .totals[0]["early_signals"] for layer in (False, True)]
+    assert early_signals == [1, 0]
+
+
 def test_a_family_without_timestamps_still_counts(vulkan):
     rows = simulate(vulkan, "every-queue 1", families="graphics,compute:1:0,transfer:1:0").rows
     assert_measures(rows.one(name="family 0 queue 0"), FRAME_WORK)

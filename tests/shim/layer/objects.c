@@ -107,6 +107,7 @@ void device_report(struct device *device)
     PRINT_TOTAL(query_commands);
     PRINT_TOTAL(host_reads);
     PRINT_TOTAL(unpublished_copies);
+    PRINT_TOTAL(early_signals);
     PRINT_TOTAL(calibrations);
     PRINT_TOTAL(wraps_in_work);
     PRINT_TOTAL(lock_requests);

@@ -16,7 +16,7 @@ struct semaphore_use {
 
 struct job {
     struct job *next;
-    bool is_protected;
+    bool is_protected, signals_early;
     uint32_t wait_count, signal_count, buffer_count;
     struct semaphore_use *waits, *signals;
     VkCommandBuffer *buffers;
@@ -135,6 +135,7 @@ static void job_execute(struct device *device, const struct job *job)
     host_sleep_until(clock_host_ns(device));
     pthread_mutex_lock(&shim_lock);
     device->totals.unpublished_copies += execution.copy_unpublished;
+    device->totals.early_signals += job->signals_early;
 }
 
 static void run_first_job(struct device *device, struct queue *queue)
@@ -304,6 +305,7 @@ static struct job *job_from_batch2(const VkSubmitInfo2 *batch)
     for (uint32_t i = 0; i < job->signal_count; i++) {
         const VkSemaphoreSubmitInfo *signal = &batch->pSignalSemaphoreInfos[i];
         job->signals[i] = (struct semaphore_use){signal->semaphore, signal->value};
+        job->signals_early |= signal->stageMask != VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT;
     }
     return job;
 }

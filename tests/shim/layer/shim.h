@@ -129,6 +129,7 @@ struct totals {
     uint64_t query_commands;     /* timestamps and begun queries, executed */
     uint64_t host_reads;         /* calls of vkGetQueryPoolResults */
     uint64_t unpublished_copies; /* submits whose last copy had no barrier to the host */
+    uint64_t early_signals;      /* semaphores that may signal before their batch has finished */
     uint64_t calibrations;
     uint64_t wraps_in_work;
     uint64_t lock_requests;

@@ -134,6 +134,49 @@ static void overtaking(void)
     stage_destroy(&stage);
 }
 
+/*
+ * On the second queue, one call with two batches. The first signals, and its buffer is submitted
+ * again while the second still waits, so the call's fence cannot have signalled.
+ */
+static void half_finished_call(void)
+{
+    struct kit *kit = kit_create(
+        &(struct kit_options){.all_families = true, .needs = KIT_TIMELINE | KIT_SYNCHRONIZATION2});
+    struct stage stage = stage_create(kit);
+    const struct kit_queue *queue = &kit->queues[1];
+    VkCommandBufferSubmitInfo buffers[2];
+    VkSemaphoreSubmitInfo semaphores[2];
+    VkSubmitInfo2 batches[2];
+    for (size_t i = 0; i < 2; i++) {
+        buffers[i] =
+            (VkCommandBufferSubmitInfo){.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
+                                        .commandBuffer = record_for_queue(&stage, queue, 0)};
+        semaphores[i] = (VkSemaphoreSubmitInfo){.sType = VK_STRUCTURE_TYPE_SEMAPHORE_SUBMIT_INFO,
+                                                .semaphore = kit_timeline(kit),
+                                                .value = 1,
+                                                .stageMask = VK_PIPELINE_STAGE_2_TRANSFER_BIT};
+        batches[i] = (VkSubmitInfo2){.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO_2,
+                                     .commandBufferInfoCount = 1,
+                                     .pCommandBufferInfos = &buffers[i],
+                                     .signalSemaphoreInfoCount = i == 0,
+                                     .pSignalSemaphoreInfos = &semaphores[i],
+                                     .waitSemaphoreInfoCount = i == 1,
+                                     .pWaitSemaphoreInfos = &semaphores[i]};
+    }
+    KIT_CHECK(vkQueueSubmit2(queue->handle, 2, batches, VK_NULL_HANDLE));
+    VkSemaphoreWaitInfo wait = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
+                                .semaphoreCount = 1,
+                                .pSemaphores = &semaphores[0].semaphore,
+                                .pValues = &semaphores[0].value};
+    KIT_CHECK(vkWaitSemaphores(kit->device, &wait, UINT64_MAX));
+    kit_submit(queue->handle, 1, &buffers[0].commandBuffer, VK_NULL_HANDLE);
+    VkSemaphoreSignalInfo signal = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO,
+                                    .semaphore = semaphores[1].semaphore,
+                                    .value = 1};
+    KIT_CHECK(vkSignalSemaphore(kit->device, &signal));
+    stage_destroy(&stage);
+}
+
 /* One simultaneous-use dispatch, pending three times on each of two queues. */
 static void shared_buffer(void)
 {
@@ -289,6 +332,7 @@ const struct kit_scene device_scenes[] = {
     {"every-queue", every_queue},
     {"queue-threads", queue_threads},
     {"overtaking", overtaking},
+    {"half-finished-call", half_finished_call},
     {"shared-buffer", shared_buffer},
     {"protected-queue", protected_queue},
     {"device-group", device_group},

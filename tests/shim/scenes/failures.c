@@ -125,7 +125,34 @@ static void unchecked(void)
     stage_destroy(&stage);
 }
 
+/* Three frames; the label "span" holds the first two. A submit that fails is tried again. */
+static void retrying(void)
+{
+    struct stage stage = stage_create(kit_create(NULL));
+    for (int frame = 0; frame < 3; frame++) {
+        VkCommandBuffer commands = kit_primary(stage.kit, 0);
+        if (frame == 0)
+            kit_begin_label(stage.kit, commands, "span");
+        stage_record_dispatch(&stage, commands);
+        if (frame == 1)
+            kit_end_label(stage.kit, commands);
+        kit_end(commands);
+        VkSubmitInfo batch = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                              .commandBufferCount = 1,
+                              .pCommandBuffers = &commands};
+        while (vkQueueSubmit(stage.kit->queue, 1, &batch, VK_NULL_HANDLE) != VK_SUCCESS)
+            printf("frame %d failed\n", frame);
+        KIT_CHECK(vkQueueWaitIdle(stage.kit->queue));
+    }
+    stage_destroy(&stage);
+}
+
 const struct kit_scene failure_scenes[] = {
-    {"all-paths", all_paths}, {"failing-calls", failing_calls}, {"failing-heap", failing_heap},
-    {"no-thread", no_thread}, {"unchecked", unchecked},         {0},
+    {"all-paths", all_paths},
+    {"failing-calls", failing_calls},
+    {"failing-heap", failing_heap},
+    {"no-thread", no_thread},
+    {"unchecked", unchecked},
+    {"retrying", retrying},
+    {0},
 };
