@@ -36,7 +36,7 @@ def test_ticks_are_scaled_by_the_period(vulkan):
     (32, 1, ""), (36, INTEL_PERIOD, ""), (32, INTEL_PERIOD, "no-calibration")])
 def test_the_counter_wraps_inside_a_draw(vulkan, bits, period, traits):
     # The GPU idles until the wrap in its third submit. A busy machine may get there too late.
-    for delay_ms in (400, 2000, 10000):
+    for delay_ms in (400, 1200, 3000):
         run = simulate(vulkan, "frames 5", {"detail": "draw"}, families=f"graphics:1:{bits}",
                        traits=traits, shim={"period_ps": round(period * 1000), "wrap_in_submit": 3,
                                             "wrap_after_ms": delay_ms})
