@@ -16,6 +16,9 @@ PLAYER = harness.BUILD / "tests/apps/player"
 SCENES = harness.BUILD / "tests/apps/scenes"
 SKIPPED = 77
 ALL_COUNTERS = "time,statistics,occlusion"
+# Validation 1.3.239 can lose its way, and say so, if one thread finds a fence signalled while the
+# vkSignalSemaphore that let the work run has not returned on another. Such a run is repeated.
+VALIDATION_RACE = "UNASSIGNED-VkSemaphore-state-timeout"
 
 each_detail = pytest.mark.parametrize("detail", ["pass", "draw"])
 
@@ -39,8 +42,11 @@ def finish(run, allow_validation=False, warnings=0):
 def run_program(vulkan, command, settings, text="", allow_validation=False, warnings=0, **options):
     with tempfile.TemporaryFile("w+") as given:
         given.write(text)
-        given.seek(0)
-        run = vulkan.start(command, settings, popen={"stdin": given}, **options)
+        for _ in range(3):
+            given.seek(0)
+            run = vulkan.start(command, settings, popen={"stdin": given}, **options)
+            if VALIDATION_RACE not in run.wait(None, allow_validation=True).validation_ids:
+                break
     return finish(run, allow_validation, warnings)
 
 

@@ -92,3 +92,12 @@ def test_transform_feedback_and_indexed_queries(vulkan, detail):
     if detail == "draw":
         assert run.rows.of("draw").column("ia_vertices") == [30, 60, 90, None, 3]
         assert run.rows.of("draw")[2].name == "vkCmdDrawIndirectByteCountEXT"
+
+
+@each_detail
+def test_a_query_that_a_secondary_inherits(vulkan, detail):
+    run = scene(vulkan, "inherited_query", detail)
+    assert run.stdout == "30\n"
+    under, free = run.rows.of("render_pass")
+    assert (under.ia_vertices, free.ia_vertices) == (None, 60)
+    assert "program_query" in under.flags and None not in run.rows.column("gpu_time_ns")

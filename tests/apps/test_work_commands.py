@@ -145,8 +145,17 @@ def test_ray_tracing_and_builds(vulkan, detail):
 @each_detail
 def test_shader_objects(vulkan, detail):
     rows = scene(vulkan, "shader_objects", detail).rows
-    assert [(row.pipeline, row.cs_invocations) for row in rows if row.pipeline] == [
+    assert [(row.pipeline, row.cs_invocations) for row in rows if row.dispatches == 1] == [
         ("compute", 40), ("wide", 48), ("compute", 16)]
+    assert rows.one("render_pass").ia_vertices == 90
+    if detail == "draw":
+        assert [(row.pipeline, row.ia_vertices) for row in rows.of("draw")] == [
+            ("corner", 30), ("plain", 60)]
+
+
+@each_detail
+def test_a_newer_command_that_only_sets_state_costs_nothing(vulkan, detail):
+    assert scene(vulkan, "newer_state", detail).rows.one("render_pass").ia_vertices == 30
 
 
 @each_detail

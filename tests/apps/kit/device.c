@@ -90,7 +90,7 @@ static void require_support(struct kit *kit, const struct kit_options *options)
     memcpy(wanted, &options->features, sizeof(wanted));
     for (size_t i = 0; i < KIT_COUNT(offered); i++) {
         if (wanted[i] && !offered[i])
-            kit_skip(kit, "a core feature of this scene");
+            kit_skip(kit, "a core feature that this scene needs");
     }
 }
 

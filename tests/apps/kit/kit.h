@@ -174,7 +174,7 @@ struct kit_pass_options {
 struct kit_pass {
     struct kit_pass_options options; /* with the defaults filled in */
     uint32_t view_mask;
-    unsigned inherited_how; /* the enum kit_begin that kit_begin_secondary() declares */
+    unsigned inherited_how;     /* the enum kit_begin that kit_begin_secondary() declares */
     VkImage image, depth_image; /* in the GENERAL layout after a pass */
     VkImageView view, depth_view;
     VkRenderPass render_pass;

@@ -5,14 +5,12 @@
 
 #define INDICES 300
 
-static void bind_indices(struct kit *kit, VkCommandBuffer commands)
+static VkBuffer create_indices(struct kit *kit)
 {
     uint32_t indices[INDICES];
     for (uint32_t i = 0; i < INDICES; i++)
         indices[i] = i;
-    VkBuffer buffer =
-        scene_buffer(kit, VK_BUFFER_USAGE_INDEX_BUFFER_BIT, indices, sizeof(indices)).handle;
-    vkCmdBindIndexBuffer(commands, buffer, 0, VK_INDEX_TYPE_UINT32);
+    return scene_buffer(kit, VK_BUFFER_USAGE_INDEX_BUFFER_BIT, indices, sizeof(indices)).handle;
 }
 
 static VkBuffer arguments(struct kit *kit, const void *data, size_t size)
@@ -60,7 +58,7 @@ static void draws(void)
     struct kit_pass pass = kit_pass(kit, NULL);
     VkPipeline pipeline = kit_pipeline(kit, &pass, &(struct kit_pipeline_options){.name = "plain"});
     VkCommandBuffer commands = kit_primary(kit, 0);
-    bind_indices(kit, commands);
+    vkCmdBindIndexBuffer(commands, create_indices(kit), 0, VK_INDEX_TYPE_UINT32);
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
 
     kit_begin_pass(commands, &pass, 0);
@@ -177,6 +175,76 @@ static void end_rendering2(void)
 #endif
 }
 
+/* An indexed draw of 30 vertices after a state command of Vulkan 1.4. */
+static void newer_state(void)
+{
+#ifdef VK_VERSION_1_4
+    VkPhysicalDeviceVulkan14Features features = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_4_FEATURES,
+        .maintenance5 = VK_TRUE,
+    };
+    struct kit *kit = kit_create(
+        &(struct kit_options){.api_version = VK_API_VERSION_1_4, .device_next = &features});
+    struct kit_pass pass = kit_pass(kit, NULL);
+    VkCommandBuffer commands = kit_primary(kit, 0);
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, kit_pipeline(kit, &pass, NULL));
+    KIT_PROC(kit, vkCmdBindIndexBuffer2)
+    (commands, create_indices(kit), 0, VK_WHOLE_SIZE, VK_INDEX_TYPE_UINT32);
+    kit_begin_pass(commands, &pass, 0);
+    vkCmdDrawIndexed(commands, 30, 1, 0, 0, 0);
+    kit_end_pass(commands, &pass);
+    kit_end_and_run(kit, commands);
+    kit_destroy(kit);
+#else
+    kit_skip_headers();
+#endif
+}
+
+/* A secondary with a draw of 30 vertices runs under the primary's statistics query, which the
+ * program prints. Then a pass with 60 vertices. */
+static void inherited_query(void)
+{
+    struct kit *kit = kit_create(&(struct kit_options){
+        .features = {.inheritedQueries = VK_TRUE, .pipelineStatisticsQuery = VK_TRUE},
+    });
+    struct kit_pass pass = kit_pass(kit, NULL);
+    VkPipeline pipeline = kit_pipeline(kit, &pass, NULL);
+    VkCommandBufferInheritanceInfo inheritance = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO,
+        .renderPass = pass.render_pass,
+        .pipelineStatistics = VK_QUERY_PIPELINE_STATISTIC_INPUT_ASSEMBLY_VERTICES_BIT,
+    };
+    VkCommandBufferBeginInfo begin = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+        .flags = VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT,
+        .pInheritanceInfo = &inheritance,
+    };
+    VkCommandBuffer secondary =
+        kit_command_buffer(kit, kit->queues[0].pool, VK_COMMAND_BUFFER_LEVEL_SECONDARY);
+    KIT_CHECK(vkBeginCommandBuffer(secondary, &begin));
+    kit_draw(secondary, pipeline, 30);
+    kit_end(secondary);
+
+    VkQueryPool pool =
+        kit_query_pool(kit, VK_QUERY_TYPE_PIPELINE_STATISTICS, 1, inheritance.pipelineStatistics);
+    VkCommandBuffer commands = kit_primary(kit, 0);
+    vkCmdResetQueryPool(commands, pool, 0, 1);
+    vkCmdBeginQuery(commands, pool, 0, 0);
+    kit_begin_pass(commands, &pass, KIT_SECONDARIES);
+    vkCmdExecuteCommands(commands, 1, &secondary);
+    kit_end_pass(commands, &pass);
+    vkCmdEndQuery(commands, pool, 0);
+    kit_begin_pass(commands, &pass, 0);
+    kit_draw(commands, pipeline, 60);
+    kit_end_pass(commands, &pass);
+    kit_end_and_run(kit, commands);
+
+    uint32_t vertices;
+    KIT_CHECK(vkGetQueryPoolResults(kit->device, pool, 0, 1, 4, &vertices, 4, 0));
+    printf("%u\n", vertices);
+    kit_destroy(kit);
+}
+
 /* A dispatch of 5 groups in a primary whose begin info has what only secondaries may use. */
 static void ignored_inheritance(void)
 {
@@ -234,6 +302,8 @@ const struct kit_scene command_scenes[] = {
     {"dispatches", dispatches},
     {"aliases", aliases},
     {"end_rendering2", end_rendering2},
+    {"newer_state", newer_state},
+    {"inherited_query", inherited_query},
     {"ignored_inheritance", ignored_inheritance},
     {"debug_markers", debug_markers},
     {0},

@@ -11,7 +11,6 @@
 #include "pair.task.h"
 #include "plain.vert.h"
 #include "triangle.mesh.h"
-#include "wide.comp.h"
 
 #define STAGE(kit, bit, code) kit_stage((kit), VK_SHADER_STAGE_##bit, (code), sizeof(code))
 
@@ -151,48 +150,9 @@ static void transform_feedback(void)
     kit_destroy(kit);
 }
 
-/* 5 groups of 8 by a pipeline, 3 groups of 16 by the shader object "wide", 2 by the pipeline. */
-static void shader_objects(void)
-{
-#ifdef VK_EXT_shader_object
-    VkPhysicalDeviceShaderObjectFeaturesEXT features = {
-        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_FEATURES_EXT,
-        .shaderObject = VK_TRUE,
-    };
-    struct kit *kit = kit_create(&(struct kit_options){
-        .extensions = KIT_NAMES("VK_EXT_shader_object"),
-        .device_next = &features,
-    });
-    VkShaderCreateInfoEXT info = {
-        .sType = VK_STRUCTURE_TYPE_SHADER_CREATE_INFO_EXT,
-        .stage = VK_SHADER_STAGE_COMPUTE_BIT,
-        .codeType = VK_SHADER_CODE_TYPE_SPIRV_EXT,
-        .codeSize = sizeof(wide_comp),
-        .pCode = wide_comp,
-        .pName = "main",
-    };
-    VkShaderEXT shader;
-    KIT_CHECK(KIT_PROC(kit, vkCreateShadersEXT)(kit->device, 1, &info, NULL, &shader));
-    kit_name(kit, VK_OBJECT_TYPE_SHADER_EXT, (uint64_t)shader, "wide");
-
-    VkPipeline pipeline = kit_compute_pipeline(kit, "compute");
-    VkCommandBuffer commands = kit_primary(kit, 0);
-    kit_dispatch(commands, pipeline, 5);
-    KIT_PROC(kit, vkCmdBindShadersEXT)(commands, 1, &info.stage, &shader);
-    kit_dispatch(commands, VK_NULL_HANDLE, 3);
-    kit_dispatch(commands, pipeline, 2);
-    kit_end_and_run(kit, commands);
-    KIT_PROC(kit, vkDestroyShaderEXT)(kit->device, shader, NULL);
-    kit_destroy(kit);
-#else
-    kit_skip_headers();
-#endif
-}
-
 const struct kit_scene shader_scenes[] = {
     {"geometry_and_tessellation", geometry_and_tessellation},
     {"mesh", mesh},
     {"transform_feedback", transform_feedback},
-    {"shader_objects", shader_objects},
     {0},
 };
