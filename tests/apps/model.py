@@ -156,9 +156,11 @@ class Model:
         reasons = set()
         in_pass = recording.secondary and recording.target
         if recording.usage & SIMULTANEOUS:
-            # One that begins by resuming could recur within one chain of passes.
-            if in_pass or "queues" in self._script.features or self._suspended:
+            if in_pass or "queues" in self._script.features:
                 reasons.add("simultaneous_use")
+            # One that begins by resuming could recur within one chain of passes.
+            if self._suspended:
+                reasons |= {"simultaneous_use", "suspended"}
         if in_pass and "nested" in self._script.features:
             reasons.add("nested")
         return reasons

@@ -130,14 +130,14 @@ const struct kit_pass *player_pass(const struct player *player, struct line *lin
 /* Without a pass it is a compute pipeline. */
 static void step_pipeline(struct player *player, struct line *line)
 {
+    struct kit *kit = player->kit;
     VkPipeline *pipeline = &player->pipelines[line_below(line, PLAYER_OBJECTS_MAX)];
     const struct kit_pass *pass = player_pass(player, line);
     struct kit_pipeline_options options = {.name = line->text};
     options.subpass = line_unsigned(line);
     options.cover = line_unsigned(line);
     options.loops = line_unsigned(line) ? KIT_HEAVY_LOOPS : 0;
-    *pipeline = pass ? kit_pipeline(player->kit, pass, &options)
-                     : kit_compute_pipeline(player->kit, line->text);
+    *pipeline = pass ? kit_pipeline(kit, pass, &options) : kit_compute_pipeline(kit, line->text);
 }
 
 static void step_name_pipeline(struct player *player, struct line *line)
