@@ -7,7 +7,7 @@ import pytest
 import harness
 from standard_frame import FRAME_WORK, WORK, assert_frames, simulate
 
-ADDITIVE = ["hw_shim_vertices", "hw_shim_draws", "hw_shim_groups", "hw_shim_bytes", "hw_shim_balance"]
+ADDITIVE = [f"hw_shim_{name}" for name in ("vertices", "draws", "groups", "bytes", "balance")]
 DRAWS = {"main": 2, "props": 1, "commands": 2}
 
 
@@ -153,6 +153,9 @@ def test_when_the_counters_are_taken_the_rest_is_still_measured(vulkan, scene, t
     run = count(vulkan, scene, ["hw_shim_draws", "occlusion"], traits=traits)
     assert run.rows.of(name="main").column("draws") == [2] * 2
     assert "samples_passed" in run.rows[0]
+    if "own-counters" in scene:
+        assert run.rows.of(name="main").column("gpu_time_ns") == [None] * 2
+        assert all("program_query" in row.flags for row in run.rows.of(name="main"))
     assert run.rows.of("command_buffer").column("gpu_time_ns") == [69900] * 2
     assert all(row.get("hw_shim_draws") is None for row in run.rows)
     assert len(run.warnings) == 1 and "unknown" not in run.warnings[0], run.stderr

@@ -160,7 +160,7 @@ def test_a_device_of_two_gpus_is_passed_through(vulkan, tmp_path):
     run = simulate(vulkan, "device-group", traits="device-group",
                    env={"VK_ICD_FILENAMES": f"{driver}:{tmp_path}/twin.json"})
     assert (run.totals[0]["submits"], run.totals[0]["query_commands"]) == (2, 0)
-    assert len(run.warnings) == 1 and "GPUs" in run.warnings[0]
+    assert len(run.warnings) == 1 and "GPUs" in run.warnings[0] and not run.captures
 
 
 def test_an_inherited_query_is_left_to_the_program(vulkan):
