@@ -308,7 +308,7 @@ class Vulkan:
         if names:
             variables["VK_INSTANCE_LAYERS"] = ":".join(names)
             variables["VK_LAYER_PATH"] = ":".join(map(str, folders))
-        if VALIDATION in names and STACK == "current":
+        if VALIDATION in names and '"api_version": "1.3.' not in find_layer(VALIDATION):
             variables["VK_KHRONOS_VALIDATION_VALIDATE_SYNC"] = "1"
         elif VALIDATION in names:
             variables["VK_LAYER_ENABLES"] = (
