@@ -31,6 +31,7 @@ generated = custom_target(
 subdir('hooks')
 subdir('record')
 subdir('collect')
+subdir('api')
 
 layer_library = shared_library(
   'VkLayer_vktally', generated, layer_sources,

@@ -131,7 +131,7 @@ typedef struct vktally_session {
 
 /*
  * vktally_pass_attach() and the calls that begin, end, find and enable tags may be made on any
- * number of threads at once. Reading may overlap them. Any other call must overlap none at all.
+ * number of threads at once, while one more thread reads. Any other call must overlap none at all.
  */
 typedef struct vktally_collector {
     const struct vktally_functions *functions;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "layer/api/api.h"
 #include "layer/capture/writer.h"
 #include "layer/collect/capture_file.h"
 #include "layer/collect/queue.h"
@@ -33,6 +34,8 @@ static void collect_oldest(struct collector *collector, struct queue *queue, uin
     struct timeline_span span;
     timeline_begin_span(&collector->timeline, queue->family->timestamp_bits, earliest, now, &span);
     walk_execution(&collector->walk, queue, execution, &span);
+    if (execution->has_samples)
+        api_collect(collector->device, execution, &collector->walk);
 
     if (execution->captured) {
         capture_writer_record(collector->writer, &execution->record);

@@ -1,5 +1,6 @@
 #include "layer/collect/queue.h"
 
+#include "layer/api/api.h"
 #include "layer/collect/host_read.h"
 #include "layer/collect/label_stacks.h"
 #include "layer/hooks/device.h"
@@ -25,6 +26,9 @@ void queue_init(struct queue *queue, struct family *family, uint32_t index,
 
 void execution_clear(struct execution *execution)
 {
+    api_submission_cancel(execution->submission);
+    execution->submission = NULL;
+    execution->has_samples = false;
     for (size_t i = 0; i < execution->steps.count; i++)
         recording_release(execution->steps.items[i].recording);
     execution->steps.count = 0;

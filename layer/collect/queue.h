@@ -27,6 +27,8 @@ struct execution {
     struct execution *next;
     struct record record;
     bool captured;
+    bool has_samples;
+    struct submission *submission; /* the API's, until it is collected; or NULL */
     /* The seams' timestamps, whose results come first, and the edges of labels that precede the
      * steps. */
     struct recording *own;

@@ -15,7 +15,7 @@ static bool repeats_since(const struct step *first, const struct step *step)
 void seams_place(struct step *steps, size_t count)
 {
     const struct step *opener = steps;
-    bool suspended = false;
+    bool suspended = false, borrowed = false;
     for (struct step *step = steps; step < steps + count; step++) {
         const struct recording *recording = step->recording;
         /* A batch's edges are never in a gap (VUID-VkSubmitInfo-pCommandBuffers-06014), and no seam
@@ -25,7 +25,9 @@ void seams_place(struct step *steps, size_t count)
         step->follows_gap = suspended && (!recording->has_action || recording->starts_resuming);
         if (recording->has_action)
             suspended = recording->ends_suspended;
-        step->opens = step->position == 0 || repeats_since(opener, step);
+        step->opens =
+            step->position == 0 || repeats_since(opener, step) || (borrowed && !step->follows_gap);
+        borrowed = recording->borrows || (borrowed && !step->opens);
         if (step->opens)
             opener = step;
         if (step != steps)

@@ -1,5 +1,6 @@
 #include "layer/collect/submit.h"
 
+#include "layer/api/api.h"
 #include "layer/collect/host_read.h"
 #include "layer/collect/label_stacks.h"
 #include "layer/collect/seams.h"
@@ -226,6 +227,16 @@ static void roll_back(struct call *call)
     }
 }
 
+static void announce_samples(const struct call *call)
+{
+    struct submission *submission =
+        api_submission_create(call->queue, call->steps, call->step_count, call->execution != NULL);
+    if (call->execution) {
+        call->execution->has_samples = true;
+        call->execution->submission = submission;
+    }
+}
+
 VkResult submit_batches(struct queue *queue, VkQueue handle, const struct batches *batches,
                         VkFence fence)
 {
@@ -240,6 +251,9 @@ VkResult submit_batches(struct queue *queue, VkQueue handle, const struct batche
     }
     if (counts)
         count_call(&call);
+
+    if (call.has_samples)
+        announce_samples(&call);
 
     /* A command buffer must not run without its resets. */
     VkResult result =

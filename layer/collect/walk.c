@@ -324,6 +324,9 @@ void walk_execution(struct walk *walk, struct queue *queue, struct execution *ex
         .span = span,
         .shown_kinds = kinds_to_show(device->settings),
     };
+    /* The API's formulas need the render area. It takes these out again. */
+    if (execution->has_samples)
+        w.shown_kinds |= 1U << SCOPE_RENDER_PASS | 1U << SCOPE_SUBPASS;
     if (execution->on_gpu) {
         w.copied = execution->results.chunk ? ring_read(&queue->ring, &execution->results) : NULL;
         w.host_read = execution->host_results ? host_read_finish(execution->host_results) : NULL;

@@ -58,6 +58,7 @@ struct device {
     struct map queues_by_handle;
     struct frames frames;
     struct collector collector;
+    struct api_device *api; /* NULL until the program opens the device through the C API */
 
     struct {
         _Atomic uint64_t submits, submit_cpu_ns, device_bytes, query_slots, dropped_samples;

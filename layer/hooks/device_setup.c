@@ -1,5 +1,6 @@
 #include "layer/hooks/device_setup.h"
 
+#include "layer/api/api.h"
 #include "layer/collect/queue.h"
 #include "layer/record/command_pool.h"
 #include "layer/util/os.h"
@@ -172,6 +173,7 @@ void device_tear_down(struct device *device)
     if (device->holds_profiling_lock)
         device->vk.ReleaseProfilingLockKHR(device->handle);
 
+    api_device_finish(device);
     frames_finish(&device->frames);
     plan_destroy(device->plan);
     selection_destroy(device->selection);

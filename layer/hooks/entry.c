@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "layer/api/api.h"
 #include "layer/hooks/device.h"
 #include "layer/hooks/hooks.h"
 #include "layer/util/memory.h"
@@ -43,6 +44,8 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_address(VkDevice hand
     struct device *device = handle ? device_find(handle) : NULL;
     if (!device || features_hide_command(&device->features, name))
         return NULL;
+    if (api_find_entry_point(name))
+        return api_find_entry_point(name);
     /* What the driver or the enabled extensions do not offer stays NULL. */
     PFN_vkVoidFunction next = device->get_address(handle, name);
     if (!next)

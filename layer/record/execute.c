@@ -55,6 +55,69 @@ static void stage_results(struct call *call, struct child *child)
     recording_copy_results(child->recording, r->handle, &child->staging, 0);
 }
 
+/* Whether the two, or secondaries in them, are the same. */
+static bool share_slots(const struct recording *a, const struct recording *b)
+{
+    for (uint32_t i = 0; i < a->child_count; i++) {
+        if (share_slots(a->children[i].recording, b))
+            return true;
+    }
+    for (uint32_t i = 0; i < b->child_count; i++) {
+        if (share_slots(a, b->children[i].recording))
+            return true;
+    }
+    return a == b && a->runs.count > 0;
+}
+
+/* The first child that still has slots of `other`, or NULL. */
+static struct child *find_borrower(const struct recording *recording, const struct recording *other)
+{
+    for (uint32_t i = recording->borrowed_from; recording->borrows && i < recording->child_count;
+         i++) {
+        struct child *child = &recording->children[i];
+        if (child->borrowed && share_slots(child->recording, other))
+            return child;
+    }
+    return NULL;
+}
+
+bool execute_collides(const struct recording *earlier, const struct recording *later)
+{
+    return find_borrower(earlier, later) != NULL;
+}
+
+/* No reset or copy may be recorded in a render pass. */
+static void borrow(struct recording *recording, struct child *child)
+{
+    bool may_repeat = child->recording->simultaneous || child->recording->child_count > 0;
+    struct child *earlier = may_repeat ? find_borrower(recording, child->recording) : NULL;
+    if (earlier) {
+        earlier->lost = child->lost = SCOPE_SIMULTANEOUS_USE;
+        log_warn_once("a secondary with samples runs twice in one render pass, so their values "
+                      "are lost; record a secondary for each execution");
+    }
+    if (!recording->borrows)
+        recording->borrowed_from = recording->child_count - 1;
+    recording->borrows = child->borrowed = true;
+    child->self_contained = false;
+}
+
+void execute_return_borrowed(struct recorder *r)
+{
+    struct recording *recording = r->recording;
+    if (!recording->borrows)
+        return;
+    recording->borrows = false;
+    for (uint32_t i = recording->borrowed_from; i < recording->child_count; i++) {
+        struct child *child = &recording->children[i];
+        if (child->borrowed && !child->lost)
+            stage_results(&(struct call){.r = r}, child);
+        if (child->borrowed)
+            recording_reset_slots(child->recording, r->handle);
+    }
+    recorder_add_work(r);
+}
+
 static void add_edge(struct recorder *r, enum op_type type, const struct recorder *secondary)
 {
     uint32_t why_untimed = recorder_blocks(secondary) | recorder_why_untimed(r);
@@ -82,6 +145,8 @@ static void execute_one(struct call *call, const struct recorder *secondary)
     if (!recording->one_time)
         recording->runs_seen++;
     child->self_contained = secondary->state.self_contained && recording->words;
+    if (child->self_contained && state->pass.inside)
+        borrow(r->recording, child);
     bool timed = recording->timed && !(child->self_contained && recording->ends_suspended);
 
     if (recording->starts_resuming && state->gap == GAP_UNKNOWN) {
@@ -136,6 +201,8 @@ void execute_secondaries(struct recorder *r, uint32_t count, const VkCommandBuff
     }
 
     recorder_cut(r);
+    if (!r->state.pass.inside && r->state.gap == GAP_OUTSIDE)
+        execute_return_borrowed(r);
     for (uint32_t i = 0; i < count; i++) {
         const struct recorder *secondary = recorder_find(secondaries[i]);
         if (secondary && secondary->recording)

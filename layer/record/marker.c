@@ -146,8 +146,9 @@ VkCommandBuffer marker_record(struct recorder *primary, const struct recorder *n
 {
     struct recorder_state *state = &primary->state;
     /* In a secondary a marker would add a level of nesting, which the device may not have. */
-    if (!state->worked || primary->secondary || !neighbour->inheritance || !state->times_scopes ||
-        !state->sampling.time || (recorder_blocks(primary) & ~(uint32_t)SCOPE_SECONDARY_CONTENTS))
+    if (!state->worked || primary->secondary || !neighbour->inheritance ||
+        !(state->times_scopes || primary->recording->has_samples) || !state->sampling.time ||
+        (recorder_blocks(primary) & ~(uint32_t)SCOPE_SECONDARY_CONTENTS))
         return NULL;
     VkCommandBuffer marker = record_timestamp(primary, neighbour->inheritance->info);
     if (marker) {

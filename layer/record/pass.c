@@ -4,6 +4,7 @@
 
 #include "layer/hooks/chain.h"
 #include "layer/record/describe.h"
+#include "layer/record/execute.h"
 #include "layer/record/work.h"
 
 static uint32_t views_of_mask(uint32_t mask)
@@ -45,6 +46,7 @@ static void begin_pass_scope(struct recorder *r, const char *given_name, const c
     pass_abandon(r);
     recorder_cut(r);
     recorder_act(r);
+    execute_return_borrowed(r);
     begin_scope(r, SCOPE_RENDER_PASS, given_name ? given_name : name, facts);
 }
 

@@ -1,5 +1,6 @@
 #include "layer/record/recorder.h"
 
+#include "layer/api/api.h"
 #include "layer/hooks/chain.h"
 #include "layer/record/command_pool.h"
 #include "layer/record/marker.h"
@@ -32,6 +33,9 @@ static bool will_run_once(const struct recorder *r)
 void recorder_reset(struct recorder *r)
 {
     struct recording *recording = r->recording;
+    r->state.is_open = false;
+    if (recording && recording->has_samples)
+        api_recording_abandon(recording);
     if (recording && !recording->one_time && recording->has_commands && recording->runs_seen > 0)
         note_reuse(r, recording->runs_seen > 1);
     /* The worker is often a moment behind. Fresh memory would cost a page fault every few dozen
@@ -124,6 +128,7 @@ bool recorder_begin(struct recorder *r, const VkCommandBufferBeginInfo *info)
     /* A primary starts at its seam's timestamp. A secondary has to write its own. */
     r->running = WORK_NONE;
     r->state = (struct recorder_state){
+        .is_open = true,
         .usage = info->flags,
         .pass.facts.views = 1,
         .worked = r->secondary,
@@ -155,6 +160,9 @@ bool recorder_end(struct recorder *r)
     struct recording *recording = r->recording;
     struct recorder_state *state = &r->state;
     recorder_cut(r); /* VUID-vkEndCommandBuffer-commandBuffer-00061 */
+    state->is_open = false;
+    if (recording->has_samples)
+        api_recording_end(r);
     /* No work follows that a last barrier could be charged to. */
     if (state->stalled && state->gap == GAP_OUTSIDE && !state->pass.inside)
         recorder_add_work(r);
@@ -164,9 +172,9 @@ bool recorder_end(struct recorder *r)
     }
     pass_abandon(r);
     recording->ends_suspended = state->gap == GAP_INSIDE || (state->blocks & SCOPE_UNKNOWN_COMMAND);
-    recording->is_untimed_pass =
-        r->device->wants_time && !state->sampling.time && !(state->blocks & SCOPE_NOT_SAMPLED);
     recording_seal(recording);
+    recording->is_untimed_pass = r->device->wants_time && !state->sampling.time &&
+                                 !(state->blocks & SCOPE_NOT_SAMPLED) && !recording->has_samples;
     return !state->failed;
 }
 
@@ -278,7 +286,7 @@ static void write_timestamp(struct recorder *r)
 
 void recorder_timestamp(struct recorder *r)
 {
-    if (r->state.worked && r->state.times_scopes)
+    if (r->state.worked && (r->state.times_scopes || r->recording->has_samples))
         write_timestamp(r);
 }
 

@@ -105,6 +105,7 @@ struct recorder_state {
     uint32_t yields[2]; /* how many of its statistics and occlusion queries are active */
     bool conditional;
     bool self_contained; /* see `struct child` */
+    bool is_open;        /* between the program's begin and end */
     bool failed;         /* not even the vital reserve sufficed */
     VkCommandBufferUsageFlags usage;
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "layer/api/api.h"
 #include "layer/collect/host_read.h"
 #include "layer/hooks/device.h"
 
@@ -23,6 +24,8 @@ struct recording *recording_hold(struct recording *recording)
 
 void recording_clear(struct recording *recording)
 {
+    if (recording->has_samples)
+        api_recording_clear(recording);
     for (uint32_t i = 0; i < recording->child_count; i++) {
         ring_give(&recording->children[i].staging);
         recording_release(recording->children[i].recording);
@@ -247,22 +250,17 @@ void recording_order_copies(const struct recording *recording, VkCommandBuffer c
                                                      0, NULL, 0, NULL);
 }
 
-struct copy {
-    VkCommandBuffer commands;
-    const struct ring_region *to;
-};
-
-static void copy_own_results(struct recording *recording, uint64_t offset, void *context)
+static void copy_own_results(struct recording *recording, VkCommandBuffer commands,
+                             const struct ring_region *to, uint64_t offset)
 {
-    const struct copy *copy = context;
     const struct device_dispatch *vk = &recording->family->device->vk;
-    VkDeviceSize start = copy->to->offset + offset * sizeof(uint64_t);
+    VkDeviceSize start = to->offset + offset * sizeof(uint64_t);
     for (size_t i = 0; i < recording->runs.count; i++) {
         const struct slot_run *run = &recording->runs.items[i];
         /* Without WAIT, which waits on the GPU, the copy is not ordered after the query. */
         if (run->count && !run->source->host_read) {
-            vk->CmdCopyQueryPoolResults(copy->commands, run->pool, run->first, run->count,
-                                        copy->to->buffer, start + run->offset * sizeof(uint64_t),
+            vk->CmdCopyQueryPoolResults(commands, run->pool, run->first, run->count, to->buffer,
+                                        start + run->offset * sizeof(uint64_t),
                                         run->source->values * sizeof(uint64_t),
                                         VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
         }
@@ -274,19 +272,24 @@ static void copy_own_results(struct recording *recording, uint64_t offset, void 
         if (!child->staging.chunk)
             continue;
         if (!ordered)
-            recording_order_copies(recording, copy->commands);
+            recording_order_copies(recording, commands);
         ordered = true;
         VkBufferCopy range = {
             .srcOffset = child->staging.offset,
             .dstOffset = start + child->offset * sizeof(uint64_t),
             .size = child->recording->words * sizeof(uint64_t),
         };
-        vk->CmdCopyBuffer(copy->commands, child->staging.buffer, copy->to->buffer, 1, &range);
+        vk->CmdCopyBuffer(commands, child->staging.buffer, to->buffer, 1, &range);
     }
 }
 
 void recording_copy_results(struct recording *recording, VkCommandBuffer commands,
                             const struct ring_region *region, uint64_t offset)
 {
-    recording_visit(recording, offset, copy_own_results, &(struct copy){commands, region});
+    copy_own_results(recording, commands, region, offset);
+    for (uint32_t i = 0; i < recording->child_count; i++) {
+        const struct child *child = &recording->children[i];
+        if (!child->self_contained && !child->staging.chunk && !child->lost)
+            recording_copy_results(child->recording, commands, region, offset + child->offset);
+    }
 }

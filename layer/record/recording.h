@@ -81,6 +81,10 @@ struct child {
     bool self_contained;
     struct ring_region staging;
     uint32_t lost; /* why, as a scope flag */
+    /* It would be self-contained, but runs in a render pass, on the promise that the API asks for.
+     * A seam resets its slots, and copies them unless a later pass makes this one save them. */
+    bool borrowed;
+    struct renaming *renamings; /* see layer/api/attachment.h */
 };
 
 struct open_label {
@@ -120,6 +124,10 @@ struct recording {
     bool is_untimed_pass;                 /* of a plan that keeps time apart from counting */
     bool timed;                           /* a secondary whose own timestamps enclose its work */
     bool damaged;                         /* memory ran out: `ops` is not to be trusted */
+
+    bool borrows; /* some children from `borrowed_from` on have yet to give their slots back */
+    uint32_t borrowed_from;
+    struct attachment *attachments; /* see layer/api/attachment.h */
 
     uint64_t begun_in_frame;
     uint64_t oldest_frame; /* of the one-time ones among it and its secondaries; else UINT64_MAX */

@@ -17,6 +17,12 @@
 
 static atomic_int current_level = LOG_WARN;
 static atomic_uint_least32_t given_warnings[WARNINGS_MAX];
+static _Atomic(void (*)(enum log_level, const char *)) current_listener;
+
+void log_set_listener(void (*listener)(enum log_level level, const char *text))
+{
+    current_listener = listener;
+}
 
 void log_set_level(enum log_level level)
 {
@@ -62,7 +68,18 @@ __attribute__((format(printf, 3, 0))) static void emit(enum log_level level, boo
         return;
     int saved_errno = errno;
     char text[LOG_LINE_MAX];
-    if (vsnprintf(text, sizeof(text), format, values) >= 0 && (!once || is_first_time(text)))
+    if (vsnprintf(text, sizeof(text), format, values) >= 0 && (!once || is_first_time(text))) {
+        write_line(text);
+        if (current_listener)
+            current_listener(level, text);
+    }
+    errno = saved_errno;
+}
+
+void log_warn_unlistened(const char *text)
+{
+    int saved_errno = errno;
+    if (current_level >= LOG_WARN)
         write_line(text);
     errno = saved_errno;
 }

@@ -20,6 +20,11 @@ enum log_level {
 
 void log_set_level(enum log_level level);
 
+/* From now on it also gets each line that the level lets through, on the thread that logs. */
+void log_set_listener(void (*listener)(enum log_level level, const char *text));
+/* A warning that the listener has no need of. */
+void log_warn_unlistened(const char *text);
+
 void log_warn(const char *format, ...) LOG_FORMAT(1);
 /* Says nothing if this process has already had the same text. */
 void log_warn_once(const char *format, ...) LOG_FORMAT(1);

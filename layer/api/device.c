@@ -1,0 +1,234 @@
+#include "layer/api/device.h"
+
+#include "layer/api/api.h"
+#include "layer/util/text.h"
+
+static void destroy(struct handle *handle)
+{
+    struct api_device *api = handle->api;
+    gpu_clocks_finish(&api->clocks);
+    measurer_finish(&api->measurer);
+    memory_free(api);
+}
+
+static vktally_status create(struct device *device, uint64_t *id)
+{
+    uint32_t count = catalog_count(device->catalog);
+    struct api_device *api = memory_alloc(1, sizeof(*api) + 2 * count * sizeof(uint32_t));
+    if (!api)
+        return api_fail_memory(NULL);
+    *api = (struct api_device){
+        .handle = {.kind = HANDLE_DEVICE, .api = api, .destroy = destroy},
+        .device = device,
+        .index_of_number = (uint32_t *)(api + 1),
+        .number_of_index = (uint32_t *)(api + 1) + count,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .promises_lock = PTHREAD_MUTEX_INITIALIZER,
+    };
+    for (uint32_t index = 0; index < count; index++) {
+        api->number_of_index[index] = api->counter_count;
+        if (counter_is_offered(catalog_at(device->catalog, index)))
+            api->index_of_number[api->counter_count++] = index;
+    }
+    const struct instance *instance = device->instance;
+    gpu_clocks_init(&api->clocks,
+                    device_render_node(instance->get_address, instance->handle,
+                                       instance->api_version, device->physical_device));
+    vktally_status status = handle_publish(&api->handle, id);
+    if (status == VKTALLY_OK)
+        device->api = api;
+    return status;
+}
+
+vktally_status api_device_open(VkDevice handle, uint64_t *id)
+{
+    static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER;
+    if (!id)
+        return api_fail_null(NULL, "a place for the device");
+    /* A wrapper begins with the loader's dispatch pointer too, but has another address. */
+    struct device *device = device_find(handle);
+    if (!device || device->handle != handle) {
+        return api_fail(NULL, VKTALLY_ERROR_LAYER_ORDER,
+                        "change the order of the layers so that VK_LAYER_VKTALLY_profiler is "
+                        "nearer to the program; with VKTALLY=1, leave it out of "
+                        "VK_INSTANCE_LAYERS");
+    }
+    if (device->passive) {
+        return api_fail(NULL, VKTALLY_ERROR_NOT_SUPPORTED,
+                        "the device is not profiled; create it with one physical device");
+    }
+    pthread_mutex_lock(&opening);
+    vktally_status status = device->api ? VKTALLY_OK : create(device, id);
+    if (status == VKTALLY_OK)
+        *id = device->api->handle.id;
+    pthread_mutex_unlock(&opening);
+    return status;
+}
+
+void api_device_finish(struct device *device)
+{
+    if (device->api)
+        handle_destroy_all(device->api);
+}
+
+vktally_status api_device_describe(uint64_t id, vktally_device_info *info)
+{
+    const struct api_device *api = handle_find(id, HANDLE_DEVICE);
+    if (!api)
+        return VKTALLY_ERROR_INVALID_HANDLE;
+    if (!info)
+        return api_fail_null(api, "a place for the description");
+    const struct device *device = api->device;
+    *info = (vktally_device_info){
+        .name = device->properties.deviceName,
+        .driver_name = device->driver.driverName,
+        .driver_info = device->driver.driverInfo,
+        .layer_version = VKTALLY_VERSION,
+        .vendor_id = device->properties.vendorID,
+        .device_id = device->properties.deviceID,
+        .driver_version = device->properties.driverVersion,
+        .api_version = device->properties.apiVersion,
+        .counter_count = api->counter_count,
+    };
+    return VKTALLY_OK;
+}
+
+vktally_status api_device_set_log(uint64_t id, vktally_log_function function, void *user)
+{
+    struct api_device *api = handle_find(id, HANDLE_DEVICE);
+    if (!api)
+        return VKTALLY_ERROR_INVALID_HANDLE;
+    handle_set_log(api, function, user);
+    return VKTALLY_OK;
+}
+
+_Static_assert((int)VKTALLY_CLOCKS_STABLE == GPU_CLOCKS_STABLE &&
+                   (int)VKTALLY_CLOCKS_PEAK == GPU_CLOCKS_PEAK &&
+                   (int)VKTALLY_CLOCKS_MIN_ENGINE == GPU_CLOCKS_MIN_ENGINE &&
+                   (int)VKTALLY_CLOCKS_MIN_MEMORY == GPU_CLOCKS_MIN_MEMORY,
+               "the public clock modes are cast to the layer's");
+
+static vktally_status report_clocks(const struct api_device *api, enum gpu_clocks_status status)
+{
+    static const struct {
+        vktally_status status;
+        const char *advice;
+    } failures[] = {
+        [GPU_CLOCKS_NOT_SUPPORTED] = {VKTALLY_ERROR_NOT_SUPPORTED,
+                                      "clock modes need amdgpu; use the vendor's tool instead"},
+        [GPU_CLOCKS_DENIED] = {VKTALLY_ERROR_CLOCKS_DENIED,
+                               "join the group that owns the GPU's render node"},
+        [GPU_CLOCKS_BUSY] = {VKTALLY_ERROR_CLOCKS_BUSY, "end the other profiler first"},
+        [GPU_CLOCKS_FAILED] = {VKTALLY_ERROR_CLOCKS_FAILED, "see the kernel's log for the reason"},
+    };
+    if (status == GPU_CLOCKS_OK)
+        return VKTALLY_OK;
+    return api_fail(api, failures[status].status, "%s", failures[status].advice);
+}
+
+vktally_status api_device_set_clocks(uint64_t id, vktally_clock_mode mode)
+{
+    struct api_device *api = handle_find(id, HANDLE_DEVICE);
+    if (!api)
+        return VKTALLY_ERROR_INVALID_HANDLE;
+    if ((unsigned)mode >= GPU_CLOCKS_MODE_COUNT)
+        return api_fail(api, VKTALLY_ERROR_INVALID_ARGUMENT, "pass one of VKTALLY_CLOCKS_*");
+    pthread_mutex_lock(&api->lock);
+    enum gpu_clocks_status status = gpu_clocks_set(&api->clocks, (enum gpu_clock_mode)mode);
+    pthread_mutex_unlock(&api->lock);
+    return report_clocks(api, status);
+}
+
+vktally_status api_device_get_clocks(uint64_t id, vktally_clock_info *info)
+{
+    struct api_device *api = handle_find(id, HANDLE_DEVICE);
+    if (!api)
+        return VKTALLY_ERROR_INVALID_HANDLE;
+    if (!info)
+        return api_fail_null(api, "a place for the clocks");
+    struct gpu_clock_state state;
+    pthread_mutex_lock(&api->lock);
+    enum gpu_clocks_status status = gpu_clocks_query(&api->clocks, &state);
+    pthread_mutex_unlock(&api->lock);
+    *info =
+        (vktally_clock_info){(vktally_clock_mode)state.mode, state.engine_mhz, state.memory_mhz};
+    return report_clocks(api, status);
+}
+
+const struct counter *api_device_counter(const struct api_device *api, uint32_t number)
+{
+    if (number < api->counter_count)
+        return catalog_at(api->device->catalog, api->index_of_number[number]);
+    handle_log(api, VKTALLY_ERROR_UNKNOWN_COUNTER,
+               "pass a number below %u, not %u; vktally_counter_find() gives one for a name",
+               api->counter_count, number);
+    return NULL;
+}
+
+vktally_status api_device_find_counter(const struct api_device *api, const char *name,
+                                       const struct counter **counter)
+{
+    const struct device *device = api->device;
+    struct counter_error error;
+    *counter = catalog_at(device->catalog, catalog_find(device->catalog, name, &error));
+    if (!*counter) {
+        bool needs_setting = text_after(name, "hw_") && !device->features.counters.hardware;
+        return api_fail(api, VKTALLY_ERROR_UNKNOWN_COUNTER, "%s; %s", error.message,
+                        needs_setting ? "hardware counters need VKTALLY_COUNTERS=hardware"
+                                      : "see `vktally counters`");
+    }
+    if (!counter_is_offered(*counter)) {
+        return api_fail(api, VKTALLY_ERROR_COUNTER_NOT_OFFERED,
+                        "leave out '%s', or name its group, which takes what there is",
+                        (*counter)->definition.name);
+    }
+    return VKTALLY_OK;
+}
+
+vktally_type api_type_of(const struct counter *counter)
+{
+    enum counter_type type = counter->definition.type;
+    return type == TYPE_UINT64  ? VKTALLY_TYPE_UINT64
+           : type == TYPE_INT64 ? VKTALLY_TYPE_INT64
+                                : VKTALLY_TYPE_DOUBLE;
+}
+
+vktally_status api_counter_describe(uint64_t id, uint32_t number, vktally_counter_info *info)
+{
+    const struct api_device *api = handle_find(id, HANDLE_DEVICE);
+    if (!api)
+        return VKTALLY_ERROR_INVALID_HANDLE;
+    if (!info)
+        return api_fail_null(api, "a place for the description");
+    const struct counter *counter = api_device_counter(api, number);
+    if (!counter)
+        return VKTALLY_ERROR_UNKNOWN_COUNTER;
+    const struct counter_definition *definition = &counter->definition;
+    *info = (vktally_counter_info){
+        .name = definition->name,
+        .description = definition->description,
+        .group = counter_group_name(definition->group),
+        .category = definition->category,
+        .unit = counter_unit_name(definition->unit),
+        .formula = definition->formula,
+        .type = api_type_of(counter),
+        .frames_only = (definition->flags & COUNTER_FRAMES_ONLY) != 0,
+        .queue_families = definition->families,
+    };
+    memcpy(info->uuid, definition->uuid, sizeof(info->uuid));
+    return VKTALLY_OK;
+}
+
+vktally_status api_counter_find(uint64_t id, const char *name, uint32_t *number)
+{
+    const struct api_device *api = handle_find(id, HANDLE_DEVICE);
+    if (!api)
+        return VKTALLY_ERROR_INVALID_HANDLE;
+    if (!name || !number)
+        return api_fail_null(api, "a name, and a place for the counter's number");
+    const struct counter *counter;
+    vktally_status status = api_device_find_counter(api, name, &counter);
+    if (status == VKTALLY_OK)
+        *number = api->number_of_index[counter->index];
+    return status;
+}

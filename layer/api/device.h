@@ -1,0 +1,34 @@
+/* What the API keeps of a VkDevice, from the first vktally_device_open() on. */
+#pragma once
+
+#include "layer/api/handle.h"
+#include "layer/api/measure.h"
+#include "layer/hooks/device.h"
+#include "layer/util/gpu_clocks.h"
+
+struct api_device {
+    struct handle handle;
+    struct device *device;
+
+    /* The catalog has gaps where the device lacks a counter. The public numbers have none. */
+    uint32_t counter_count;
+    uint32_t *index_of_number, *number_of_index;
+
+    vktally_log_function log; /* see handle_set_log() */
+    void *log_user;
+
+    pthread_mutex_t lock; /* for the clocks, and for making a schedule */
+    struct gpu_clocks clocks;
+
+    pthread_mutex_t promises_lock; /* taken before any round's lock */
+    struct submission *promising;  /* see submission.c */
+
+    struct measurer measurer; /* for the worker */
+};
+
+/* The counter with this public number. NULL, and a line for VKTALLY_ERROR_UNKNOWN_COUNTER. */
+const struct counter *api_device_counter(const struct api_device *api, uint32_t number);
+/* An offered counter by its name. */
+vktally_status api_device_find_counter(const struct api_device *api, const char *name,
+                                       const struct counter **counter);
+vktally_type api_type_of(const struct counter *counter);

@@ -1,0 +1,130 @@
+#include "layer/api/handle.h"
+
+#include <stdarg.h>
+
+#include "layer/api/device.h"
+
+struct map handles = MAP_INITIALIZER;
+
+/* Never held while anything else is done, since any thread may log under any other lock. */
+static pthread_rwlock_t list_lock = PTHREAD_RWLOCK_INITIALIZER;
+static struct handle *all_handles;
+static _Atomic uint64_t last_id;
+
+vktally_status handle_publish(struct handle *handle, uint64_t *id)
+{
+    handle->id = ++last_id;
+    if (!map_insert(&handles, handle->id, handle)) {
+        const struct api_device *api = handle->kind == HANDLE_DEVICE ? NULL : handle->api;
+        handle->destroy(handle);
+        return api_fail_memory(api);
+    }
+    pthread_rwlock_wrlock(&list_lock);
+    handle->next = all_handles;
+    handle->link = &all_handles;
+    if (handle->next)
+        handle->next->link = &handle->next;
+    all_handles = handle;
+    pthread_rwlock_unlock(&list_lock);
+    *id = handle->id;
+    return VKTALLY_OK;
+}
+
+static void handle_destroy(struct handle *handle)
+{
+    map_remove(&handles, handle->id);
+    pthread_rwlock_wrlock(&list_lock);
+    *handle->link = handle->next;
+    if (handle->next)
+        handle->next->link = handle->link;
+    pthread_rwlock_unlock(&list_lock);
+    handle->destroy(handle);
+}
+
+vktally_status handle_destroy_by_id(uint64_t id, enum handle_kind kind)
+{
+    struct handle *handle = handle_find(id, kind);
+    if (!handle)
+        return VKTALLY_ERROR_INVALID_HANDLE;
+    handle_destroy(handle);
+    return VKTALLY_OK;
+}
+
+void handle_destroy_all(struct api_device *api)
+{
+    for (bool is_last = false; !is_last;) {
+        pthread_rwlock_rdlock(&list_lock);
+        struct handle *newest = all_handles;
+        while (newest->api != api)
+            newest = newest->next;
+        pthread_rwlock_unlock(&list_lock);
+        is_last = newest->kind == HANDLE_DEVICE;
+        handle_destroy(newest);
+    }
+}
+
+/* Calls one device's log function, or with NULL every device's. False if there is none. */
+static bool tell(const struct api_device *api, vktally_log_level level, const char *line)
+{
+    bool told = false;
+    pthread_rwlock_rdlock(&list_lock);
+    for (const struct handle *handle = all_handles; handle; handle = handle->next) {
+        const struct api_device *listener = handle->api;
+        if (handle->kind == HANDLE_DEVICE && listener->log && (!api || api == listener)) {
+            listener->log(listener->log_user, level, line);
+            told = true;
+        }
+    }
+    pthread_rwlock_unlock(&list_lock);
+    return told;
+}
+
+static void copy_layer_line(enum log_level level, const char *line)
+{
+    tell(NULL,
+         level == LOG_WARN   ? VKTALLY_LOG_WARNING
+         : level == LOG_INFO ? VKTALLY_LOG_INFO
+                             : VKTALLY_LOG_DEBUG,
+         line);
+}
+
+void handle_set_log(struct api_device *api, vktally_log_function function, void *user)
+{
+    pthread_rwlock_wrlock(&list_lock);
+    api->log = function;
+    api->log_user = user;
+    pthread_rwlock_unlock(&list_lock);
+    log_set_listener(copy_layer_line);
+}
+
+void handle_log(const struct api_device *api, vktally_status status, const char *advice, ...)
+{
+    char line[LOG_LINE_MAX];
+    size_t length = (size_t)snprintf(line, sizeof(line), "%s: ", vktally_status_text(status));
+    va_list values;
+    va_start(values, advice);
+    vsnprintf(line + length, sizeof(line) - length, advice, values);
+    va_end(values);
+    if (!tell(api, VKTALLY_LOG_ERROR, line))
+        log_warn_unlistened(line);
+}
+
+void handle_report_unknown(void)
+{
+    handle_log(NULL, VKTALLY_ERROR_INVALID_HANDLE,
+               "do not use a handle after destroying it or its VkDevice");
+}
+
+vktally_status list_output_finish(const struct list_output *list, const struct api_device *api,
+                                  uint32_t *count)
+{
+    bool fits = list->items ? list->count <= list->capacity : list->capacity == 0;
+    if (!count || !fits)
+        vktally_zero_(list->items, list->capacity * sizeof(*list->items));
+    if (!count || (!list->items && list->capacity))
+        return api_fail_null(api, "a place for the count, and a buffer or a capacity of 0");
+    *count = list->count;
+    return fits ? VKTALLY_OK
+                : api_fail(api, VKTALLY_ERROR_BUFFER_TOO_SMALL, "make room for %u items, not %u",
+                           list->count, list->capacity);
+}

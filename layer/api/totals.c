@@ -1,0 +1,225 @@
+#include "layer/api/totals.h"
+
+#include "layer/scopes/words.h"
+
+struct pass_total {
+    vktally_status status;
+    struct segment_sum *sum;
+    struct span_union times;
+    struct span time; /* taken from `times` at the first reading */
+    struct formula_facts facts;
+    bool has_facts;
+};
+
+struct totals {
+    const struct api_device *api;
+    const struct round *round;
+    bool is_frame, has_times;
+    struct pass_total passes[];
+};
+
+/* A measured counter's 64 bits, or why it has none. */
+struct reading {
+    vktally_status status;
+    uint32_t flags;
+    uint64_t bits;
+};
+
+static size_t aligned_size(const struct sum_layout *layout)
+{
+    return (segment_sum_size(layout) + 7) / 8 * 8;
+}
+
+struct totals *totals_create(const struct api_device *api, const struct round *round, bool is_frame)
+{
+    const struct schedule *schedule = round->schedule;
+    size_t head = sizeof(struct totals) + schedule->pass_count * sizeof(struct pass_total);
+    size_t size = head;
+    for (uint32_t pass = 0; pass < schedule->pass_count; pass++)
+        size += aligned_size(&schedule->layouts[pass]);
+    struct totals *totals = memory_alloc(1, size);
+    if (!totals)
+        return NULL;
+    totals->api = api;
+    totals->round = round;
+    totals->is_frame = is_frame;
+    char *next = (char *)totals + head;
+    for (uint32_t pass = 0; pass < schedule->pass_count; pass++) {
+        totals->passes[pass].sum = (struct segment_sum *)next;
+        next += aligned_size(&schedule->layouts[pass]);
+    }
+    return totals;
+}
+
+void totals_destroy(struct totals *totals)
+{
+    for (uint32_t pass = 0; totals && pass < totals->round->schedule->pass_count; pass++)
+        span_union_finish(&totals->passes[pass].times);
+    memory_free(totals);
+}
+
+void totals_add(struct totals *totals, uint32_t pass, const struct measure *measure)
+{
+    struct pass_total *total = &totals->passes[pass];
+    segment_sum_merge(total->sum, &totals->round->schedule->layouts[pass],
+                      (const struct segment_sum *)measure->sum);
+    if (measure->has_facts)
+        measure_merge_facts(&total->facts, &total->has_facts, &measure->facts);
+    if (!span_union_add(&total->times, &measure->time))
+        total->status = VKTALLY_ERROR_OUT_OF_MEMORY;
+    if (measure->is_unended)
+        total->status = VKTALLY_ERROR_STILL_OPEN;
+}
+
+void totals_fail(struct totals *totals, uint32_t pass, vktally_status status)
+{
+    totals->passes[pass].status = status;
+}
+
+static struct reading present(uint64_t bits)
+{
+    return (struct reading){.bits = bits};
+}
+
+static struct reading present_double(double number)
+{
+    uint64_t bits;
+    memcpy(&bits, &number, sizeof(bits));
+    return present(bits);
+}
+
+/* Where there are several reasons, the one that the caller can act on is given. */
+static struct reading absent(uint32_t flags)
+{
+    flags &= SCOPE_FLAGS_REASONS;
+    if (flags & SCOPE_DEVICE_LOST)
+        return (struct reading){VKTALLY_ERROR_DEVICE_LOST, SCOPE_DEVICE_LOST, 0};
+    if (flags & SCOPE_SIMULTANEOUS_USE)
+        return (struct reading){VKTALLY_ERROR_SIMULTANEOUS_USE, SCOPE_SIMULTANEOUS_USE, 0};
+    return (struct reading){VKTALLY_NOT_MEASURED, flags ? flags : (uint32_t)SCOPE_NOT_SAMPLED, 0};
+}
+
+static struct reading read_hardware(const struct segment_sum *sum, const struct sum_layout *layout,
+                                    uint32_t index)
+{
+    uint32_t slot = 0;
+    while (layout->hardware[slot] != index)
+        slot++;
+    uint64_t bits;
+    uint32_t flags = sum->flags;
+    return segment_sum_hardware(sum, layout, slot, &bits, &flags) ? present(bits) : absent(flags);
+}
+
+static struct reading read_time(const struct totals *totals, const struct span *time,
+                                uint32_t index)
+{
+    uint64_t cpu_ns = totals->round->cpu_time_ns;
+    if (index != COUNTER_GPU_TIME_NS && !totals->is_frame)
+        return (struct reading){.status = VKTALLY_ERROR_FRAMES_ONLY};
+    if (index == COUNTER_CPU_TIME_NS)
+        return present(cpu_ns);
+    if (time->absent)
+        return absent(time->flags);
+    if (index == COUNTER_GPU_TIME_NS)
+        return present(time->busy_ns);
+    return present_double(time->busy_ns < cpu_ns ? 100 * (double)time->busy_ns / (double)cpu_ns
+                                                 : 100);
+}
+
+static struct reading read_input(const struct totals *totals, uint32_t pass, uint32_t index)
+{
+    const struct pass_total *total = &totals->passes[pass];
+    const struct segment_sum *sum = total->sum;
+    if (total->status != VKTALLY_OK)
+        return (struct reading){.status = total->status};
+    if (index < BUILTIN_COUNT)
+        return sum->missing & BUILTIN_BIT(index) ? absent(sum->flags)
+                                                 : present(sum->builtins[index]);
+    if (index == COUNTER_DRAWS || index == COUNTER_DISPATCHES) {
+        return sum->commands_missing
+                   ? absent(sum->flags)
+                   : present(index == COUNTER_DRAWS ? sum->draws : sum->dispatches);
+    }
+    if (index < COUNTER_FIXED_COUNT)
+        return read_time(totals, &total->time, index);
+    return read_hardware(sum, &totals->round->schedule->layouts[pass], index);
+}
+
+static struct reading read_entry(const struct totals *totals, const struct plan_entry *entry)
+{
+    const struct catalog *catalog = totals->api->device->catalog;
+    const struct formula *formula = catalog_at(catalog, entry->counter)->formula;
+    uint32_t own_pass = schedule_pass_of(entry);
+    double inputs[FORMULA_INPUTS_MAX];
+    for (uint32_t i = 0; i < entry->input_count; i++) {
+        const struct plan_input *input = &entry->inputs[i];
+        struct reading reading =
+            read_input(totals, input->pass == PLAN_ANY ? own_pass : input->pass, input->counter);
+        if (!formula || reading.status != VKTALLY_OK)
+            return reading;
+        inputs[i] = counter_value_as_double(catalog_at(catalog, input->counter)->definition.type,
+                                            reading.bits);
+    }
+    const struct pass_total *total = &totals->passes[own_pass];
+    double number = formula_evaluate(formula, inputs, total->has_facts ? &total->facts : NULL);
+    return isnan(number) ? (struct reading){.status = VKTALLY_UNDEFINED} : present_double(number);
+}
+
+vktally_value totals_value(struct totals *totals, const struct plan_entry *entry)
+{
+    for (uint32_t pass = 0; !totals->has_times && pass < totals->round->schedule->pass_count;
+         pass++)
+        totals->passes[pass].time = span_union_take(&totals->passes[pass].times);
+    totals->has_times = true;
+
+    const struct counter *counter = catalog_at(totals->api->device->catalog, entry->counter);
+    struct reading reading = read_entry(totals, entry);
+    return (vktally_value){
+        .counter = totals->api->number_of_index[entry->counter],
+        .type = api_type_of(counter),
+        .status = reading.status,
+        .is_present = reading.status == VKTALLY_OK,
+        .exact.u64 = reading.bits,
+        .number = counter_value_as_double(counter->definition.type, reading.bits),
+        .reason = reading.flags ? scope_flag_name((unsigned)__builtin_ctz(reading.flags)) : NULL,
+    };
+}
+
+static const char *advice_for(vktally_status status)
+{
+    switch (status) {
+    case VKTALLY_ERROR_DEVICE_LOST:
+        return "create a new device and measure again";
+    case VKTALLY_ERROR_SIMULTANEOUS_USE:
+        return "record without simultaneous use; or attach the secondary, and run it at most once "
+               "in a render pass and on one queue at a time";
+    case VKTALLY_ERROR_FRAMES_ONLY:
+        return "read it with vktally_frame_value()";
+    case VKTALLY_ERROR_STILL_OPEN:
+        return "end each tag in its own command buffer";
+    case VKTALLY_ERROR_PASS_MISMATCH:
+        return "record the same tags in every pass; vktally_frame_check() tells where they differ";
+    case VKTALLY_ERROR_NOT_SUBMITTED:
+        return "attach and submit a command buffer in every pass";
+    default:
+        return "free some memory and try again";
+    }
+}
+
+vktally_status totals_read(struct totals *totals, uint32_t number, vktally_value *value)
+{
+    const struct api_device *api = totals->api;
+    const struct counter *counter = api_device_counter(api, number);
+    if (!counter)
+        return VKTALLY_ERROR_UNKNOWN_COUNTER;
+    const char *name = counter->definition.name;
+    const struct plan_entry *entry = plan_find(totals->round->schedule->plan, counter->index);
+    if (!entry) {
+        return api_fail(api, VKTALLY_ERROR_COUNTER_NOT_ENABLED,
+                        "enable '%s' before the session or frame begins", name);
+    }
+    *value = totals_value(totals, entry);
+    if (value->status < 0)
+        handle_log(api, value->status, "'%s' has no value; %s", name, advice_for(value->status));
+    return value->status;
+}
