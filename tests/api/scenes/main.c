@@ -1,0 +1,9 @@
+#include "tests/api/scenes/rig.h"
+
+int main(int argc, char **argv)
+{
+    return kit_main(argc, argv,
+                    (const struct kit_scene *const[]){device_scenes, session_scenes,
+                                                      secondary_scenes, tag_scenes, misuse_scenes,
+                                                      failure_scenes, NULL});
+}

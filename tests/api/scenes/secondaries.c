@@ -1,0 +1,286 @@
+/* Samples in secondaries. */
+#include <stdlib.h>
+
+#include "tests/api/scenes/rig.h"
+
+#define COUNTERS "gpu_time_ns,draws,ia_vertices,cs_invocations"
+
+static struct kit_buffer arguments;
+
+/* Sample 1 holds one command, whose size comes from `arguments`. With `pass` it is a draw. */
+static VkCommandBuffer sampled_secondary(vktally_session session, uint32_t session_pass,
+                                         VkCommandBufferUsageFlags usage,
+                                         const struct kit_pass *pass)
+{
+    if (!arguments.handle) {
+        arguments = kit_buffer(rig.kit, 64, VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT);
+        memcpy(arguments.data, (uint32_t[]){30, 1, 0, 0, 30, 1, 1}, 7 * sizeof(uint32_t));
+    }
+    VkCommandBuffer commands = kit_secondary(rig.kit, usage, pass, 0);
+    OK(vktally_session_attach(session, commands, session_pass));
+    OK(vktally_sample_begin(session, commands, 1));
+    if (pass) {
+        vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, rig.pipeline);
+        vkCmdDrawIndirect(commands, arguments.handle, 0, 1, 0);
+    } else {
+        vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, rig.compute);
+        vkCmdDispatchIndirect(commands, arguments.handle, 16);
+    }
+    OK(vktally_sample_end(session, commands, 1));
+    kit_end(commands);
+    return commands;
+}
+
+static void set_size(VkCommandBuffer commands, uint32_t size)
+{
+    kit_barrier(commands);
+    vkCmdFillBuffer(commands, arguments.handle, 0, 4, size);
+    vkCmdFillBuffer(commands, arguments.handle, 16, 4, size);
+    kit_barrier(commands);
+}
+
+static void execute_in_pass(VkCommandBuffer commands, uint32_t count,
+                            const VkCommandBuffer *secondaries)
+{
+    kit_begin_pass(commands, &rig.pass, KIT_SECONDARIES);
+    vkCmdExecuteCommands(commands, count, secondaries);
+    kit_end_pass(commands, &rig.pass);
+}
+
+/* A primary's sample holds the secondaries that are attached, and lacks those that are not. */
+static void enclosed(void)
+{
+    rig_open(NULL);
+    vktally_session session = rig_session(COUNTERS ",samples_passed", VKTALLY_PASSES_FEWEST);
+    VkCommandBuffer attached = sampled_secondary(session, 0, 0, &rig.pass);
+    VkCommandBuffer stranger = kit_secondary(rig.kit, 0, &rig.pass, 0);
+    kit_draw(stranger, rig.pipeline, 300);
+    kit_end(stranger);
+    VkCommandBuffer commands = rig_attached(session, 0, ONE_TIME);
+    OK(vktally_sample_begin(session, commands, 2));
+    OK(vktally_sample_begin(session, commands, 3));
+    execute_in_pass(commands, 1, &attached);
+    rig_draw_in_pass(commands, 60);
+    OK(vktally_sample_end(session, commands, 3));
+    execute_in_pass(commands, 1, &stranger);
+    OK(vktally_sample_end(session, commands, 2));
+    kit_end_and_run(rig.kit, commands);
+    rig_finish(session);
+    EQUAL(rig_value(session, 1, 0, "ia_vertices"), 30);
+    EQUAL(rig_value(session, 3, 0, "ia_vertices"), 90);
+    EQUAL(rig_value(session, 3, 0, "samples_passed"), 0);
+    EQUAL(rig_value(session, 2, 0, "draws"), 3);
+    KIT_EXPECT(rig_value(session, 2, 0, "gpu_time_ns") >= rig_value(session, 1, 0, "gpu_time_ns"));
+    double value;
+    GIVES(VKTALLY_NOT_MEASURED,
+          vktally_sample_double(session, 2, 0, rig_counter("samples_passed"), &value));
+    rig_close();
+}
+
+/* repeated inside|outside: twice in each of two primaries, all in one batch, and that twice. */
+static void repeated(void)
+{
+    rig_open(&(struct kit_options){.queue_count = 2});
+    bool inside = strcmp(kit_argument(0, ""), "inside") == 0;
+    vktally_session session = rig_session(COUNTERS, VKTALLY_PASSES_FEWEST);
+    VkCommandBuffer secondary =
+        sampled_secondary(session, 0, SIMULTANEOUS, inside ? &rig.pass : NULL);
+    VkCommandBuffer primaries[2];
+    for (uint32_t i = 0; i < 4; i++) {
+        if (i % 2 == 0)
+            primaries[i / 2] = kit_primary(rig.kit, 0);
+        set_size(primaries[i / 2], 3 * (i + 1));
+        if (inside)
+            execute_in_pass(primaries[i / 2], 1, &secondary);
+        else
+            vkCmdExecuteCommands(primaries[i / 2], 1, &secondary);
+        if (i % 2 == 1)
+            kit_end(primaries[i / 2]);
+    }
+    for (uint32_t i = 0; i < 2; i++) {
+        kit_submit(rig.kit->queues[i % rig.kit->queue_count].handle, 2, primaries, VK_NULL_HANDLE);
+        KIT_CHECK(vkDeviceWaitIdle(rig.kit->device));
+    }
+    rig_finish(session);
+    EQUAL(rig_executions(session, 1), 8);
+    for (uint32_t i = 0; i < 8; i++) {
+        uint32_t size = 3 * (i % 4 + 1);
+        EQUAL(rig_value(session, 1, i, "ia_vertices"), inside ? size : 0);
+        EQUAL(rig_value(session, 1, i, "cs_invocations"), inside ? 0 : size * KIT_GROUP_SIZE);
+        double time = rig_value(session, 1, i, "gpu_time_ns");
+        KIT_EXPECT(time > 0 || getenv("SHIM_FAMILIES"));
+    }
+    rig_close();
+}
+
+/* In each of two passes: two executions get new ids, and two go to a copy of the session. */
+static void renamed(void)
+{
+    rig_open(NULL);
+    vktally_session session = rig_session(COUNTERS, VKTALLY_PASSES_TIME_APART), copy;
+    OK(vktally_session_copy(session, &copy));
+    OK(vktally_session_begin(copy));
+    for (uint32_t pass = 0; pass < 2; pass++) {
+        VkCommandBuffer secondary = sampled_secondary(session, pass, SIMULTANEOUS, NULL);
+        VkCommandBuffer commands = kit_primary(rig.kit, ONE_TIME);
+        for (uint32_t i = 1; i <= 4; i++) {
+            set_size(commands, i);
+            vkCmdExecuteCommands(commands, 1, &secondary);
+            if (i < 4)
+                OK(vktally_rename_secondary(i < 3 ? session : copy, commands, secondary,
+                                            IDS(10 * i)));
+            else
+                OK(vktally_rename_secondary(copy, commands, secondary, NULL, 0));
+        }
+        kit_end_and_run(rig.kit, commands);
+    }
+    rig_finish(session);
+    rig_finish(copy);
+    rig_expect_samples(session, IDS(10, 20));
+    rig_expect_samples(copy, IDS(1, 30));
+    GIVES(VKTALLY_ERROR_UNKNOWN_SAMPLE, vktally_sample_ready(session, 1));
+    EQUAL(rig_value(session, 10, 0, "cs_invocations"), 1 * KIT_GROUP_SIZE);
+    EQUAL(rig_value(session, 20, 0, "cs_invocations"), 2 * KIT_GROUP_SIZE);
+    OK(vktally_session_destroy(session));
+    EQUAL(rig_value(copy, 30, 0, "cs_invocations"), 3 * KIT_GROUP_SIZE);
+    EQUAL(rig_value(copy, 1, 0, "cs_invocations"), 4 * KIT_GROUP_SIZE);
+    rig_close();
+}
+
+static void expect_broken_promise(vktally_session session, uint32_t id, uint32_t execution)
+{
+    uint64_t value;
+    GIVES(VKTALLY_ERROR_SIMULTANEOUS_USE,
+          vktally_sample_uint64(session, id, execution, rig_counter("ia_vertices"), &value));
+    GIVES(VKTALLY_ERROR_SIMULTANEOUS_USE,
+          vktally_sample_uint64(session, id, execution, rig_counter("gpu_time_ns"), &value));
+}
+
+/* The promise is broken in the first render pass, and kept in the second. */
+static void twice_in_a_pass(void)
+{
+    rig_open(NULL);
+    vktally_session session = rig_session(COUNTERS, VKTALLY_PASSES_FEWEST);
+    VkCommandBuffer secondary = sampled_secondary(session, 0, SIMULTANEOUS, &rig.pass);
+    VkCommandBuffer commands = rig_attached(session, 0, ONE_TIME);
+    OK(vktally_sample_begin(session, commands, 2));
+    execute_in_pass(commands, 2, (VkCommandBuffer[]){secondary, secondary});
+    OK(vktally_sample_end(session, commands, 2));
+    execute_in_pass(commands, 1, &secondary);
+    kit_end_and_run(rig.kit, commands);
+    rig_finish(session);
+    expect_broken_promise(session, 1, 0);
+    expect_broken_promise(session, 1, 1);
+    EQUAL(rig_value(session, 1, 2, "ia_vertices"), 30);
+    uint64_t value;
+    GIVES(VKTALLY_ERROR_SIMULTANEOUS_USE,
+          vktally_sample_uint64(session, 2, 0, rig_counter("ia_vertices"), &value));
+    rig_close();
+}
+
+/* suspended once|twice: two render passes, each of which runs through two primaries. */
+static void suspended(void)
+{
+    rig_open(&(struct kit_options){.needs = KIT_DYNAMIC_RENDERING});
+    bool twice = strcmp(kit_argument(0, ""), "twice") == 0;
+    vktally_session session = rig_session(COUNTERS, VKTALLY_PASSES_FEWEST);
+    rig.pass.inherited_how = KIT_SUSPENDING;
+    VkCommandBuffer secondary = sampled_secondary(session, 0, SIMULTANEOUS, &rig.pass);
+    VkCommandBuffer primaries[4];
+    for (uint32_t i = 0; i < 4; i++) {
+        primaries[i] = rig_attached(session, 0, ONE_TIME);
+        if (i % 2 == 0) {
+            OK(vktally_sample_begin(session, primaries[i], 10 + i));
+            kit_begin_pass(primaries[i], &rig.pass, KIT_SECONDARIES | KIT_SUSPENDING);
+            vkCmdExecuteCommands(primaries[i], 1, &secondary);
+            kit_end_pass(primaries[i], &rig.pass);
+        } else {
+            OK(vktally_sample_continue(session, primaries[i], 10 + i - 1));
+            if (twice) {
+                kit_begin_pass(primaries[i], &rig.pass,
+                               KIT_SECONDARIES | KIT_RESUMING | KIT_SUSPENDING);
+                vkCmdExecuteCommands(primaries[i], 1, &secondary);
+                kit_end_pass(primaries[i], &rig.pass);
+            }
+            kit_begin_pass(primaries[i], &rig.pass, KIT_RESUMING);
+            kit_draw(primaries[i], rig.pipeline, 300);
+            kit_end_pass(primaries[i], &rig.pass);
+            OK(vktally_sample_end(session, primaries[i], 10 + i - 1));
+        }
+        kit_end(primaries[i]);
+    }
+    kit_submit(rig.kit->queue, 4, primaries, VK_NULL_HANDLE);
+    rig_finish(session);
+    for (uint32_t i = 0; i < 2; i++) {
+        if (twice) {
+            expect_broken_promise(session, 1, i);
+        } else {
+            EQUAL(rig_value(session, 1, i, "ia_vertices"), 30);
+            EQUAL(rig_value(session, 10 + 2 * i, 0, "ia_vertices"), 330);
+        }
+    }
+    rig_close();
+}
+
+/* A batch that waits until the timeline is at `turn`, and then raises it. */
+static VkSubmitInfo in_turn(VkTimelineSemaphoreSubmitInfo *values, const VkSemaphore *timeline,
+                            uint32_t turn, const VkCommandBuffer *commands)
+{
+    static const uint64_t turns[] = {0, 1, 2, 3};
+    static const VkPipelineStageFlags stage = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+    *values = (VkTimelineSemaphoreSubmitInfo){
+        VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
+        NULL,
+        1,
+        &turns[turn],
+        1,
+        &turns[turn + 1],
+    };
+    return (VkSubmitInfo){
+        VK_STRUCTURE_TYPE_SUBMIT_INFO, values, 1, timeline, &stage, 1, commands, 1, timeline,
+    };
+}
+
+/*
+ * two-queues ordered|overlapping, on the shim. That runs one command buffer at a time, so the
+ * second queue's submit overlaps the first by running between two of its batches.
+ */
+static void two_queues(void)
+{
+    rig_open(&(struct kit_options){.queue_count = 2, .needs = KIT_TIMELINE});
+    bool overlapping = strcmp(kit_argument(0, ""), "overlapping") == 0;
+    vktally_session session = rig_session(COUNTERS, VKTALLY_PASSES_FEWEST);
+    VkCommandBuffer secondary = sampled_secondary(session, 0, SIMULTANEOUS, &rig.pass);
+    VkCommandBuffer primaries[3];
+    VkSemaphore timeline = kit_timeline(rig.kit);
+    VkTimelineSemaphoreSubmitInfo values[3];
+    VkSubmitInfo batches[3];
+    for (uint32_t i = 0; i < 3; i++) {
+        primaries[i] = kit_primary(rig.kit, ONE_TIME);
+        kit_dispatch(primaries[i], rig.compute, 1);
+        execute_in_pass(primaries[i], 1, &secondary);
+        kit_end(primaries[i]);
+        uint32_t turn = overlapping && i > 0 ? 3 - i : i;
+        batches[i] = in_turn(&values[i], &timeline, turn, &primaries[i]);
+    }
+    KIT_CHECK(vkQueueSubmit(rig.kit->queues[1].handle, 1, &batches[2], VK_NULL_HANDLE));
+    KIT_CHECK(vkQueueSubmit(rig.kit->queues[0].handle, 2, batches, VK_NULL_HANDLE));
+    rig_finish(session);
+    for (uint32_t i = 0; i < 3; i++) {
+        if (overlapping)
+            expect_broken_promise(session, 1, i);
+        else
+            EQUAL(rig_value(session, 1, i, "ia_vertices"), 30);
+    }
+    rig_close();
+}
+
+const struct kit_scene secondary_scenes[] = {
+    {"enclosed", enclosed},
+    {"repeated", repeated},
+    {"renamed", renamed},
+    {"twice-in-a-pass", twice_in_a_pass},
+    {"suspended", suspended},
+    {"two-queues", two_queues},
+    {0},
+};

@@ -1,0 +1,235 @@
+"""The C API under the layer. The scenes check their own counts; see scenes/rig.h."""
+
+import fcntl
+import json
+import re
+
+import pytest
+
+import harness
+
+SCENES = harness.BUILD / "tests/api/api-scenes"
+HEADER = (harness.SOURCE / "include/vktally/vktally.h").read_text()
+STATUSES = {name: int(number) for name, number in re.findall(r"X\(VKTALLY_(\w+), (-?\d+),", HEADER)}
+RECONSTRUCT = "VK_LAYER_LUNARG_gfxreconstruct"
+NO_CAPTURE = {"output": "none"}
+LAST_ID = 2**32 - 1
+
+
+def run(vulkan, scene, settings=None, *, env=None, **options):
+    # The scenes are tiny, so the rasteriser's threads would only add their start-up.
+    env = {"LP_NUM_THREADS": 0, **(env or {})}
+    return vulkan.run([SCENES, *scene.split()], settings, env=env, **options)
+
+
+def simulate(vulkan, scene, settings=None, *, families="graphics:2", **shim):
+    env = {f"SHIM_{name.upper()}": value for name, value in {"families": families, **shim}.items()}
+    return run(vulkan, scene, settings, env=env, shim=True)
+
+
+def reached(done):
+    return {int(number) for number in re.findall(r"^reached (-?\d+)$", done.stdout, re.M)}
+
+
+def printed(done):
+    return [line for line in done.stdout.splitlines() if not line.startswith("reached ")]
+
+
+def above(vulkan, scene, layer, **options):
+    """With another layer above ours, which is then named instead of being turned on."""
+    return run(vulkan, scene, layer=False, below=[layer, harness.LAYER], **options)
+
+
+def set_clocks(vulkan, status, fault=None):
+    """On the stand-in for amdgpu, whose GPU is a file."""
+    gpu = vulkan.scratch / "gpu"
+    gpu.touch()
+    return run(vulkan, f"clocks {-STATUSES[status]}", NO_CAPTURE, validation=False, env={
+        "LD_PRELOAD": harness.BUILD / "tests/counters/libamdgpu_standin.so",
+        "AMDGPU_STANDIN": gpu,
+        "AMDGPU_STANDIN_FAULT": fault,
+        "ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0",
+        "VK_ICD_FILENAMES": harness.lavapipe_manifest(),
+    })
+
+
+def set_busy_clocks(vulkan):
+    with open(vulkan.scratch / "gpu", "w") as gpu:
+        print(4, end="", file=gpu, flush=True)
+        fcntl.flock(gpu, fcntl.LOCK_EX)
+        return set_clocks(vulkan, "ERROR_CLOCKS_BUSY")
+
+
+def count_hardware(vulkan, settings=None):
+    settings = {"counters": "hardware", "define": "huge=draws*1e300", **(settings or {})}
+    return simulate(vulkan, "hardware", settings, traits="counters")
+
+
+def break_promise(vulkan, scene):
+    """The program's second use of the secondary's queries is its own fault, and validation's."""
+    done = run(vulkan, scene, shim=True, allow_validation=True)
+    assert all("Query" in found or "Timestamp" in found or found.endswith("not-reset")
+               for found in done.validation_ids), done.validation_ids
+    return done
+
+
+@pytest.mark.parametrize("settings", [None, NO_CAPTURE], ids=["capture", "no-capture"])
+@pytest.mark.parametrize("scene", [
+    "passes", "several", "threads", "continued", "resubmitted", "lifetimes", "enclosed",
+    "repeated inside", "repeated outside", "renamed", "suspended once",
+    "tags", "disabled", "incoherent", "tag-threads", "cached",
+])
+def test_counts(vulkan, scene, settings):
+    done = run(vulkan, scene, settings, shim=True)
+    assert not done.warnings
+    assert len(done.captures) == (settings is None)
+
+
+@pytest.mark.parametrize("settings", [
+    {"detail": "draw", "counters": "all", "passes": "one_each"},
+    {"detail": "submit", "counters": "time"},
+    {"paused": 1},
+    {"labels": "nothing", "frames": "1000-"},
+], ids=lambda settings: "-".join(map(str, settings.values())))
+@pytest.mark.parametrize("scene", ["passes", "values", "repeated inside", "tags"])
+def test_the_settings_change_no_count(vulkan, scene, settings):
+    assert not run(vulkan, scene, settings).warnings
+
+
+@pytest.mark.parametrize("scene", [
+    "passes", "continued", "tags", "repeated inside", "repeated outside", "two-queues ordered"])
+def test_exact_times_and_two_queues(vulkan, scene):
+    assert not simulate(vulkan, scene, NO_CAPTURE).warnings
+
+
+def test_hardware_counters_with_no_capture(vulkan):
+    assert not count_hardware(vulkan, NO_CAPTURE).captures
+
+
+def test_each_status_is_reached(vulkan):
+    runs = [run(vulkan, scene) for scene in (
+        "misuse-choosing", "misuse-sampling", "misuse-renaming", "misuse-tagging", "readiness",
+        "values", "allocator", f"clocks {-STATUSES['ERROR_NOT_SUPPORTED']}")]
+    runs += [
+        count_hardware(vulkan),
+        break_promise(vulkan, "twice-in-a-pass"),
+        simulate(vulkan, "device-lost", lose_at_submit=1),
+        above(vulkan, "wrapped", RECONSTRUCT),
+        set_clocks(vulkan, "ERROR_CLOCKS_DENIED", "denied"),
+        set_clocks(vulkan, "ERROR_CLOCKS_FAILED", "broken"),
+        set_busy_clocks(vulkan),
+    ]
+    seen = set().union(*map(reached, runs))
+    assert [name for name, number in STATUSES.items() if number not in seen] == []
+    assert len(seen) == len(STATUSES) > 50
+
+
+def test_a_pass_that_spans_command_buffers_is_one_pass_for_the_promise(vulkan):
+    done = break_promise(vulkan, "suspended twice")
+    assert done.rows.of("secondary").column("ia_vertices") == [None] * 4
+
+
+def test_overlapping_queues_break_the_promise_in_the_capture_too(vulkan):
+    done = simulate(vulkan, "two-queues overlapping")
+    assert "on one queue at a time" in done.stderr
+    assert len(done.rows.of("sample")) == 3
+    for row in done.rows.of("sample"):
+        assert (row.ia_vertices, row.gpu_time_ns) == (None, None)
+        assert "simultaneous_use" in row.flags
+
+
+def test_a_failed_submit_is_no_execution(vulkan):
+    assert "failing vkQueueSubmit" in simulate(
+        vulkan, "failed-submit", fail="vkQueueSubmit:1:2").stderr
+
+
+def test_each_allocation_fails_in_turn(vulkan):
+    done = run(vulkan, f"failing-heap {harness.LIBRARY}", validation=False, shim=True)
+    assert int(printed(done)[0].removeprefix("rounds ")) > 20
+
+
+def test_samples_are_scopes_of_the_capture(vulkan):
+    samples = run(vulkan, "nest").rows.of("sample")
+    assert [(row.name, row.ia_vertices, row.cs_invocations) for row in samples] == [
+        ("sample 0", 10593, 40), ("sample 1", 90, 0), ("sample 2", 1500, 40),
+        (f"sample {LAST_ID}", 0, 40), ("sample 3", 0, 0)]
+    assert samples[2].path == "commands/sample 0/sample 2"
+
+
+def test_a_continued_sample_has_a_scope_in_each_command_buffer(vulkan):
+    pieces = run(vulkan, "continued").rows.of("sample", name="sample 1")
+    assert [(row.ia_vertices, row.flags - {"approximate"}) for row in pieces] == 2 * [
+        (90, {"continues"}), (300, {"continued", "continues"}), (3000, {"continued"})]
+
+
+def test_the_capture_has_the_new_ids(vulkan):
+    samples = run(vulkan, "renamed").rows.of("sample")
+    assert [(row.name, row.cs_invocations) for row in samples] == 2 * [
+        ("sample 10", 8), ("sample 20", 16), ("sample 30", 24), ("sample 1", 32)]
+
+
+def test_tags_are_printed_and_are_scopes_of_the_capture(vulkan):
+    done = run(vulkan, "repeats", {"detail": "submit"})
+    undefined = "- (the formula has no value here)"
+    assert printed(done) == [
+        "frame 0: ia_vertices 693, vertices_per_draw 173.250",
+        "  tag 0: ia_vertices 690, vertices_per_draw 230.000",
+        "    tag 1: ia_vertices 30, vertices_per_draw 30.000",
+        "    sky: ia_vertices 660, vertices_per_draw 330.000",
+        "      tag 1#2: ia_vertices 60, vertices_per_draw 60.000",
+        f"  tag 2: ia_vertices 0, vertices_per_draw {undefined}",
+        "  tag 0: ia_vertices 690, vertices_per_draw 230.000",
+        "    mesh x2: ia_vertices 90, vertices_per_draw 45.000",
+        "    sky: ia_vertices 660, vertices_per_draw 330.000",
+        f"  tag 2: ia_vertices 0, vertices_per_draw {undefined}",
+    ]
+    assert [(row.path, row.ia_vertices) for row in done.rows.of(frame=0)[1:]] == [
+        ("commands", 9693), ("commands/tag 0", 690), ("commands/tag 0/tag 1", 30),
+        ("commands/tag 0/sky", 660), ("commands/tag 0/sky/tag 1", 60), ("commands/tag 2", 0)]
+
+
+def test_the_catalog_is_that_of_the_tool(vulkan):
+    listed = vulkan.run([harness.TOOL, "counters", "--format", "json"], layer=False,
+                        validation=False).stdout
+    types = {"uint64": "0", "int64": "1", "float64": "2"}
+    expected = [
+        ["counter", counter["name"], counter["group"], counter["unit"], types[counter["type"]],
+         counter.get("formula") or "", counter["description"]]
+        for counter in json.loads(listed)["devices"][0]["counters"]
+        # Only a program that uses mesh shaders has them.
+        if counter["category"] != "mesh"
+    ]
+    assert [line.split("\t") for line in printed(run(vulkan, "catalog"))] == expected
+    assert len(expected) > 25
+
+
+def test_the_log_function_takes_errors_and_copies_the_rest(vulkan):
+    done = run(vulkan, "log")
+    assert re.findall(r"^heard (\d): ([^:]+):", done.stderr, re.M) == [
+        ("0", "no such counter"), ("1", "no hardware counters")]
+    assert len(done.messages) == 2 and "no hardware counters" in done.messages[0]
+    assert done.messages[1].startswith("vktally: no such counter: ")
+    assert "ia_vertices" in done.messages[1]
+
+
+def test_clock_modes_hold_until_the_device_ends(vulkan):
+    assert printed(set_clocks(vulkan, "OK")) == [
+        "clocks 1 1800 900", "clocks 2 2500 1000", "clocks 3 500 900", "clocks 4 1800 96",
+        "clocks 0 800 450"]
+
+
+@pytest.mark.parametrize("scene", ["passes", "repeated inside", "tags"])
+def test_with_validation_above(vulkan, scene):
+    assert not above(vulkan, scene, harness.VALIDATION).warnings
+
+
+@pytest.mark.parametrize("scene", ["passes", "tags"])
+def test_with_gfxreconstruct_below(vulkan, scene):
+    done = run(vulkan, scene, below=[RECONSTRUCT])
+    assert not done.warnings and list(done.folder.glob("*.gfxr"))
+
+
+def test_with_gfxreconstruct_above_it_says_to_change_the_order(vulkan):
+    done = above(vulkan, "wrapped", RECONSTRUCT)
+    assert reached(done) == {STATUSES["ERROR_LAYER_ORDER"], STATUSES["NOT_PRESENT"]}
+    assert len(done.warnings) == 1 and "change the order of the layers" in done.warnings[0]
