@@ -5,7 +5,8 @@
  *
  * AMDGPU_STANDIN names the file that stands for the GPU. It holds the power state as one digit,
  * which counts while the file is locked: a lock, like a context, ends with the last close.
- * AMDGPU_STANDIN_FAULT may be denied, other_driver, old_kernel, no_power_management or interrupted.
+ * AMDGPU_STANDIN_FAULT may be denied, other_driver, old_kernel, no_power_management, broken or
+ * interrupted.
  *
  * Every Vulkan device claims this GPU's render node. No real node can be opened.
  */
@@ -103,6 +104,8 @@ static int serve_context(int file, union drm_amdgpu_ctx *call)
         return refuse(EINVAL);
     if (in.op == AMDGPU_CTX_OP_FREE_CTX)
         return flock(file, LOCK_UN);
+    if (has_fault("broken"))
+        return refuse(EIO);
     if (has_fault("old_kernel"))
         return refuse(EINVAL);
     if (in.op == AMDGPU_CTX_OP_SET_STABLE_PSTATE)
