@@ -2,6 +2,7 @@
 
 #include "layer/collect/host_read.h"
 #include "layer/hooks/device.h"
+#include "layer/util/os.h"
 
 static bool repeats_since(const struct step *first, const struct step *step)
 {
@@ -75,6 +76,16 @@ void seams_reset_only(const struct step *steps, size_t count, struct insertions 
     }
 }
 
+/*
+ * The results and their seal. gfxreconstruct shows a copy of mapped memory, and refreshes each page
+ * of it once after a submit, so there two executions in flight must not share a page.
+ */
+static uint64_t region_words(const struct device *device, const struct execution *execution)
+{
+    uint64_t step = device->is_traced ? os_page_size() / sizeof(uint64_t) : 1;
+    return (execution->words + step) / step * step;
+}
+
 /* Takes the seams' timestamps, and gives every result its place. */
 static bool lay_out(struct queue *queue, struct execution *execution)
 {
@@ -110,7 +121,8 @@ static bool lay_out(struct queue *queue, struct execution *execution)
     queue->last_seal = queue->last_seal % UINT32_MAX + 1;
     execution->seal = (uint64_t)queue->last_seal << 32 | queue->last_seal;
     return !queue->family->copies || execution->words == 0 ||
-           ring_take(&queue->ring, execution->words + 1, &execution->results);
+           ring_take(&queue->ring, region_words(queue->family->device, execution),
+                     &execution->results);
 }
 
 /* After a failed begin or end, drivers and validation do not agree on a buffer's state. */

@@ -31,6 +31,7 @@ struct device {
 
     /* Nothing is injected or measured: a group of several GPUs, or no memory to set up with. */
     bool passive;
+    bool is_traced; /* by a capture layer below this one */
     bool holds_profiling_lock, profiling_lock_refused;
     atomic_bool lost;
     /* The program can call a command that the layer can neither see nor allow for. */

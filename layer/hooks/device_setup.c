@@ -5,12 +5,32 @@
 #include "layer/record/command_pool.h"
 #include "layer/util/os.h"
 
+static bool is_traced(const struct device *device)
+{
+    const struct instance *instance = device->instance;
+    VkPhysicalDeviceToolProperties tools[16];
+    uint32_t count = ARRAY_LENGTH(tools);
+    for (uint32_t i = 0; i < count; i++)
+        tools[i] = (VkPhysicalDeviceToolProperties){
+            .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TOOL_PROPERTIES};
+    if (!instance->get_tools_ext ||
+        !instance_offers_extension(instance, device->physical_device,
+                                   VK_EXT_TOOLING_INFO_EXTENSION_NAME) ||
+        instance->get_tools_ext(device->physical_device, &count, tools) < VK_SUCCESS)
+        return false;
+    bool traced = false;
+    for (uint32_t i = 0; i < count; i++)
+        traced |= (tools[i].purposes & VK_TOOL_PURPOSE_TRACING_BIT) != 0;
+    return traced;
+}
+
 static void read_properties(struct device *device)
 {
     const struct instance *instance = device->instance;
     instance->get_properties(device->physical_device, &device->properties);
     instance->get_memory(device->physical_device, &device->memory);
     device->quirks = quirks_of(&device->properties);
+    device->is_traced = is_traced(device);
 
     device->driver.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES;
     VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,

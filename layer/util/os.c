@@ -24,6 +24,11 @@ uint64_t os_thread_cpu_ns(void)
     return read_clock(CLOCK_THREAD_CPUTIME_ID);
 }
 
+size_t os_page_size(void)
+{
+    return (size_t)sysconf(_SC_PAGESIZE);
+}
+
 bool os_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument)
 {
     /* A thread inherits its creator's mask, so there is no moment at which it can take a signal. */

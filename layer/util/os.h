@@ -16,6 +16,8 @@ uint64_t os_monotonic_ns(void);
 /* The CPU time of the calling thread. This one is a real system call. */
 uint64_t os_thread_cpu_ns(void);
 
+size_t os_page_size(void);
+
 /* Starts a joinable thread that takes no signal but its own faults. `name` has at most 15 bytes. */
 bool os_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument);
 
