@@ -22,9 +22,9 @@ def run(vulkan, scene, settings=None, *, env=None, **options):
     return vulkan.run([SCENES, *scene.split()], settings, env=env, **options)
 
 
-def simulate(vulkan, scene, settings=None, *, families="graphics:2", **shim):
+def simulate(vulkan, scene, settings=None, *, families="graphics:2", validation=True, **shim):
     env = {f"SHIM_{name.upper()}": value for name, value in {"families": families, **shim}.items()}
-    return run(vulkan, scene, settings, env=env, shim=True)
+    return run(vulkan, scene, settings, env=env, shim=True, validation=validation)
 
 
 def reached(done):
@@ -44,7 +44,10 @@ def set_clocks(vulkan, status, fault=None):
     """On the stand-in for amdgpu, whose GPU is a file."""
     gpu = vulkan.scratch / "gpu"
     gpu.touch()
-    return run(vulkan, f"clocks {-STATUSES[status]}", NO_CAPTURE, validation=False, env={
+    scene = f"clocks {-STATUSES[status]}"
+    return run(vulkan, scene, NO_CAPTURE, validation=False, shim=True, env={
+        "SHIM_FAMILIES": "graphics",
+        "SHIM_TRAITS": "render-node",
         "LD_PRELOAD": harness.BUILD / "tests/counters/libamdgpu_standin.so",
         "AMDGPU_STANDIN": gpu,
         "AMDGPU_STANDIN_FAULT": fault,
@@ -109,11 +112,14 @@ def test_hardware_counters_with_no_capture(vulkan):
 def test_each_status_is_reached(vulkan):
     runs = [run(vulkan, scene) for scene in (
         "misuse-choosing", "misuse-sampling", "misuse-renaming", "misuse-tagging", "readiness",
-        "values", "allocator", f"clocks {-STATUSES['ERROR_NOT_SUPPORTED']}")]
+        "values", "allocator")]
     runs += [
+        set_clocks(vulkan, "ERROR_NOT_SUPPORTED", "other_driver"),
+        simulate(vulkan, f"clocks {-STATUSES['ERROR_NOT_SUPPORTED']}"),
         count_hardware(vulkan),
         break_promise(vulkan, "twice-in-a-pass"),
-        simulate(vulkan, "device-lost", lose_at_submit=1),
+        # Validation takes the work of a lost device to be pending for ever.
+        simulate(vulkan, "device-lost", validation=False, lose_at_submit=1),
         above(vulkan, "wrapped", RECONSTRUCT),
         set_clocks(vulkan, "ERROR_CLOCKS_DENIED", "denied"),
         set_clocks(vulkan, "ERROR_CLOCKS_FAILED", "broken"),
@@ -139,8 +145,9 @@ def test_overlapping_queues_break_the_promise_in_the_capture_too(vulkan):
 
 
 def test_a_failed_submit_is_no_execution(vulkan):
-    assert "failing vkQueueSubmit" in simulate(
-        vulkan, "failed-submit", fail="vkQueueSubmit:1:2").stderr
+    # Validation takes a submit that failed to be pending.
+    done = simulate(vulkan, "failed-submit", validation=False, fail="vkQueueSubmit:1:2")
+    assert "failing vkQueueSubmit" in done.stderr
 
 
 def test_each_allocation_fails_in_turn(vulkan):
@@ -194,8 +201,8 @@ def test_the_catalog_is_that_of_the_tool(vulkan):
     types = {"uint64": "0", "int64": "1", "float64": "2"}
     expected = [
         ["counter", counter["name"], counter["group"], counter["unit"], types[counter["type"]],
-         counter.get("formula") or "", counter["description"]]
-        for counter in json.loads(listed)["devices"][0]["counters"]
+         counter["formula"], counter["description"]]
+        for counter in json.loads(listed)["counters"]
         # Only a program that uses mesh shaders has them.
         if counter["category"] != "mesh"
     ]

@@ -184,24 +184,25 @@ static void suspended(void)
     rig_open(&(struct kit_options){.needs = KIT_DYNAMIC_RENDERING});
     bool twice = strcmp(kit_argument(0, ""), "twice") == 0;
     vktally_session session = rig_session(COUNTERS, VKTALLY_PASSES_FEWEST);
-    rig.pass.inherited_how = KIT_SUSPENDING;
+    rig.pass.inherited_how = KIT_RESUMING | KIT_SUSPENDING;
     VkCommandBuffer secondary = sampled_secondary(session, 0, SIMULTANEOUS, &rig.pass);
     VkCommandBuffer primaries[4];
     for (uint32_t i = 0; i < 4; i++) {
         primaries[i] = rig_attached(session, 0, ONE_TIME);
-        if (i % 2 == 0) {
+        bool is_first = i % 2 == 0;
+        if (is_first) {
             OK(vktally_sample_begin(session, primaries[i], 10 + i));
-            kit_begin_pass(primaries[i], &rig.pass, KIT_SECONDARIES | KIT_SUSPENDING);
-            vkCmdExecuteCommands(primaries[i], 1, &secondary);
+            kit_begin_pass(primaries[i], &rig.pass, KIT_SUSPENDING);
             kit_end_pass(primaries[i], &rig.pass);
         } else {
             OK(vktally_sample_continue(session, primaries[i], 10 + i - 1));
-            if (twice) {
-                kit_begin_pass(primaries[i], &rig.pass,
-                               KIT_SECONDARIES | KIT_RESUMING | KIT_SUSPENDING);
-                vkCmdExecuteCommands(primaries[i], 1, &secondary);
-                kit_end_pass(primaries[i], &rig.pass);
-            }
+        }
+        if (is_first || twice) {
+            kit_begin_pass(primaries[i], &rig.pass, KIT_SECONDARIES | rig.pass.inherited_how);
+            vkCmdExecuteCommands(primaries[i], 1, &secondary);
+            kit_end_pass(primaries[i], &rig.pass);
+        }
+        if (!is_first) {
             kit_begin_pass(primaries[i], &rig.pass, KIT_RESUMING);
             kit_draw(primaries[i], rig.pipeline, 300);
             kit_end_pass(primaries[i], &rig.pass);

@@ -82,6 +82,12 @@ static void VKAPI_CALL shim_GetPhysicalDeviceProperties2(VkPhysicalDevice physic
         chain_find(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_PROPERTIES_KHR);
     if (performance)
         performance->allowCommandBufferQueryCopies = VK_FALSE;
+    VkPhysicalDeviceDrmPropertiesEXT *drm =
+        chain_find(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRM_PROPERTIES_EXT);
+    if (drm && settings_have(&instance_of(physical)->settings, "render-node")) {
+        drm->hasRender = VK_TRUE;
+        drm->renderMinor = 250; /* that of tests/counters/amdgpu_standin.c */
+    }
 }
 
 uint32_t physical_families(VkPhysicalDevice physical, VkQueueFamilyProperties *families)
@@ -136,11 +142,13 @@ static VkResult VKAPI_CALL shim_EnumerateDeviceExtensionProperties(VkPhysicalDev
     if (layer && *layer)
         return instance->next.EnumerateDeviceExtensionProperties(physical, layer, count, out);
 
-    uint32_t total = EXTENSIONS_MAX - 1;
+    uint32_t total = EXTENSIONS_MAX - 2;
     VkExtensionProperties *all = shim_allocate(EXTENSIONS_MAX * sizeof *all);
     instance->next.EnumerateDeviceExtensionProperties(physical, NULL, &total, all);
     if (settings_have(&instance->settings, "counters"))
         all[total++] = (VkExtensionProperties){PERFORMANCE_QUERY, 1};
+    if (settings_have(&instance->settings, "render-node"))
+        all[total++] = (VkExtensionProperties){VK_EXT_PHYSICAL_DEVICE_DRM_EXTENSION_NAME, 1};
 
     uint32_t shown = 0;
     for (uint32_t i = 0; i < total; i++) {
