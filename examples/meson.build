@@ -1,1 +1,5 @@
 subdir('demo')
+
+foreach name : ['session', 'tags']
+  executable(name + '-example', name + '.c', dependencies: [vktally_header, vulkan_loader, threads])
+endforeach

@@ -4,3 +4,15 @@ executable(
   'scenes/secondaries.c', 'scenes/sessions.c', 'scenes/tags.c', '../shim/scenes/heap.c',
   dependencies: [kit, vktally_header, cc.find_library('dl', required: false)],
 )
+
+foreach name, arguments : {'api-absent': [], 'api-off': ['-DVKTALLY_OFF']}
+  executable(name, 'absent.c', 'absent_main.c', c_args: arguments, dependencies: [kit, vktally_header])
+endforeach
+
+# The first release's client: as it was built then, and built again with today's header.
+executable(
+  'api-first-client', 'version1/client.c',
+  include_directories: include_directories('version1'),
+  dependencies: kit,
+)
+executable('api-first-client-rebuilt', 'version1/client.c', dependencies: [kit, vktally_header])

@@ -6,3 +6,4 @@ executable(
 
 executable('bench-capture', 'capture.c', dependencies: core)
 executable('bench-scheduler', 'bench_scheduler.c', dependencies: core)
+executable('bench-tags', 'tags.c', dependencies: [kit, vktally_header])

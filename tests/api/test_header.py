@@ -1,0 +1,125 @@
+"""The header on its own, its first release, and the programs that are built with it."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+
+import harness
+
+HERE = harness.SOURCE / "tests/api"
+PROGRAMS = harness.BUILD / "tests/api"
+INCLUDE = harness.SOURCE / "include"
+HEADER = (INCLUDE / "vktally/vktally.h").read_text()
+FIRST_HEADER = (HERE / "version1/vktally/vktally.h").read_text()
+STRICT = ["-pedantic", "-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Wundef", "-Werror"]
+
+
+def call(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def functions(header):
+    return set(re.findall(r"\b(vktally_\w*[a-z0-9])\(", header))
+
+
+def code_of(header):
+    return " ".join(re.sub(r"/\*.*?\*/", "", header, flags=re.S).split())
+
+
+@pytest.mark.once
+@pytest.mark.parametrize("defines", [[], ["-DVKTALLY_OFF", "-DVK_NO_PROTOTYPES"]], ids=["on", "off"])
+@pytest.mark.parametrize("compiler", [
+    "gcc -x c -std=c99", "clang -x c -std=c99",
+    "g++ -x c++ -std=c++11", "clang++ -x c++ -std=c++11",
+])
+def test_it_compiles_alone_and_needs_nothing_linked(tmp_path, compiler, defines):
+    built = tmp_path / "absent.o"
+    call(*compiler.split(), *STRICT, *defines, f"-I{INCLUDE}", "-c", HERE / "absent.c", "-o", built)
+    assert not re.search("vk", call("nm", "--undefined-only", built), re.I)
+    assert (b"vkGetFunctionsVKTALLY" in built.read_bytes()) == (not defines)
+
+
+def test_every_name_has_the_prefix():
+    code = code_of(HEADER)
+    names = re.findall(r"#define (\w+)", code) + re.findall(r"} (\w+);(?= (?:typedef|static|#))", code)
+    names += re.findall(r"static inline [\w *]+?(\w+)\(", code)
+    assert len(names) > 80
+    assert [name for name in names if not name.lower().startswith("vktally_")] == []
+
+
+@pytest.mark.parametrize("program, layer", [("api-absent", False), ("api-off", True)])
+def test_every_call_says_not_present_and_gives_zeros(vulkan, program, layer):
+    source = (HERE / "absent.c").read_text()
+    assert functions(HEADER) == functions(source)
+    calls = len(re.findall(r"^    (?:ABSENT|ZEROES)\(", source, re.M))
+    done = vulkan.run([PROGRAMS / program], layer=layer)
+    assert (done.stdout, done.messages) == (f"{calls}\n", [])
+
+
+@pytest.mark.parametrize("program", ["api-first-client", "api-first-client-rebuilt"])
+def test_a_client_of_the_first_release_works(vulkan, program):
+    assert vulkan.run([PROGRAMS / program]).stdout.splitlines() == [
+        "frame 0: cs_invocations 80",
+        "  outer: cs_invocations 40",
+        "    inner x2: cs_invocations 80",
+    ]
+
+
+def test_the_header_has_only_grown():
+    old, new = code_of(FIRST_HEADER), code_of(HEADER)
+    table = re.search(r"typedef struct vktally_functions {[^}]*", old)[0]
+    assert table.strip() in new
+    kept = re.findall(r"X\(VKTALLY_\w+, -?\d+,|VKTALLY_\w+ = \d+|static inline [^{]*", old)
+    kept += re.findall(r"typedef struct (vktally_(?!functions)\w+ {.*?} vktally_\w+;)", old)
+    assert len(kept) > 140
+    assert [part for part in kept if part not in new] == []
+
+
+@pytest.fixture(scope="module")
+def examples(tmp_path_factory):
+    """Built as a user would, away from the checkout, through the build's own vktally.pc."""
+    folder = tmp_path_factory.mktemp("examples")
+    shutil.copytree(INCLUDE / "vktally", folder / "include/vktally")
+    flags = call("pkg-config", f"--define-variable=prefix={folder}", "--cflags", "vktally",
+                 env={**os.environ, "PKG_CONFIG_PATH": harness.BUILD / "meson-private"})
+    for name in ("session", "tags"):
+        shutil.copy(harness.SOURCE / f"examples/{name}.c", folder)
+        call("cc", *flags.split(), f"{name}.c", "-lvulkan", "-o", name, cwd=folder)
+    return folder
+
+
+def test_the_session_example(vulkan, examples):
+    done = vulkan.run([examples / "session"], {"output": "none"})
+    assert re.findall(r"cs_invocations +(\d+)", done.stdout) == ["32000", "12800", "19200"]
+    assert re.findall(r"dispatches +(\d+)", done.stdout) == ["2", "1", "1"]
+    assert not done.messages and not done.captures
+
+
+def test_the_tag_example(vulkan, examples):
+    done = vulkan.run([examples / "tags"], {"output": "none"})
+    assert re.sub(r"(frame|gpu_time_ns) \d+", r"\1 N", done.stdout).splitlines() == [
+        "frame N: cs_invocations 22400, dispatches 4, gpu_time_ns N",
+        "  physics: cs_invocations 19200, dispatches 3, gpu_time_ns N",
+        "    solver x3: cs_invocations 19200, dispatches 3, gpu_time_ns N",
+        "  particles: cs_invocations 3200, dispatches 1, gpu_time_ns N",
+    ]
+    assert not done.messages
+
+
+@pytest.mark.parametrize("name", ["session", "tags"])
+def test_an_example_without_the_layer(vulkan, examples, name):
+    assert vulkan.run([examples / name], layer=False).stdout == "no counters: not present\n"
+
+
+def test_the_benchmark_records_by_hand_what_tags_record(vulkan):
+    done = vulkan.run([harness.BUILD / "tests/bench/bench-tags", "--quick"], validation=False,
+                      shim=True)
+    rows = [json.loads(line) for line in done.stdout.splitlines()]
+    assert len(rows) == 4
+    assert all(row["queries_of_tags"] == row["queries_by_hand"] >= 500 for row in rows)

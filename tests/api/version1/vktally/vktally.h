@@ -1,0 +1,900 @@
+/*
+ * vktally's C API: GPU counters for a program's own use. SPDX-License-Identifier: MIT
+ *
+ * There is nothing to link. The layer gives a table of functions through vkGetDeviceProcAddr, and
+ * the functions here forward to it. Without the layer each of them returns VKTALLY_NOT_PRESENT.
+ * Define VKTALLY_OFF to have that decided at compile time. With volk, include volk.h first.
+ *
+ * Every call first fills its outputs with zeros. One that fails changes nothing else, and logs a
+ * line that says what to do. Handles are small values; all zeros is a handle that answers
+ * VKTALLY_NOT_PRESENT. vkDestroyDevice destroys whatever is left of a device's handles.
+ *
+ * A call that takes a command buffer needs the same synchronisation as a vkCmd* call on it.
+ *
+ * Later releases only add to this header. Names that end in an underscore are private to it.
+ */
+#ifndef VKTALLY_VKTALLY_H
+#define VKTALLY_VKTALLY_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+#include <vulkan/vulkan_core.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define VKTALLY_API_VERSION 1
+#define VKTALLY_FOREVER UINT64_MAX /* as a timeout */
+#define VKTALLY_NO_TAG UINT32_MAX
+#define VKTALLY_TAGS_MAX 1048576
+
+/* ---- Statuses ---- */
+
+/* clang-format off */
+#define VKTALLY_STATUSES_(X) \
+    X(VKTALLY_OK, 0, "ok") \
+    X(VKTALLY_NOT_PRESENT, 1, "not present") \
+    X(VKTALLY_NOT_READY, 2, "not ready") \
+    X(VKTALLY_TIMEOUT, 3, "timed out") \
+    X(VKTALLY_NOT_MEASURED, 4, "not measured") \
+    X(VKTALLY_UNDEFINED, 5, "the formula has no value here") \
+    X(VKTALLY_ERROR_NULL_ARGUMENT, -1, "a pointer is null") \
+    X(VKTALLY_ERROR_INVALID_ARGUMENT, -2, "an argument is out of its range") \
+    X(VKTALLY_ERROR_INVALID_HANDLE, -3, "the handle was destroyed") \
+    X(VKTALLY_ERROR_OUT_OF_MEMORY, -4, "out of memory") \
+    X(VKTALLY_ERROR_DEVICE_LOST, -5, "the device was lost") \
+    X(VKTALLY_ERROR_NOT_SUPPORTED, -6, "not supported on this device") \
+    X(VKTALLY_ERROR_LAYER_ORDER, -7, "a layer above vktally wraps handles") \
+    X(VKTALLY_ERROR_CLOCKS_DENIED, -8, "no permission to set the clocks") \
+    X(VKTALLY_ERROR_CLOCKS_BUSY, -9, "someone else has pinned the clocks") \
+    X(VKTALLY_ERROR_CLOCKS_FAILED, -10, "the driver did not set the clocks") \
+    X(VKTALLY_ERROR_UNKNOWN_COUNTER, -11, "no such counter") \
+    X(VKTALLY_ERROR_COUNTER_NOT_OFFERED, -12, "the device lacks this counter") \
+    X(VKTALLY_ERROR_COUNTER_NOT_ENABLED, -13, "the counter is not enabled") \
+    X(VKTALLY_ERROR_FRAMES_ONLY, -14, "only whole frames have this counter") \
+    X(VKTALLY_ERROR_NO_COUNTERS, -15, "no counter is enabled") \
+    X(VKTALLY_ERROR_COUNTER_CONFLICT, -16, "other hardware counters are being collected") \
+    X(VKTALLY_ERROR_SESSION_NOT_BEGUN, -17, "the session has not begun") \
+    X(VKTALLY_ERROR_SESSION_RUNNING, -18, "the session is running") \
+    X(VKTALLY_ERROR_SESSION_ENDED, -19, "the session has ended") \
+    X(VKTALLY_ERROR_UNKNOWN_PASS, -20, "no such pass") \
+    X(VKTALLY_ERROR_UNKNOWN_COMMAND_BUFFER, -21, "not a command buffer of this device") \
+    X(VKTALLY_ERROR_NOT_RECORDING, -22, "the command buffer is not being recorded") \
+    X(VKTALLY_ERROR_STILL_RECORDING, -23, "the command buffer is still being recorded") \
+    X(VKTALLY_ERROR_NOT_ATTACHED, -24, "the command buffer is not attached") \
+    X(VKTALLY_ERROR_ALREADY_ATTACHED, -25, "the command buffer is attached already") \
+    X(VKTALLY_ERROR_NOT_PRIMARY, -26, "not a primary command buffer") \
+    X(VKTALLY_ERROR_DUPLICATE_ID, -27, "the pass has a sample with this id already") \
+    X(VKTALLY_ERROR_UNKNOWN_SAMPLE, -28, "no such sample") \
+    X(VKTALLY_ERROR_UNKNOWN_EXECUTION, -29, "the sample has not run that often") \
+    X(VKTALLY_ERROR_NOT_OPEN, -30, "the sample or tag is not open here") \
+    X(VKTALLY_ERROR_ALREADY_OPEN, -31, "the sample is open here already") \
+    X(VKTALLY_ERROR_NOT_INNERMOST, -32, "a sample inside this one is open") \
+    X(VKTALLY_ERROR_STILL_OPEN, -33, "a sample or tag was not ended") \
+    X(VKTALLY_ERROR_NOT_EXECUTED, -34, "the primary has not executed this secondary") \
+    X(VKTALLY_ERROR_ID_COUNT, -35, "the number of ids is not that of the samples") \
+    X(VKTALLY_ERROR_ALREADY_RENAMED, -36, "this execution has new ids already") \
+    X(VKTALLY_ERROR_PASS_MISMATCH, -37, "the passes do not hold the same samples or tags") \
+    X(VKTALLY_ERROR_NOT_SUBMITTED, -38, "the work was never submitted") \
+    X(VKTALLY_ERROR_SIMULTANEOUS_USE, -39, "executions of a command buffer would share queries") \
+    X(VKTALLY_ERROR_BUFFER_TOO_SMALL, -40, "the buffer is too small") \
+    X(VKTALLY_ERROR_DOES_NOT_FIT, -41, "the value does not fit this type") \
+    X(VKTALLY_ERROR_FRAME_OPEN, -42, "a frame is open") \
+    X(VKTALLY_ERROR_NO_FRAME, -43, "no frame is open") \
+    X(VKTALLY_ERROR_PASS_OPEN, -44, "a pass is open") \
+    X(VKTALLY_ERROR_NO_PASS, -45, "no pass is open") \
+    X(VKTALLY_ERROR_PASSES_LEFT, -46, "the frame needs more passes") \
+    X(VKTALLY_ERROR_TAG_LIMIT, -47, "beyond the collector's limit on tags") \
+    X(VKTALLY_ERROR_UNKNOWN_TAG, -48, "the frame has no such tag or occurrence") \
+    X(VKTALLY_ERROR_WRITE_FAILED, -49, "the file could not be written")
+
+/* Errors are negative. The positive ones are no fault of the caller, and log nothing. */
+typedef enum vktally_status {
+#define VKTALLY_STATUS_(name, number, text) name = number,
+    VKTALLY_STATUSES_(VKTALLY_STATUS_)
+#undef VKTALLY_STATUS_
+    VKTALLY_STATUS_MAX_ = 0x7fffffff
+} vktally_status;
+/* clang-format on */
+
+/* Never NULL. Works without the layer. */
+static inline const char *vktally_status_text(vktally_status status)
+{
+#define VKTALLY_STATUS_(name, number, text) \
+    if (status == name)                     \
+        return text;
+    VKTALLY_STATUSES_(VKTALLY_STATUS_)
+#undef VKTALLY_STATUS_
+    return "a status of a later release";
+}
+
+/* ---- Types ---- */
+
+/* Any thread may use a device. */
+typedef struct vktally_device {
+    const struct vktally_functions *functions;
+    uint64_t id;
+} vktally_device;
+
+/*
+ * Calls that choose counters, begin, reset or destroy must not overlap any other call on the
+ * session. All others may be made on any number of threads at once.
+ */
+typedef struct vktally_session {
+    const struct vktally_functions *functions;
+    uint64_t id;
+} vktally_session;
+
+/*
+ * vktally_pass_attach() and the calls that begin, end, find and enable tags may be made on any
+ * number of threads at once, while one more thread reads. Any other call must overlap none at all.
+ */
+typedef struct vktally_collector {
+    const struct vktally_functions *functions;
+    uint64_t id;
+} vktally_collector;
+
+/* Its texts last as long as the VkDevice. */
+typedef struct vktally_device_info {
+    const char *name;
+    const char *driver_name, *driver_info; /* empty where the driver does not say */
+    const char *layer_version;
+    uint32_t vendor_id, device_id;
+    uint32_t driver_version, api_version; /* as in VkPhysicalDeviceProperties */
+    uint32_t counter_count;               /* counters are numbered from 0 */
+} vktally_device_info;
+
+typedef enum vktally_type {
+    VKTALLY_TYPE_UINT64 = 0,
+    VKTALLY_TYPE_INT64 = 1,
+    VKTALLY_TYPE_DOUBLE = 2,
+    VKTALLY_TYPE_MAX_ = 0x7fffffff
+} vktally_type;
+
+/* Its texts are those of `vktally counters`, and last as long as the VkDevice. */
+typedef struct vktally_counter_info {
+    const char *name, *description;
+    const char *group, *category, *unit;
+    const char *formula; /* empty unless the counter is derived */
+    vktally_type type;
+    VkBool32 frames_only;
+    uint32_t queue_families; /* bit N: family N can count it */
+    uint8_t uuid[VK_UUID_SIZE];
+} vktally_counter_info;
+
+typedef enum vktally_clock_mode {
+    VKTALLY_CLOCKS_DEFAULT = 0,
+    VKTALLY_CLOCKS_STABLE = 1,
+    VKTALLY_CLOCKS_PEAK = 2,
+    VKTALLY_CLOCKS_MIN_ENGINE = 3,
+    VKTALLY_CLOCKS_MIN_MEMORY = 4,
+    VKTALLY_CLOCKS_MAX_ = 0x7fffffff
+} vktally_clock_mode;
+
+typedef struct vktally_clock_info {
+    vktally_clock_mode mode;
+    uint32_t engine_mhz, memory_mhz; /* 0 where the GPU has no such sensor */
+} vktally_clock_info;
+
+typedef enum vktally_log_level {
+    VKTALLY_LOG_ERROR = 0, /* a call of this API failed */
+    VKTALLY_LOG_WARNING = 1,
+    VKTALLY_LOG_INFO = 2,
+    VKTALLY_LOG_DEBUG = 3,
+    VKTALLY_LOG_MAX_ = 0x7fffffff
+} vktally_log_level;
+
+/* May be called on any thread, on several at once. It must call neither Vulkan nor this API. */
+typedef void (*vktally_log_function)(void *user, vktally_log_level level, const char *line);
+
+/* How counters are split into passes. */
+typedef enum vktally_strategy {
+    VKTALLY_PASSES_FEWEST = 0,
+    VKTALLY_PASSES_TIME_APART = 1, /* time has a pass in which nothing is counted */
+    VKTALLY_PASSES_ONE_EACH = 2,
+    VKTALLY_PASSES_MAX_ = 0x7fffffff
+} vktally_strategy;
+
+typedef struct vktally_value {
+    uint32_t counter;
+    vktally_type type;
+    vktally_status status;
+    VkBool32 is_present; /* the status is VKTALLY_OK, and not because all is zeros */
+    union {
+        uint64_t u64;
+        int64_t i64;
+        double f64;
+    } exact;            /* the member that `type` names */
+    double number;      /* the same, whatever the type */
+    const char *reason; /* why it was not measured, as a capture's flag; else NULL */
+} vktally_value;
+
+typedef struct vktally_sample_mismatch {
+    uint32_t id;
+    uint32_t pass_with, pass_without;
+} vktally_sample_mismatch;
+
+typedef enum vktally_repeats {
+    VKTALLY_REPEATS_EACH = 0, /* each occurrence of a tag has its own values */
+    VKTALLY_REPEATS_SUM = 1,  /* a tag has one occurrence, with the total */
+    VKTALLY_REPEATS_MAX_ = 0x7fffffff
+} vktally_repeats;
+
+typedef struct vktally_frame_info {
+    uint64_t number;    /* the collector's frames count from 0 */
+    uint32_t tag_count; /* positions for vktally_tag_at() */
+} vktally_frame_info;
+
+typedef struct vktally_tag_info {
+    uint32_t tag, occurrence;
+    uint32_t depth;   /* 0 for an outermost tag */
+    uint32_t repeats; /* how often the tag ran in the frame */
+    const char *name; /* NULL for a tag that has only a number */
+} vktally_tag_info;
+
+/* The first place at which a pass differs from pass 0. VKTALLY_NO_TAG: that pass has no more. */
+typedef struct vktally_tag_mismatch {
+    uint32_t pass, position;
+    uint32_t expected_tag, expected_depth;
+    uint32_t found_tag, found_depth;
+} vktally_tag_mismatch;
+
+/* Names a tag, or returns NULL to leave it the name or number that it has. */
+typedef const char *(*vktally_tag_namer)(void *user, uint32_t tag);
+
+/* ---- The layer's table: private, and only ever added to ---- */
+
+#define VKTALLY_ENTRY_POINT_ "vkGetFunctionsVKTALLY"
+
+typedef int (*vktally_writer_)(void *file, const char *text);
+
+typedef struct vktally_functions {
+    size_t size;
+    vktally_status (*device_open)(VkDevice, uint64_t *);
+    vktally_status (*device_describe)(uint64_t, vktally_device_info *);
+    vktally_status (*device_set_log)(uint64_t, vktally_log_function, void *);
+    vktally_status (*device_set_clocks)(uint64_t, vktally_clock_mode);
+    vktally_status (*device_get_clocks)(uint64_t, vktally_clock_info *);
+    vktally_status (*counter_describe)(uint64_t, uint32_t, vktally_counter_info *);
+    vktally_status (*counter_find)(uint64_t, const char *, uint32_t *);
+
+    vktally_status (*choose_names)(uint64_t, const char *, VkBool32);
+    vktally_status (*choose_counter)(uint64_t, uint32_t, VkBool32);
+    vktally_status (*choose_strategy)(uint64_t, vktally_strategy);
+    vktally_status (*list_counters)(uint64_t, uint32_t *, uint32_t, uint32_t *);
+    vktally_status (*count_passes)(uint64_t, uint32_t *);
+    vktally_status (*list_pass_counters)(uint64_t, uint32_t, uint32_t *, uint32_t, uint32_t *);
+
+    vktally_status (*session_create)(uint64_t, uint64_t *);
+    vktally_status (*session_copy)(uint64_t, uint64_t *);
+    vktally_status (*session_destroy)(uint64_t);
+    vktally_status (*session_begin)(uint64_t);
+    vktally_status (*session_check)(uint64_t, vktally_sample_mismatch *);
+    vktally_status (*session_end)(uint64_t);
+    vktally_status (*session_reset)(uint64_t);
+    vktally_status (*session_attach)(uint64_t, VkCommandBuffer, uint32_t);
+    vktally_status (*sample_begin)(uint64_t, VkCommandBuffer, uint32_t);
+    vktally_status (*sample_continue)(uint64_t, VkCommandBuffer, uint32_t);
+    vktally_status (*sample_end)(uint64_t, VkCommandBuffer, uint32_t);
+    vktally_status (*rename_secondary)(uint64_t, VkCommandBuffer, VkCommandBuffer, const uint32_t *,
+                                       uint32_t);
+    vktally_status (*rename_next_submit)(uint64_t, VkCommandBuffer, const uint32_t *, uint32_t);
+    vktally_status (*session_wait)(uint64_t, uint64_t);
+    vktally_status (*session_pass_wait)(uint64_t, uint32_t, uint64_t);
+    vktally_status (*sample_wait)(uint64_t, uint32_t, uint64_t);
+    vktally_status (*session_samples)(uint64_t, uint32_t *, uint32_t, uint32_t *);
+    vktally_status (*sample_executions)(uint64_t, uint32_t, uint32_t *);
+    vktally_status (*sample_size)(uint64_t, size_t *);
+    vktally_status (*sample_read)(uint64_t, uint32_t, uint32_t, vktally_value *, size_t);
+    vktally_status (*sample_uint32)(uint64_t, uint32_t, uint32_t, uint32_t, uint32_t *);
+    vktally_status (*sample_uint64)(uint64_t, uint32_t, uint32_t, uint32_t, uint64_t *);
+    vktally_status (*sample_float)(uint64_t, uint32_t, uint32_t, uint32_t, float *);
+    vktally_status (*sample_double)(uint64_t, uint32_t, uint32_t, uint32_t, double *);
+
+    vktally_status (*collector_create)(uint64_t, uint32_t, const VkAllocationCallbacks *,
+                                       uint64_t *);
+    vktally_status (*collector_destroy)(uint64_t);
+    vktally_status (*collector_set_repeats)(uint64_t, vktally_repeats);
+    vktally_status (*frame_begin)(uint64_t, uint32_t *);
+    vktally_status (*frame_end)(uint64_t);
+    vktally_status (*pass_begin)(uint64_t, VkCommandBuffer);
+    vktally_status (*pass_attach)(uint64_t, VkCommandBuffer);
+    vktally_status (*pass_end)(uint64_t, VkCommandBuffer);
+    vktally_status (*tag_begin)(uint64_t, VkCommandBuffer, uint32_t);
+    vktally_status (*tag_begin_named)(uint64_t, VkCommandBuffer, const char *);
+    vktally_status (*tag_end)(uint64_t, VkCommandBuffer);
+    vktally_status (*tag_find)(uint64_t, const char *, uint32_t *);
+    vktally_status (*tag_enable)(uint64_t, uint32_t, VkBool32);
+    vktally_status (*tag_enable_all)(uint64_t, VkBool32);
+    vktally_status (*frame_latest)(uint64_t, vktally_frame_info *);
+    vktally_status (*frame_check)(uint64_t, vktally_tag_mismatch *);
+    vktally_status (*frame_value)(uint64_t, uint32_t, vktally_value *);
+    vktally_status (*tag_value)(uint64_t, uint32_t, uint32_t, uint32_t, vktally_value *);
+    vktally_status (*tag_at)(uint64_t, uint32_t, vktally_tag_info *);
+    vktally_status (*frame_print)(uint64_t, vktally_writer_, void *);
+    vktally_status (*tags_print)(uint64_t, vktally_writer_, void *, vktally_tag_namer, void *);
+} vktally_functions;
+
+typedef const vktally_functions *(VKAPI_PTR *vktally_entry_point_)(void);
+
+#ifdef __cplusplus
+#define VKTALLY_CAST_(type, value) reinterpret_cast<type>(value)
+#define VKTALLY_NULL_ nullptr
+#else
+#define VKTALLY_CAST_(type, value) ((type)(value))
+#define VKTALLY_NULL_ NULL
+#endif
+
+#ifdef VKTALLY_OFF
+#define VKTALLY_ON_ 0
+#else
+#define VKTALLY_ON_ 1
+#endif
+
+/* A layer that is older than this header lacks the end of the table. */
+#define VKTALLY_CALL_(handle, name, arguments)                            \
+    (VKTALLY_ON_ && (handle).functions &&                                 \
+             (handle).functions->size > offsetof(vktally_functions, name) \
+         ? (handle).functions->name arguments                             \
+         : VKTALLY_NOT_PRESENT)
+
+#define VKTALLY_ZERO_(output) vktally_zero_(output, sizeof(*(output)))
+/* Where the layer puts a new handle's id. It reports a null pointer itself. */
+#define VKTALLY_ID_OF_(output) ((output) ? &(output)->id : VKTALLY_NULL_)
+
+static inline void vktally_zero_(void *output, size_t size)
+{
+    if (output)
+        memset(output, 0, size);
+}
+
+static inline int vktally_write_(void *file, const char *text)
+{
+    return fputs(text, VKTALLY_CAST_(FILE *, file)) >= 0;
+}
+
+/* ---- Device ---- */
+
+/* `get_address` is the program's vkGetDeviceProcAddr. There is nothing to close. */
+static inline vktally_status
+vktally_device_open(VkDevice handle, PFN_vkGetDeviceProcAddr get_address, vktally_device *device)
+{
+    vktally_device found = {VKTALLY_NULL_, 0};
+    vktally_status status;
+    VKTALLY_ZERO_(device);
+    if (VKTALLY_ON_ && handle && get_address) {
+        PFN_vkVoidFunction entry = get_address(handle, VKTALLY_ENTRY_POINT_);
+        if (entry)
+            found.functions = VKTALLY_CAST_(vktally_entry_point_, entry)();
+    }
+    status = VKTALLY_CALL_(found, device_open, (handle, VKTALLY_ID_OF_(device)));
+    if (device && status == VKTALLY_OK)
+        device->functions = found.functions;
+    return status;
+}
+
+static inline vktally_status vktally_device_describe(vktally_device device,
+                                                     vktally_device_info *info)
+{
+    VKTALLY_ZERO_(info);
+    return VKTALLY_CALL_(device, device_describe, (device.id, info));
+}
+
+/*
+ * The function takes the lines of failed calls in place of standard error, and gets a copy of the
+ * layer's other lines. NULL removes it; it is not called after that has returned.
+ */
+static inline vktally_status vktally_device_set_log(vktally_device device,
+                                                    vktally_log_function function, void *user)
+{
+    return VKTALLY_CALL_(device, device_set_log, (device.id, function, user));
+}
+
+/* Holds for the whole GPU, until VKTALLY_CLOCKS_DEFAULT or the end of the device or process. */
+static inline vktally_status vktally_device_set_clocks(vktally_device device,
+                                                       vktally_clock_mode mode)
+{
+    return VKTALLY_CALL_(device, device_set_clocks, (device.id, mode));
+}
+
+static inline vktally_status vktally_device_get_clocks(vktally_device device,
+                                                       vktally_clock_info *info)
+{
+    VKTALLY_ZERO_(info);
+    return VKTALLY_CALL_(device, device_get_clocks, (device.id, info));
+}
+
+static inline vktally_status vktally_counter_describe(vktally_device device, uint32_t counter,
+                                                      vktally_counter_info *info)
+{
+    VKTALLY_ZERO_(info);
+    return VKTALLY_CALL_(device, counter_describe, (device.id, counter, info));
+}
+
+/* In any letter case. A counter's number differs between devices and releases; its name stays. */
+static inline vktally_status vktally_counter_find(vktally_device device, const char *name,
+                                                  uint32_t *counter)
+{
+    VKTALLY_ZERO_(counter);
+    return VKTALLY_CALL_(device, counter_find, (device.id, name, counter));
+}
+
+/* ---- Sessions ---- */
+
+static inline vktally_status vktally_session_create(vktally_device device, vktally_session *session)
+{
+    vktally_status status;
+    VKTALLY_ZERO_(session);
+    status = VKTALLY_CALL_(device, session_create, (device.id, VKTALLY_ID_OF_(session)));
+    if (session && status == VKTALLY_OK)
+        session->functions = device.functions;
+    return status;
+}
+
+/*
+ * A new session, not yet begun, with the same counters and passes. Until either's counters change,
+ * vktally_rename_secondary() can give it executions of the source's secondaries.
+ */
+static inline vktally_status vktally_session_copy(vktally_session source, vktally_session *copy)
+{
+    vktally_status status;
+    VKTALLY_ZERO_(copy);
+    status = VKTALLY_CALL_(source, session_copy, (source.id, VKTALLY_ID_OF_(copy)));
+    if (copy && status == VKTALLY_OK)
+        copy->functions = source.functions;
+    return status;
+}
+
+/* At any time. Its command buffers stay valid. */
+static inline vktally_status vktally_session_destroy(vktally_session session)
+{
+    return VKTALLY_CALL_(session, session_destroy, (session.id));
+}
+
+/* `names` holds counters and groups with commas, such as "time,ia_vertices", or "all". */
+static inline vktally_status vktally_session_enable(vktally_session session, const char *names)
+{
+    return VKTALLY_CALL_(session, choose_names, (session.id, names, VK_TRUE));
+}
+
+static inline vktally_status vktally_session_disable(vktally_session session, const char *names)
+{
+    return VKTALLY_CALL_(session, choose_names, (session.id, names, VK_FALSE));
+}
+
+static inline vktally_status vktally_session_set_counter(vktally_session session, uint32_t counter,
+                                                         VkBool32 enabled)
+{
+    return VKTALLY_CALL_(session, choose_counter, (session.id, counter, enabled));
+}
+
+static inline vktally_status vktally_session_set_strategy(vktally_session session,
+                                                          vktally_strategy strategy)
+{
+    return VKTALLY_CALL_(session, choose_strategy, (session.id, strategy));
+}
+
+/*
+ * The enabled counters, ascending. Like every list here, it sets `*count` to the whole list's
+ * length, also with VKTALLY_ERROR_BUFFER_TOO_SMALL. Pass NULL and 0 to learn only that.
+ */
+static inline vktally_status vktally_session_counters(vktally_session session, uint32_t *counters,
+                                                      uint32_t capacity, uint32_t *count)
+{
+    vktally_zero_(counters, capacity * sizeof(*counters));
+    VKTALLY_ZERO_(count);
+    return VKTALLY_CALL_(session, list_counters, (session.id, counters, capacity, count));
+}
+
+/* How many times the work must be recorded and run. */
+static inline vktally_status vktally_session_pass_count(vktally_session session, uint32_t *count)
+{
+    VKTALLY_ZERO_(count);
+    return VKTALLY_CALL_(session, count_passes, (session.id, count));
+}
+
+/* Each enabled counter is in one pass; a formula over several passes is in the last of them. */
+static inline vktally_status vktally_session_pass_counters(vktally_session session, uint32_t pass,
+                                                           uint32_t *counters, uint32_t capacity,
+                                                           uint32_t *count)
+{
+    vktally_zero_(counters, capacity * sizeof(*counters));
+    VKTALLY_ZERO_(count);
+    return VKTALLY_CALL_(session, list_pass_counters,
+                         (session.id, pass, counters, capacity, count));
+}
+
+static inline vktally_status vktally_session_begin(vktally_session session)
+{
+    return VKTALLY_CALL_(session, session_begin, (session.id));
+}
+
+/* Ends recording; submits may follow. Fails while a sample is open or the passes differ. */
+static inline vktally_status vktally_session_end(vktally_session session)
+{
+    return VKTALLY_CALL_(session, session_end, (session.id));
+}
+
+/* With VKTALLY_ERROR_PASS_MISMATCH, gives the lowest id that some pass lacks. */
+static inline vktally_status vktally_session_check(vktally_session session,
+                                                   vktally_sample_mismatch *mismatch)
+{
+    VKTALLY_ZERO_(mismatch);
+    return VKTALLY_CALL_(session, session_check, (session.id, mismatch));
+}
+
+/* At any time: forgets the samples and their results, and keeps the counters. */
+static inline vktally_status vktally_session_reset(vktally_session session)
+{
+    return VKTALLY_CALL_(session, session_reset, (session.id));
+}
+
+/*
+ * After vkBeginCommandBuffer: the rest of this recording collects the pass's counters. Attach the
+ * secondaries that run inside a sample, too. Attaching a simultaneous-use secondary is a promise to
+ * run it at most once in a render pass and on one queue at a time.
+ */
+static inline vktally_status vktally_session_attach(vktally_session session,
+                                                    VkCommandBuffer commands, uint32_t pass)
+{
+    return VKTALLY_CALL_(session, session_attach, (session.id, commands, pass));
+}
+
+/* Any id, once in each pass. Samples may nest, and may begin and end in or outside render passes.
+ */
+static inline vktally_status vktally_sample_begin(vktally_session session, VkCommandBuffer commands,
+                                                  uint32_t id)
+{
+    return VKTALLY_CALL_(session, sample_begin, (session.id, commands, id));
+}
+
+/* An open sample holds the rest of its present primary, and goes on from here in this one. */
+static inline vktally_status vktally_sample_continue(vktally_session session,
+                                                     VkCommandBuffer commands, uint32_t id)
+{
+    return VKTALLY_CALL_(session, sample_continue, (session.id, commands, id));
+}
+
+static inline vktally_status vktally_sample_end(vktally_session session, VkCommandBuffer commands,
+                                                uint32_t id)
+{
+    return VKTALLY_CALL_(session, sample_end, (session.id, commands, id));
+}
+
+/*
+ * After vkCmdExecuteCommands: the secondary's latest execution in `primary` reports under these
+ * ids, one for each of its samples in the order of their beginnings. `session` is the secondary's,
+ * or a copy of it. With NULL and 0 the ids stay, which suits a copy.
+ */
+static inline vktally_status vktally_rename_secondary(vktally_session session,
+                                                      VkCommandBuffer primary,
+                                                      VkCommandBuffer secondary,
+                                                      const uint32_t *ids, uint32_t count)
+{
+    return VKTALLY_CALL_(session, rename_secondary, (session.id, primary, secondary, ids, count));
+}
+
+/* The same for the next submit of a primary whose recording has ended. */
+static inline vktally_status vktally_rename_next_submit(vktally_session session,
+                                                        VkCommandBuffer primary,
+                                                        const uint32_t *ids, uint32_t count)
+{
+    return VKTALLY_CALL_(session, rename_next_submit, (session.id, primary, ids, count));
+}
+
+/*
+ * Waits until every attached command buffer has been submitted or reset, and all that was
+ * submitted has its results. Gives VKTALLY_TIMEOUT, or VKTALLY_NOT_READY for a timeout of 0.
+ */
+static inline vktally_status vktally_session_wait(vktally_session session, uint64_t timeout_ns)
+{
+    return VKTALLY_CALL_(session, session_wait, (session.id, timeout_ns));
+}
+
+static inline vktally_status vktally_session_pass_wait(vktally_session session, uint32_t pass,
+                                                       uint64_t timeout_ns)
+{
+    return VKTALLY_CALL_(session, session_pass_wait, (session.id, pass, timeout_ns));
+}
+
+/* Until the sample has run in every pass, and each submitted execution has its results. */
+static inline vktally_status vktally_sample_wait(vktally_session session, uint32_t id,
+                                                 uint64_t timeout_ns)
+{
+    return VKTALLY_CALL_(session, sample_wait, (session.id, id, timeout_ns));
+}
+
+/* These three never block: VKTALLY_OK, or VKTALLY_NOT_READY. */
+static inline vktally_status vktally_session_ready(vktally_session session)
+{
+    return vktally_session_wait(session, 0);
+}
+
+static inline vktally_status vktally_session_pass_ready(vktally_session session, uint32_t pass)
+{
+    return vktally_session_pass_wait(session, pass, 0);
+}
+
+static inline vktally_status vktally_sample_ready(vktally_session session, uint32_t id)
+{
+    return vktally_sample_wait(session, id, 0);
+}
+
+/* The ids, ascending. */
+static inline vktally_status vktally_session_samples(vktally_session session, uint32_t *ids,
+                                                     uint32_t capacity, uint32_t *count)
+{
+    vktally_zero_(ids, capacity * sizeof(*ids));
+    VKTALLY_ZERO_(count);
+    return VKTALLY_CALL_(session, session_samples, (session.id, ids, capacity, count));
+}
+
+/* How often the sample has been submitted in every pass. Executions count from 0 in that order. */
+static inline vktally_status vktally_sample_executions(vktally_session session, uint32_t id,
+                                                       uint32_t *count)
+{
+    VKTALLY_ZERO_(count);
+    return VKTALLY_CALL_(session, sample_executions, (session.id, id, count));
+}
+
+/* The bytes that vktally_sample_read() needs: a vktally_value for each enabled counter. */
+static inline vktally_status vktally_sample_size(vktally_session session, size_t *size)
+{
+    VKTALLY_ZERO_(size);
+    return VKTALLY_CALL_(session, sample_size, (session.id, size));
+}
+
+/* In the order of vktally_session_counters(). Never blocks. Each value has its own status. */
+static inline vktally_status vktally_sample_read(vktally_session session, uint32_t id,
+                                                 uint32_t execution, vktally_value *values,
+                                                 size_t size)
+{
+    vktally_zero_(values, size);
+    return VKTALLY_CALL_(session, sample_read, (session.id, id, execution, values, size));
+}
+
+/* One value, and its status. An integer is rounded to the nearest, and never clamped. */
+static inline vktally_status vktally_sample_uint32(vktally_session session, uint32_t id,
+                                                   uint32_t execution, uint32_t counter,
+                                                   uint32_t *value)
+{
+    VKTALLY_ZERO_(value);
+    return VKTALLY_CALL_(session, sample_uint32, (session.id, id, execution, counter, value));
+}
+
+static inline vktally_status vktally_sample_uint64(vktally_session session, uint32_t id,
+                                                   uint32_t execution, uint32_t counter,
+                                                   uint64_t *value)
+{
+    VKTALLY_ZERO_(value);
+    return VKTALLY_CALL_(session, sample_uint64, (session.id, id, execution, counter, value));
+}
+
+static inline vktally_status vktally_sample_float(vktally_session session, uint32_t id,
+                                                  uint32_t execution, uint32_t counter,
+                                                  float *value)
+{
+    VKTALLY_ZERO_(value);
+    return VKTALLY_CALL_(session, sample_float, (session.id, id, execution, counter, value));
+}
+
+static inline vktally_status vktally_sample_double(vktally_session session, uint32_t id,
+                                                   uint32_t execution, uint32_t counter,
+                                                   double *value)
+{
+    VKTALLY_ZERO_(value);
+    return VKTALLY_CALL_(session, sample_double, (session.id, id, execution, counter, value));
+}
+
+/* ---- Frames and tags ---- */
+
+/*
+ * Tags are numbered from 0 to `tag_limit` - 1. `allocator` may be NULL. It provides the collector
+ * and the frame that is being read, only within the program's own calls.
+ */
+static inline vktally_status vktally_collector_create(vktally_device device, uint32_t tag_limit,
+                                                      const VkAllocationCallbacks *allocator,
+                                                      vktally_collector *collector)
+{
+    vktally_status status;
+    VKTALLY_ZERO_(collector);
+    status = VKTALLY_CALL_(device, collector_create,
+                           (device.id, tag_limit, allocator, VKTALLY_ID_OF_(collector)));
+    if (collector && status == VKTALLY_OK)
+        collector->functions = device.functions;
+    return status;
+}
+
+/* At any time. Its command buffers stay valid. */
+static inline vktally_status vktally_collector_destroy(vktally_collector collector)
+{
+    return VKTALLY_CALL_(collector, collector_destroy, (collector.id));
+}
+
+/* These are as for a session, and allowed between frames. Earlier frames keep their counters. */
+static inline vktally_status vktally_collector_enable(vktally_collector collector,
+                                                      const char *names)
+{
+    return VKTALLY_CALL_(collector, choose_names, (collector.id, names, VK_TRUE));
+}
+
+static inline vktally_status vktally_collector_disable(vktally_collector collector,
+                                                       const char *names)
+{
+    return VKTALLY_CALL_(collector, choose_names, (collector.id, names, VK_FALSE));
+}
+
+static inline vktally_status vktally_collector_clear(vktally_collector collector)
+{
+    return vktally_collector_disable(collector, "all");
+}
+
+static inline vktally_status vktally_collector_set_counter(vktally_collector collector,
+                                                           uint32_t counter, VkBool32 enabled)
+{
+    return VKTALLY_CALL_(collector, choose_counter, (collector.id, counter, enabled));
+}
+
+static inline vktally_status vktally_collector_set_strategy(vktally_collector collector,
+                                                            vktally_strategy strategy)
+{
+    return VKTALLY_CALL_(collector, choose_strategy, (collector.id, strategy));
+}
+
+static inline vktally_status vktally_collector_set_repeats(vktally_collector collector,
+                                                           vktally_repeats repeats)
+{
+    return VKTALLY_CALL_(collector, collector_set_repeats, (collector.id, repeats));
+}
+
+static inline vktally_status vktally_collector_counters(vktally_collector collector,
+                                                        uint32_t *counters, uint32_t capacity,
+                                                        uint32_t *count)
+{
+    vktally_zero_(counters, capacity * sizeof(*counters));
+    VKTALLY_ZERO_(count);
+    return VKTALLY_CALL_(collector, list_counters, (collector.id, counters, capacity, count));
+}
+
+/*
+ * `pass_count` may be NULL. It is 1 unless hardware counters or the strategy need more. Without the
+ * layer it is 0, like every output, so draw in a do-while loop.
+ */
+static inline vktally_status vktally_frame_begin(vktally_collector collector, uint32_t *pass_count)
+{
+    VKTALLY_ZERO_(pass_count);
+    return VKTALLY_CALL_(collector, frame_begin, (collector.id, pass_count));
+}
+
+/* The frame's command buffers may be submitted before or after this. */
+static inline vktally_status vktally_frame_end(vktally_collector collector)
+{
+    return VKTALLY_CALL_(collector, frame_end, (collector.id));
+}
+
+/* Begins the frame's next pass, and attaches `commands` to it unless that is VK_NULL_HANDLE. */
+static inline vktally_status vktally_pass_begin(vktally_collector collector,
+                                                VkCommandBuffer commands)
+{
+    return VKTALLY_CALL_(collector, pass_begin, (collector.id, commands));
+}
+
+/*
+ * The rest of this recording counts towards the frame. A command buffer's first tag does the same.
+ * For one that was attached and recorded in an earlier frame, its next submit counts.
+ */
+static inline vktally_status vktally_pass_attach(vktally_collector collector,
+                                                 VkCommandBuffer commands)
+{
+    return VKTALLY_CALL_(collector, pass_attach, (collector.id, commands));
+}
+
+/* What `commands` records from here on no longer counts. It may be VK_NULL_HANDLE, or ended. */
+static inline vktally_status vktally_pass_end(vktally_collector collector, VkCommandBuffer commands)
+{
+    return VKTALLY_CALL_(collector, pass_end, (collector.id, commands));
+}
+
+/* Tags nest, and end in the command buffer in which they began. */
+static inline vktally_status vktally_tag_begin(vktally_collector collector,
+                                               VkCommandBuffer commands, uint32_t tag)
+{
+    return VKTALLY_CALL_(collector, tag_begin, (collector.id, commands, tag));
+}
+
+static inline vktally_status vktally_tag_begin_named(vktally_collector collector,
+                                                     VkCommandBuffer commands, const char *name)
+{
+    return VKTALLY_CALL_(collector, tag_begin_named, (collector.id, commands, name));
+}
+
+/* Ends the innermost open tag. */
+static inline vktally_status vktally_tag_end(vktally_collector collector, VkCommandBuffer commands)
+{
+    return VKTALLY_CALL_(collector, tag_end, (collector.id, commands));
+}
+
+/* A name's number. A new name is copied, and takes the highest number that has not been used. */
+static inline vktally_status vktally_tag_find(vktally_collector collector, const char *name,
+                                              uint32_t *tag)
+{
+    VKTALLY_ZERO_(tag);
+    return VKTALLY_CALL_(collector, tag_find, (collector.id, name, tag));
+}
+
+/* Tags start enabled. A disabled one records nothing, and must still be ended. */
+static inline vktally_status vktally_tag_enable(vktally_collector collector, uint32_t tag,
+                                                VkBool32 enabled)
+{
+    return VKTALLY_CALL_(collector, tag_enable, (collector.id, tag, enabled));
+}
+
+static inline vktally_status vktally_tag_enable_all(vktally_collector collector, VkBool32 enabled)
+{
+    return VKTALLY_CALL_(collector, tag_enable_all, (collector.id, enabled));
+}
+
+/*
+ * Makes the latest finished frame the one that the calls below read, until it is called again.
+ * Never blocks: VKTALLY_NOT_READY until a first frame has finished. `info` may be NULL.
+ */
+static inline vktally_status vktally_frame_latest(vktally_collector collector,
+                                                  vktally_frame_info *info)
+{
+    VKTALLY_ZERO_(info);
+    return VKTALLY_CALL_(collector, frame_latest, (collector.id, info));
+}
+
+/* The coherency check: VKTALLY_ERROR_PASS_MISMATCH unless all passes ran the same tags. */
+static inline vktally_status vktally_frame_check(vktally_collector collector,
+                                                 vktally_tag_mismatch *mismatch)
+{
+    VKTALLY_ZERO_(mismatch);
+    return VKTALLY_CALL_(collector, frame_check, (collector.id, mismatch));
+}
+
+/* Of all the attached work, tagged or not. This and the next return the value's status. */
+static inline vktally_status vktally_frame_value(vktally_collector collector, uint32_t counter,
+                                                 vktally_value *value)
+{
+    VKTALLY_ZERO_(value);
+    return VKTALLY_CALL_(collector, frame_value, (collector.id, counter, value));
+}
+
+static inline vktally_status vktally_tag_value(vktally_collector collector, uint32_t tag,
+                                               uint32_t occurrence, uint32_t counter,
+                                               vktally_value *value)
+{
+    VKTALLY_ZERO_(value);
+    return VKTALLY_CALL_(collector, tag_value, (collector.id, tag, occurrence, counter, value));
+}
+
+/* The frame's tags in the order in which they were submitted to begin. */
+static inline vktally_status vktally_tag_at(vktally_collector collector, uint32_t position,
+                                            vktally_tag_info *info)
+{
+    VKTALLY_ZERO_(info);
+    return VKTALLY_CALL_(collector, tag_at, (collector.id, position, info));
+}
+
+static inline vktally_status vktally_frame_print(vktally_collector collector, FILE *file)
+{
+    return VKTALLY_CALL_(collector, frame_print, (collector.id, vktally_write_, file));
+}
+
+/* A line for each tag in sequence, indented by depth. `namer` may be NULL. */
+static inline vktally_status vktally_tags_print(vktally_collector collector, FILE *file,
+                                                vktally_tag_namer namer, void *user)
+{
+    return VKTALLY_CALL_(collector, tags_print, (collector.id, vktally_write_, file, namer, user));
+}
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
