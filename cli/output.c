@@ -42,6 +42,7 @@ int output_close(FILE *out, const struct arguments *arguments, int status)
     if (written)
         return status;
     return command_error("cannot write %s: %s",
-                         out == stdout ? "to standard output" : arguments_value(arguments, "output"),
+                         out == stdout ? "to standard output"
+                                       : arguments_value(arguments, "output"),
                          strerror(errno));
 }

@@ -5,7 +5,10 @@
 
 #include "cli/command.h"
 
-#define OUTPUT_COMMAND_OPTION {"output", 'o', "FILE", "Write there instead of standard output"}
+#define OUTPUT_COMMAND_OPTION                                           \
+    {                                                                   \
+        "output", 'o', "FILE", "Write there instead of standard output" \
+    }
 
 /*
  * Opens the file of `--output`, or gives standard output. It refuses to overwrite an operand or a

@@ -43,6 +43,7 @@ class Job:
     environment: dict[str, str] = field(default_factory=dict)
     junit: Optional[Path] = None  # with none, the job counts as one test
     keep_going: bool = False
+    vital: bool = True  # whether its failure stops the jobs that need it
 
 
 def count_junit(path: Path) -> Counts:
@@ -116,13 +117,14 @@ class Runner:
     def run(self, jobs: Sequence[Job]) -> Counts:
         """Of the jobs that are ready, those that stand first start first."""
         waiting = list(jobs)
+        vital = {job.name for job in jobs if job.vital}
         running: dict[Future[tuple[Counts, float]], Job] = {}
         done: dict[str, Counts] = {}
         with ThreadPoolExecutor(CORES) as pool:
             try:
                 while waiting or running:
                     for job in [job for job in waiting if set(job.needs) <= set(done)]:
-                        if any(done[name].failed for name in job.needs):
+                        if any(done[name].failed for name in vital.intersection(job.needs)):
                             print(f"FAIL {job.name}: not run, as it needs {', '.join(job.needs)}")
                             done[job.name] = Counts(failed=1)
                             waiting.remove(job)

@@ -164,7 +164,7 @@ def all_jobs() -> Iterator[Job]:
 
     yield build("default")
     yield build("asan", "-Db_sanitize=address,undefined", *sanitized)
-    yield Job("build:node", node_commands)
+    yield Job("build:node", node_commands, vital=False)
     yield pytest("asan:tests", "asan", WIDEST_STACK, "not once", needs=["build:node"],
                  launcher=fixed_addresses)
     yield pytest("default:tests", "default", "debian", "", needs=["build:node"])

@@ -30,9 +30,9 @@ struct scope_options {
      */
     bool all_derived;
     bool without_derived; /* leave derived columns absent: the caller merges their inputs */
-    bool follow;         /* wait for more at the end of a capture that is still being written */
-    uint32_t path_limit; /* paths that get an id; 0 is SCOPE_PATHS_DEFAULT */
-    uint32_t part_limit; /* scopes in a part of a frame; 0 chooses by the number of columns */
+    bool follow;          /* wait for more at the end of a capture that is still being written */
+    uint32_t path_limit;  /* paths that get an id; 0 is SCOPE_PATHS_DEFAULT */
+    uint32_t part_limit;  /* scopes in a part of a frame; 0 chooses by the number of columns */
 };
 
 #define SCOPE_PATHS_DEFAULT (UINT32_C(1) << 19)
