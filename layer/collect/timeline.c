@@ -41,7 +41,7 @@ void timeline_begin_span(struct timeline *timeline, uint32_t valid_bits, uint64_
         .latest_ns = latest_ns,
     };
     /* An eighth of the counter's range means "a little earlier"; see timeline_convert(). */
-    double range_ns = (double)(span->mask - span->mask / 8) * span->period;
+    double range_ns = (double)span->mask * 7 / 8 * span->period;
     if (valid_bits && (double)(latest_ns - earliest_ns) > range_ns)
         span->flags = SCOPE_WRAPPED;
 }

@@ -1,5 +1,6 @@
 #include "layer/hooks/instance.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "layer/hooks/chain.h"
@@ -184,7 +185,8 @@ static VkResult list_tools(PFN_vkGetPhysicalDeviceToolProperties next,
             .purposes = VK_TOOL_PURPOSE_PROFILING_BIT | VK_TOOL_PURPOSE_DEBUG_MARKERS_BIT_EXT,
             .description = "GPU profiler: times, pipeline statistics and hardware counters",
         };
-        strcpy(tools->layer, sizeof(void *) == 4 ? SETTINGS_LAYER_NAME "_32" : SETTINGS_LAYER_NAME);
+        snprintf(tools->layer, sizeof(tools->layer), "%s%s", SETTINGS_LAYER_NAME,
+                 sizeof(void *) == 4 ? "_32" : "");
     }
     /* With no room left, it is only asked whether there would have been more. */
     uint32_t room = tools ? *count - 1 : 0;

@@ -17,7 +17,7 @@ struct command_pool {
 struct command_pool *command_pool_create(struct device *device,
                                          const VkCommandPoolCreateInfo *info);
 /* Takes a `struct command_pool`, or NULL. */
-void command_pool_destroy(void *pool);
+void command_pool_destroy(void *object);
 void command_pool_reset(struct command_pool *pool);
 
 bool command_pool_add(struct command_pool *pool, VkCommandBuffer handle, bool secondary);
