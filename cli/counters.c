@@ -314,7 +314,7 @@ static const struct command_option options[] = {
     {.name = "device",
      .value = "DEVICE",
      .help = "A device's number or a part of its name (default 0)"},
-    {.name = "format", .value = "FORMAT", .help = "text or json (default text)"},
+    {.name = "format", .letter = 'f', .value = "FORMAT", .help = "text or json (default text)"},
     {0},
 };
 

@@ -90,7 +90,7 @@ static int run(const struct arguments *arguments)
 }
 
 static const struct command_option export_options[] = {
-    {"format", 0, "FORMAT", "csv (the default), jsonl, chrome or perfetto"},
+    {"format", 'f', "FORMAT", "csv (the default), jsonl, chrome or perfetto"},
     OUTPUT_COMMAND_OPTION,
     {"frames", 0, "RANGE", "Only these frames: 100-199, 100- or 7"},
     {"frame-end", 0, "HOW", "Cut frames anew: auto, present, submit or label:NAME"},

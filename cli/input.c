@@ -155,10 +155,25 @@ const struct scope_frame *input_next(struct input *input)
         return NULL;
     }
     input->saw_frame = true;
-    input->saw_frame_end |= frame->ended;
+    /* An earlier frame has ended, even if --frames leaves it out. */
+    input->saw_frame_end |= frame->ended || frame->number > 0;
     if (input->show_progress)
         draw_progress(input);
     return frame;
+}
+
+/* A misspelt label, or presents in a program that has none, make the whole run one frame. */
+static void warn_of_endless_frame(const struct input *input)
+{
+    if (!input->saw_frame || input->saw_frame_end)
+        return;
+    if (input->recut)
+        log_warn("%s: nothing in the capture ends a frame as --frame-end asks", input->path);
+    else if (scope_stream_info(input->stream)->frame_end != FRAME_CUT_AUTO)
+        log_warn(
+            "%s: nothing in the capture ends a frame as the run's frame_end asks, so it is all "
+            "one frame; --frame-end cuts it anew",
+            input->path);
 }
 
 bool input_warn(struct input *input)
@@ -177,8 +192,7 @@ bool input_warn(struct input *input)
     if (status->unknown_chunks > 0)
         log_warn("%s: skipped what only a newer vktally can read (chunks: %" PRIu64 ")",
                  input->path, status->unknown_chunks);
-    if (input->recut && input->saw_frame && !input->saw_frame_end)
-        log_warn("%s: nothing in the capture ends a frame as --frame-end asks", input->path);
+    warn_of_endless_frame(input);
     return true;
 }
 

@@ -74,6 +74,22 @@ def test_a_mark_ends_a_frame_and_one_that_never_comes_is_reported(path):
         capture.draw(7)
     assert frames(path, "--frame-end", "label:tick", column="gpu_time_ns") == {0: 5, 1: 7}
     assert "nothing in the capture ends" in tool("export", "--frame-end", "label:tock", path).stderr
+    assert tool("export", "--frame-end", "label:tick", "--frames", "1", path).stderr == ""
+
+
+@pytest.mark.parametrize("frame_end", ["label:tock", "present"])
+def test_a_frame_end_of_the_run_that_never_came_is_reported(path, frame_end):
+    with Capture(path, frame_end=frame_end) as capture, capture.repeat(2):
+        submit_draw(capture, 3, 100)
+    for command in ("export", "report"):
+        assert "it is all one frame" in tool(command, path).stderr
+        assert tool(command, "--frame-end", "submit", path).stderr == ""
+
+
+def test_export_takes_the_short_format_option_of_report(path):
+    with Capture(path) as capture:
+        submit_draw(capture, 3, 100)
+    assert tool("export", "-f", "jsonl", path).stdout.startswith('{"id":1,')
 
 
 def test_a_label_across_submits_counts_busy_time_and_may_end_after_the_present(path):

@@ -29,7 +29,7 @@ def counters(vulkan, *words, status=0, drivers=None, validation=True):
 
 
 def listing(vulkan, *words, **options):
-    return json.loads(counters(vulkan, "--format", "json", *words, **options).stdout)
+    return json.loads(counters(vulkan, "-f", "json", *words, **options).stdout)
 
 
 def names_in(catalog, group):
