@@ -52,7 +52,8 @@ def test_the_scene_of_the_sweeps_is_measured_when_nothing_fails(vulkan):
     assert_nothing_wrong(run)
 
 
-@pytest.mark.parametrize("count", [1, FOREVER], ids=["once", "from then on"])
+@pytest.mark.parametrize("count", [1, pytest.param(FOREVER, marks=pytest.mark.once)],
+                         ids=["once", "from then on"])
 def test_each_vulkan_call_of_the_layer_fails_in_turn(vulkan, count):
     counted = simulate(vulkan, "all-paths", EVERYTHING, shim={"fail": "resources:1:0"},
                        validation=False, **TWO_FAMILIES)
