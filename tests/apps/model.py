@@ -25,6 +25,22 @@ MEASURED = (*OWN_STATISTICS, "fs_invocations", "samples_passed")
 TIME = "gpu_time_ns"
 
 
+@dataclass(frozen=True)
+class Driver:
+    """What Vulkan leaves a driver to count in its own way."""
+    counts_views: tuple = ()  # the statistics that it counts once for each view
+    reuses_vertices: bool = False  # from one draw to the next
+    counts_skipped_dispatches: bool = False  # under conditional rendering
+
+    def may_count(self, name, expected, value):
+        if name == "vs_invocations" and self.reuses_vertices:
+            return value <= expected
+        if name == "fs_invocations" and expected:
+            # Any driver may shade, and count, more than the pixels that a triangle covers.
+            return expected <= value < 2 * expected
+        return value == expected
+
+
 @dataclass(eq=False)
 class Scope:
     kind: str
@@ -40,13 +56,11 @@ class Scope:
 
 
 class Model:
-    """`counts_views` are the statistics that the driver counts once for each view."""
-
-    def __init__(self, script, detail, counts_views=()):
+    def __init__(self, script, detail, driver):
+        self.driver = driver
         self.scopes = []
         self.query_results = {}
         self._script, self._detail = script, detail
-        self._counts_views = counts_views
         self._places = itertools.count()
         self._frame_number = 0
         self._frame = None
@@ -230,7 +244,8 @@ class Model:
 
     def _counts(self, work):
         amount = work.amount if work.slot is None else self._call.indirect[work.slot]
-        if self._condition is False:
+        counted_anyway = work.kind == "dispatch" and self.driver.counts_skipped_dispatches
+        if self._condition is False and not counted_anyway:
             amount = 0
         if work.kind == "transfer":
             return {}
@@ -241,7 +256,7 @@ class Model:
         views = max(1, target.views)
         counts = {"ia_vertices": amount, "vs_invocations": amount,
                   "ia_primitives": amount // 3, "clip_invocations": amount // 3}
-        for name in self._counts_views:
+        for name in self.driver.counts_views:
             counts[name] *= views
         covered = amount // 3 * target.width * target.height * views if work.pipeline.cover else 0
         return {**counts, "draws": 1, "samples_passed": covered, "fs_invocations": covered}
@@ -284,4 +299,4 @@ class Model:
     def printed(self, query):
         """What the player must print for one of the program's own queries."""
         names = OWN_STATISTICS if query.type == STATISTICS else ("samples_passed",)
-        return [self.query_results[query][name] for name in names]
+        return {name: self.query_results[query][name] for name in names}

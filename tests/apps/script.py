@@ -245,10 +245,6 @@ class Script:
             words.append("'" + quote(text))
         self.lines.append(" ".join(words) + "\n")
 
-    @property
-    def has_multiview(self):
-        return any(target.views for target in self._targets)
-
     def take(self):
         """The lines written since the last call."""
         first, self._taken = self._taken, len(self.lines)

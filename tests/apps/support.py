@@ -9,7 +9,7 @@ import pytest
 
 import harness
 
-from .model import MEASURED, OWN_STATISTICS, TIME, Model
+from .model import MEASURED, OWN_STATISTICS, TIME, Driver, Model
 from .script import STATISTICS, TIMESTAMP, Script, Target
 
 PLAYER = harness.BUILD / "tests/apps/player"
@@ -66,25 +66,41 @@ def printed_queries(run):
             for line in run.stdout.splitlines() if line.startswith("query ")]
 
 
-_counts_views = []
+_drivers = []
 
 
-def counts_views(vulkan):
-    """The statistics that this driver counts once for each view, by a query placed by hand."""
-    if not _counts_views:
-        script = Script("queries")
-        with script.primary() as commands:
-            commands.reset_queries(1)
-            with commands.render(Target(views=3)), commands.query(STATISTICS) as query:
+def probe_driver(vulkan):
+    """Finds how this driver counts, by queries placed by hand and without the layer."""
+    if _drivers:
+        return _drivers[0]
+    script = Script("queries", "conditional")
+    with script.primary() as commands:
+        commands.reset_queries(3)
+        with commands.render(Target(views=3)), commands.query(STATISTICS) as in_views:
+            commands.draw(30)
+        with commands.render(), commands.query(STATISTICS) as repeated:
+            for _ in range(10):
                 commands.draw(30)
-        script.submit(commands)
+        with commands.query(STATISTICS) as skipped, commands.conditional(False):
+            commands.dispatch(5)
+    script.submit(commands)
+    for query in (in_views, repeated, skipped):
         script.print_query(query)
-        values = printed_queries(play(vulkan, script, layer=False))[0]
-        factors = {name: value / once
-                   for name, value, once in zip(OWN_STATISTICS, values, (30, 10, 30, 10))}
-        assert set(factors.values()) <= {1, 3}, values
-        _counts_views.append([name for name, factor in factors.items() if factor == 3])
-    return _counts_views[0]
+    in_views, repeated, skipped = (
+        dict(zip(OWN_STATISTICS, values))
+        for values in printed_queries(play(vulkan, script, layer=False)))
+
+    factors = {name: in_views[name] / once for name, once in zip(OWN_STATISTICS, (30, 10, 30, 10))}
+    assert set(factors.values()) <= {1, 3} and skipped["cs_invocations"] in (0, 40)
+    driver = Driver(
+        counts_views=tuple(name for name, factor in factors.items() if factor == 3),
+        reuses_vertices=repeated["vs_invocations"] < 300,
+        counts_skipped_dispatches=skipped["cs_invocations"] > 0,
+    )
+    if harness.STACK != "system":
+        assert driver == Driver(OWN_STATISTICS[:-1]), "lavapipe counts by plain arithmetic"
+    _drivers.append(driver)
+    return driver
 
 
 def check(vulkan, script, detail, settings=None, own_faults=False, **options):
@@ -94,9 +110,9 @@ def check(vulkan, script, detail, settings=None, own_faults=False, **options):
     if run.validation_ids:
         alone = play(vulkan, script, layer=False, allow_validation=True)
         assert run.validation_ids <= alone.validation_ids, run.describe("has new faults")
-    model = Model(script, detail, counts_views(vulkan) if script.has_multiview else ())
+    model = Model(script, detail, probe_driver(vulkan))
     compare_queries(run, script, model)
-    compare_frames(run.rows, model.scopes)
+    compare_frames(run.rows, model)
     return run.rows
 
 
@@ -107,7 +123,10 @@ def compare_queries(run, script, model):
         if query.type == TIMESTAMP:
             assert values[0] > 0
         else:
-            assert values == model.printed(query), f"the program's own {query}"
+            expected = model.printed(query)
+            assert len(values) == len(expected) and all(
+                model.driver.may_count(name, expected[name], value)
+                for name, value in zip(expected, values)), f"{query}: {values}, not {expected}"
 
 
 class Mismatch(AssertionError):
@@ -127,15 +146,15 @@ def by_frame(scopes):
     return frames
 
 
-def compare_frames(rows, scopes):
-    found, expected = by_frame(rows), by_frame(scopes)
+def compare_frames(rows, model):
+    found, expected = by_frame(rows), by_frame(model.scopes)
     assert sorted(found) == sorted(expected)
     for frame, frame_scopes in expected.items():
-        for problem in frame_problems(found[frame], frame_scopes):
+        for problem in frame_problems(found[frame], frame_scopes, model.driver):
             raise Mismatch(frame, problem, found[frame])
 
 
-def frame_problems(rows, scopes):
+def frame_problems(rows, scopes, driver):
     if [row.kind for row in rows] != [scope.kind for scope in scopes]:
         pairs = zip_longest([row.kind for row in rows], [scope.kind for scope in scopes])
         index, kinds = next(item for item in enumerate(pairs) if item[1][0] != item[1][1])
@@ -146,7 +165,7 @@ def frame_problems(rows, scopes):
     holders = []
     for row, scope in zip(rows, scopes):
         holders = [other for other in holders if other.end > scope.begin]
-        problems = [*value_problems(row, scope)]
+        problems = [*value_problems(row, scope, driver)]
         if scope.kind != "frame":
             siblings[row.parent, row.name] += 1
             problems += place_problems(row, scope, *by_id[row.parent], holders,
@@ -155,7 +174,7 @@ def frame_problems(rows, scopes):
         holders.append(scope)
 
 
-def value_problems(row, scope):
+def value_problems(row, scope, driver):
     for column in ("name", "pipeline"):
         if getattr(scope, column) not in (None, row[column]):
             yield f"the {column} must be {getattr(scope, column)!r}, not {row[column]!r}"
@@ -166,11 +185,7 @@ def value_problems(row, scope):
         if value is None:
             if not scope.excuses[name] & row.flags:
                 yield f"{name} is absent; possible reasons: {scope.excuses[name] or 'none'}"
-        elif name == "fs_invocations" and expected:
-            # Drivers may shade, and count, more than the pixels that a triangle covers.
-            if not expected <= value < 2 * expected:
-                yield f"{name} must be near {expected}, not {value}"
-        elif name != TIME and value != expected:
+        elif name != TIME and not driver.may_count(name, expected, value):
             yield f"{name} must be {expected}, not {value}"
 
 

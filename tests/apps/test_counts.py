@@ -6,7 +6,7 @@ import pytest
 
 import harness
 from apps.script import ONE_TIME, Begin, Script, Submit, Target
-from apps.support import check, counts_views, each_detail, play
+from apps.support import check, each_detail, play, probe_driver
 
 each_form = pytest.mark.parametrize("form", ["v1", "v2", "dynamic"])
 
@@ -163,7 +163,7 @@ def test_multiview_counts_what_the_driver_counts(vulkan, detail, form):
     script.submit(commands)
     script.submit(commands)
     rows = check(vulkan, script, detail, shim=True)
-    factor = 3 if "ia_vertices" in counts_views(vulkan) else 1
+    factor = 3 if "ia_vertices" in probe_driver(vulkan).counts_views else 1
     assert rows.of("render_pass").column("ia_vertices") == [6003 * factor, 60 * factor] * 2
     assert rows.of("frame").column("samples_passed") == [3 * 8 * 8] * 2
 
@@ -217,8 +217,9 @@ def test_conditional_work_is_counted_as_it_ran(vulkan, detail):
             commands.dispatch(1)
     script.submit(commands)
     labels = check(vulkan, script, detail).of("label")
+    skipped = 40 if probe_driver(vulkan).counts_skipped_dispatches else 0
     assert [(label.draws, label.ia_vertices, label.cs_invocations, "conditional" in label.flags)
-            for label in labels] == [(1, 0, 0, True), (1, 30, 40, True), (0, 0, 8, False)]
+            for label in labels] == [(1, 0, skipped, True), (1, 30, 40, True), (0, 0, 8, False)]
 
 
 def test_validation_sees_the_layers_calls(vulkan):
