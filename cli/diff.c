@@ -54,6 +54,10 @@ static bool read_request(struct diff *diff, const struct arguments *arguments, i
 
 static bool load_runs(struct summary *runs[SIDE_COUNT], const struct arguments *arguments)
 {
+    if (strcmp(arguments->operands[0], "-") == 0 && strcmp(arguments->operands[1], "-") == 0) {
+        command_error("only one of BASE and NEW can be standard input");
+        return false;
+    }
     struct summary_options options = {0};
     if (summary_options_read(&options, arguments))
         runs[SIDE_BASE] = summary_load(arguments->operands[SIDE_BASE], &options);

@@ -148,6 +148,9 @@ static bool write_json(FILE *out, const struct report *report)
 
 static int write_report(const struct report *report, const struct request *request)
 {
+    if (request->format == FORMAT_JSON && summary_frames(report->summary) == 0)
+        return command_error("%s: it has no whole frame to make a baseline of",
+                             report->summary->source);
     FILE *out = output_open(request->arguments);
     if (!out)
         return STATUS_ERROR;

@@ -77,7 +77,10 @@ static bool print_head(const struct page *page, const struct summary *summary)
     text_format(&text, "%s; %s", summary->device, summary->driver);
     print_line(page, "Device", &text);
     if (summary_frames(summary) == 0) {
-        text_format(&text, "none: the capture of %s has no whole frame", summary->program);
+        text_format(&text,
+                    "none: the capture of %s has no whole frame. Was the run paused, or too short "
+                    "for its --frames?",
+                    summary->program);
         print_line(page, "Frames", &text);
     } else {
         describe_frames(&text, summary);

@@ -205,6 +205,35 @@ static void compare_spreads(const struct spread *base, const struct spread *next
     change->growth = shift * change->values[SIDE_BASE];
 }
 
+static double least_noise_of(const struct comparison *comparison, const struct spread *base)
+{
+    double frame = comparison_path(comparison, SUMMARY_ROOT, SIDE_BASE)->figures.time.median;
+    double jitter = fmin(JITTER_SHARE_OF_FRAME * frame, JITTER_NS_MAX);
+    return base->median > 0 ? fmax(comparison->noise, jitter / base->median) : comparison->noise;
+}
+
+/* A formula in the new run, with each time moved from the base's only as far as is certain. */
+static double certain_value(const struct comparison *comparison, uint32_t pair,
+                            const struct formula *formula)
+{
+    struct weights weights = weights_of(comparison, pair, SIDE_NEW);
+    double inputs[FORMULA_INPUTS_MAX];
+    for (uint32_t i = 0; i < formula->input_count; i++) {
+        const struct spread *base = spread_of(comparison, pair, SIDE_BASE, formula->inputs[i]);
+        const struct spread *next = spread_of(comparison, pair, SIDE_NEW, formula->inputs[i]);
+        inputs[i] = typical_value(comparison, pair, SIDE_NEW, formula->inputs[i], weights);
+        if (!base || !next || !(base->p10 > 0))
+            continue;
+        double least_noise = least_noise_of(comparison, base);
+        struct change time = {.values = {1, 1}};
+        time.noise = fmax(least_noise, fmax(scatter_of(base), scatter_of(next)));
+        compare_spreads(base, next, 1, least_noise, &time);
+        double shift = time.growth / time.values[SIDE_BASE];
+        inputs[i] = base->median * (fabs(shift) > time.noise ? 1 + shift : 1);
+    }
+    return formula_evaluate(formula, inputs, &comparison_path(comparison, pair, SIDE_NEW)->facts);
+}
+
 static void judge_noisy(const struct comparison *comparison, uint32_t pair,
                         const struct counter_pair *counter, struct change *change)
 {
@@ -215,9 +244,7 @@ static void judge_noisy(const struct comparison *comparison, uint32_t pair,
     double least_noise = comparison->noise;
     change->noise = least_noise;
     if (base && next) {
-        double frame = comparison_path(comparison, SUMMARY_ROOT, SIDE_BASE)->figures.time.median;
-        double jitter = fmin(JITTER_SHARE_OF_FRAME * frame, JITTER_NS_MAX);
-        least_noise = base->median > 0 ? fmax(least_noise, jitter / base->median) : least_noise;
+        least_noise = least_noise_of(comparison, base);
         change->noise = fmax(least_noise, fmax(scatter_of(base), scatter_of(next)));
     }
     uint64_t frames = UINT64_MAX;
@@ -231,7 +258,11 @@ static void judge_noisy(const struct comparison *comparison, uint32_t pair,
         change->growth = 0;
         return;
     }
-    if (index == clock && base && next && base->p10 > 0) {
+    if (counter->counter->formula) {
+        double certain = certain_value(comparison, pair, counter->counter->formula);
+        change->growth = isnan(certain) ? 0 : certain - change->values[SIDE_BASE];
+        change->noise = comparison->noise;
+    } else if (index == clock && base && next && base->p10 > 0) {
         double rate_ratio = weights_of(comparison, pair, SIDE_NEW).rate /
                             weights_of(comparison, pair, SIDE_BASE).rate;
         compare_spreads(base, next, rate_ratio, least_noise, change);

@@ -23,7 +23,7 @@ enum verdict {
 
 struct change {
     enum verdict verdict;
-    double values[SIDE_COUNT]; /* for one frame; the median of a time */
+    double values[SIDE_COUNT]; /* for one frame; a time's median, or else its p25 */
     double growth;             /* how much of the difference is certain; what a gate limits */
     double noise;              /* relative; 0 for a count */
 };

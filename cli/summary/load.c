@@ -142,8 +142,11 @@ static bool takes_frame(struct summary *summary, const struct summary_options *o
         summary->incomplete_frames++;
         return asked_for;
     }
+    /* With no end of a frame at all it is shown, but nothing says how much of a frame it is. */
     if (!frame->ended && has_frames)
         summary->unended_frame = true;
+    else if (!frame->ended)
+        summary->incomplete_frames++;
     return frame->ended || !has_frames;
 }
 

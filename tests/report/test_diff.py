@@ -120,6 +120,7 @@ def cut_short(capture):
     (9, {"counters": "time"}, None, "was not collected"),
     (9, {"lacks": ["fs_invocations"]}, None, "did not collect"),
     (9, {"frame_end": "submit"}, None, "frames are cut by"),
+    (9, {"frame_end": "label:never"}, None, "incomplete frames"),
     (9, {}, without_fragments_once, "(program_query)"),
     (9, {}, with_a_dropped_submit, "dropped samples"),
     (9, {}, lambda capture: capture.cost(dropped_samples=1), "dropped samples"),
@@ -132,8 +133,8 @@ def test_a_gate_never_passes_on_absent_data(base, new, frames, options, spoil, r
         if spoil:
             spoil(capture)
     baseline = new.with_suffix(".json")
-    tool("report", "--format", "json", "-o", baseline, new)
-    for runs in ((base, new), (new, base), (baseline, base)):
+    tool("report", "--format", "json", "-o", baseline, new, status=0 if frames else 2)
+    for runs in [(base, new), (new, base)] + [(baseline, base)] * baseline.exists():
         status, words = gate(*runs, "fs_invocations=50%")
         assert status == UNDECIDED and reason in words
         tool("diff", *runs)
@@ -224,6 +225,14 @@ def test_a_scene_whose_frames_differ_hides_no_slowdown(tmp_path, new):
     assert gate(base, timed(new, [1.2 * time for time in ramp]), "gpu_time_ns=19%")[0] == FAILED
     base = timed(tmp_path / "turns.tally", [1e6, 3e6, 3e6] * 12)
     assert gate(base, timed(new, [1e6, 3.6e6, 3.6e6] * 12), "gpu_time_ns=19%")[0] == FAILED
+
+
+def test_a_formula_over_time_is_judged_as_time_is(tmp_path, new):
+    each = ("each=10%", "--define", "each=gpu_time_ns/fs_invocations")
+    base = timed(tmp_path / "base.tally", [1e6] * 21)
+    disturbed = [1e6 if frame % 3 == 0 else 1e6 + 1e5 * frame for frame in range(21)]
+    assert gate(base, timed(new, disturbed), *each)[0] == PASSED
+    assert gate(base, timed(new, [1.2e6] * 21), *each)[0] == FAILED
 
 
 def test_the_noise_floor_can_be_lowered_for_a_quiet_machine(tmp_path, new):
