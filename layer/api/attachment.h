@@ -79,14 +79,6 @@ static inline struct piece *piece_reserve(struct recorder *r)
     return arena_alloc(&r->recording->text, sizeof(struct piece));
 }
 
-static inline void piece_add_edge(struct piece *piece, struct recorder *r, enum op_type type)
-{
-    recorder_cut(r);
-    recorder_add_edge(r, (struct op){.type = (uint8_t)type,
-                                     .kind = SCOPE_SAMPLE,
-                                     .edge = {.name = "sample", .owner = piece}});
-}
-
 static inline void piece_begin(struct piece *piece, struct attachment *attachment,
                                struct recorder *r, uint32_t id, uint32_t flags)
 {
@@ -99,14 +91,14 @@ static inline void piece_begin(struct piece *piece, struct attachment *attachmen
         .flags = flags,
     };
     attachment->innermost = attachment->last = piece;
-    piece_add_edge(piece, r, OP_BEGIN);
+    recorder_add_sample_edge(r, OP_BEGIN, piece);
 }
 
 static inline void piece_end(struct attachment *attachment, struct recorder *r)
 {
     struct piece *piece = attachment->innermost;
     attachment->innermost = piece->outer;
-    piece_add_edge(piece, r, OP_END);
+    recorder_add_sample_edge(r, OP_END, piece);
 }
 
 /* Whether it stands for the whole of a collector's attachment. */

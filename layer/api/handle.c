@@ -109,10 +109,14 @@ void handle_log(const struct api_device *api, vktally_status status, const char 
         log_warn_unlistened(line);
 }
 
-void handle_report_unknown(void)
+void *handle_search(uint64_t id, unsigned kinds)
 {
+    struct handle *handle = map_find(&handles, id);
+    if (handle && (handle->kind & kinds))
+        return handle;
     handle_log(NULL, VKTALLY_ERROR_INVALID_HANDLE,
                "do not use a handle after destroying it or its VkDevice");
+    return NULL;
 }
 
 vktally_status list_output_finish(const struct list_output *list, const struct api_device *api,

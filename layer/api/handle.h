@@ -35,16 +35,15 @@ vktally_status handle_destroy_by_id(uint64_t id, enum handle_kind kind);
 /* The device's own comes last. */
 void handle_destroy_all(struct api_device *api);
 
-void handle_report_unknown(void);
+/* The whole of handle_find(). */
+void *handle_search(uint64_t id, unsigned kinds);
 
 /* An object of one of these kinds. NULL, and a line for VKTALLY_ERROR_INVALID_HANDLE, if none. */
 static inline void *handle_find(uint64_t id, unsigned kinds)
 {
-    struct handle *handle = map_find(&handles, id);
-    if (__builtin_expect(handle && (handle->kind & kinds), 1))
-        return handle;
-    handle_report_unknown();
-    return NULL;
+    struct handle *handle = map_find_at_home(&handles, id);
+    return __builtin_expect(handle && (handle->kind & kinds), 1) ? handle
+                                                                 : handle_search(id, kinds);
 }
 
 void handle_set_log(struct api_device *api, vktally_log_function function, void *user);

@@ -130,24 +130,50 @@ static vktally_status fail_limit(const struct tag_collector *collector, uint32_t
                     collector->tags->limit, tag);
 }
 
-static inline vktally_status begin_tag(const struct tag_collector *collector,
-                                       VkCommandBuffer commands, uint32_t tag)
+static inline void add_tag(const struct tag_collector *collector, struct attachment *attachment,
+                           struct recorder *r, struct piece *piece, uint32_t tag)
 {
-    struct recorder *r = recorder_find(commands);
-    struct attachment *attachment = find_attachment(collector, r);
-    vktally_status status = attachment ? VKTALLY_OK : check_site(collector, commands);
-    if (status != VKTALLY_OK)
-        return status;
-    struct piece *piece = piece_reserve(r);
-    if (!piece)
-        return api_fail_memory(tag_collector_api(collector));
-    status = attachment ? VKTALLY_OK : attach_open(collector, r, &attachment);
-    if (status != VKTALLY_OK)
-        return status;
     if (tag_table_use(collector->tags, tag))
         piece_begin(piece, attachment, r, tag, 0);
     else
         attachment->innermost->hidden++;
+}
+
+/* A command buffer's first tag in a pass, or a misuse. */
+static vktally_status begin_first_tag(const struct tag_collector *collector,
+                                      VkCommandBuffer commands, uint32_t tag)
+{
+    vktally_status status = check_site(collector, commands);
+    if (status != VKTALLY_OK)
+        return status;
+    struct recorder *r = recorder_find(commands);
+    struct piece *piece = piece_reserve(r);
+    if (!piece)
+        return api_fail_memory(tag_collector_api(collector));
+    struct attachment *attachment;
+    status = attach_open(collector, r, &attachment);
+    if (status == VKTALLY_OK)
+        add_tag(collector, attachment, r, piece, tag);
+    return status;
+}
+
+static inline struct recorder *find_recorder(VkCommandBuffer commands)
+{
+    struct recorder *r = map_find_at_home(&recorders, POINTER_KEY(commands));
+    return __builtin_expect(r != NULL, 1) ? r : recorder_find(commands);
+}
+
+__attribute__((always_inline)) static inline vktally_status
+begin_tag(const struct tag_collector *collector, VkCommandBuffer commands, uint32_t tag)
+{
+    struct recorder *r = find_recorder(commands);
+    struct attachment *attachment = find_attachment(collector, r);
+    if (!attachment)
+        return begin_first_tag(collector, commands, tag);
+    struct piece *piece = piece_reserve(r);
+    if (!piece)
+        return api_fail_memory(tag_collector_api(collector));
+    add_tag(collector, attachment, r, piece, tag);
     return VKTALLY_OK;
 }
 
@@ -196,7 +222,7 @@ vktally_status api_tag_end(uint64_t id, VkCommandBuffer commands)
     const struct tag_collector *collector = handle_find(id, HANDLE_COLLECTOR);
     if (!collector)
         return VKTALLY_ERROR_INVALID_HANDLE;
-    struct recorder *r = recorder_find(commands);
+    struct recorder *r = find_recorder(commands);
     struct attachment *attachment = find_attachment(collector, r);
     if (!attachment || !attachment_has_open_tags(attachment)) {
         vktally_status status = check_site(collector, commands);

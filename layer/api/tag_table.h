@@ -12,6 +12,8 @@
 
 #include "layer/api/calls.h"
 
+#define TAG_RECENT_NAMES 1024
+
 enum tag_state {
     TAG_DISABLED = 1 << 0,
     TAG_USED = 1 << 1, /* so no name may take its number */
@@ -24,6 +26,8 @@ struct tag_table {
     _Atomic(char *) *names;
     _Atomic uint32_t *buckets; /* 0, or a named tag plus 1; at most half are in use */
     uint32_t mask;
+    /* The same by a name's address, which a program usually keeps. It is only a hint. */
+    _Atomic uint32_t recent[TAG_RECENT_NAMES];
 
     pthread_mutex_t lock;
     uint32_t used_from; /* no number from here on is free */
@@ -36,7 +40,7 @@ struct tag_table *tag_table_hold(struct tag_table *table);
 void tag_table_release(struct tag_table *table);
 
 /* VKTALLY_NO_TAG if no tag has this name. */
-uint32_t tag_table_find(const struct tag_table *table, const char *name);
+uint32_t tag_table_find(struct tag_table *table, const char *name);
 /* Fails with VKTALLY_ERROR_TAG_LIMIT or VKTALLY_ERROR_OUT_OF_MEMORY, and logs nothing. */
 vktally_status tag_table_add(struct tag_table *table, const char *name, uint32_t *tag);
 

@@ -263,6 +263,32 @@ uint32_t recorder_why_untimed(const struct recorder *r)
     return r->state.sampling.time ? 0 : SCOPE_OTHER_PASS;
 }
 
+static inline void add_timestamp(struct recorder *r, struct slot_place place)
+{
+    struct op *op = recording_next_op(r->recording);
+    op->type = OP_TIMESTAMP;
+    op->place = place;
+    r->state.worked = r->state.stalled = r->state.owes_timestamp = false;
+}
+
+/* The usual case: one view, no barrier, and room in the block. */
+__attribute__((always_inline)) static inline bool write_next_timestamp(struct recorder *r)
+{
+    struct recorder_state *state = &r->state;
+    uint32_t count = r->device->quirks.timestamps_per_boundary;
+    struct slot slot;
+    if (recorder_why_untimed(r) || state->pass.facts.views > 1 ||
+        (!state->pass.inside && r->device->settings->isolate) ||
+        !recording_extend_run(r->recording, &state->cursors[CURSOR_TIME], count, &slot))
+        return false;
+    add_timestamp(r, slot.place);
+    for (uint32_t i = 0; i < count; i++) {
+        r->vk->CmdWriteTimestamp(r->handle, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, slot.pool,
+                                 slot.index + i);
+    }
+    return true;
+}
+
 static void write_timestamp(struct recorder *r)
 {
     struct recorder_state *state = &r->state;
@@ -280,8 +306,7 @@ static void write_timestamp(struct recorder *r)
     if (r->device->settings->isolate && !state->pass.inside)
         device_isolate(r->device, r->handle);
     recording_write_timestamp(r->recording, r->handle, &slot, views);
-    recording_add(r->recording, (struct op){.type = OP_TIMESTAMP, .place = slot.place});
-    state->worked = state->stalled = state->owes_timestamp = false;
+    add_timestamp(r, slot.place);
 }
 
 void recorder_timestamp(struct recorder *r)
@@ -290,15 +315,37 @@ void recorder_timestamp(struct recorder *r)
         write_timestamp(r);
 }
 
-void recorder_add_edge(struct recorder *r, struct op edge)
+/* Returns the flags of an edge that stands here. */
+__attribute__((always_inline)) static inline uint32_t time_edge(struct recorder *r,
+                                                                enum scope_kind kind)
 {
     struct recorder_state *state = &r->state;
-    segment_close(r);
     /* A barrier is charged to the work after it, unless the program's own scopes part the two. */
-    bool is_programs = edge.kind == SCOPE_LABEL || edge.kind == SCOPE_SAMPLE;
+    bool is_programs = kind == SCOPE_LABEL || kind == SCOPE_SAMPLE;
     if ((state->worked || (state->stalled && is_programs)) &&
-        (state->times_scopes || edge.kind == SCOPE_SAMPLE))
+        (state->times_scopes || kind == SCOPE_SAMPLE) && !write_next_timestamp(r))
         write_timestamp(r);
-    edge.flags = state->worked ? recorder_why_untimed(r) : 0;
+    return state->worked ? recorder_why_untimed(r) : 0;
+}
+
+void recorder_add_edge(struct recorder *r, struct op edge)
+{
+    segment_close(r);
+    edge.flags = time_edge(r, edge.kind);
     recording_add(r->recording, edge);
+}
+
+void recorder_add_sample_edge(struct recorder *r, enum op_type type, void *owner)
+{
+    const struct recorder_state *state = &r->state;
+    if (state->segment.work != WORK_NONE || state->batch != WORK_NONE || state->repeat.name)
+        recorder_cut(r);
+    uint32_t flags = time_edge(r, SCOPE_SAMPLE);
+    struct op *op = recording_next_op(r->recording);
+    op->type = (uint8_t)type;
+    op->kind = SCOPE_SAMPLE;
+    op->stack = 0;
+    op->flags = flags;
+    op->edge.name = "sample";
+    op->edge.owner = owner;
 }

@@ -199,3 +199,5 @@ uint32_t recorder_why_untimed(const struct recorder *r);
 void recorder_timestamp(struct recorder *r);
 /* Ends the open segment, and adds `edge`, an OP_BEGIN, OP_END or OP_MARK, with its timestamp. */
 void recorder_add_edge(struct recorder *r, struct op edge);
+/* recorder_cut(), then an edge of one of the API's samples. The worker gives it its name. */
+void recorder_add_sample_edge(struct recorder *r, enum op_type type, void *owner);

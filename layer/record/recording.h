@@ -103,6 +103,7 @@ struct recording {
     struct family *family;
     struct arena text;
     ARRAY(struct op) ops;
+    struct op lost_op; /* takes those that there is no room for */
     ARRAY(struct slot_run) runs;
     struct slot_block *blocks;
     struct child *children;
@@ -162,10 +163,21 @@ void recording_damage(struct recording *recording);
 /* A copy that lives as long as the recording. */
 const char *recording_text(struct recording *recording, const char *text);
 
+/*
+ * The place for one more operation. Hot paths fill it in where it is: one that is built on the
+ * stack and copied stalls the CPU, which cannot forward small stores to a wide load.
+ */
+static inline struct op *recording_next_op(struct recording *recording)
+{
+    if (__builtin_expect(array_reserve(&recording->ops, 1), 1))
+        return &recording->ops.items[recording->ops.count++];
+    recording_damage(recording);
+    return &recording->lost_op;
+}
+
 static inline void recording_add(struct recording *recording, struct op op)
 {
-    if (!array_push(&recording->ops, op))
-        recording_damage(recording);
+    *recording_next_op(recording) = op;
 }
 
 /*
@@ -175,6 +187,21 @@ static inline void recording_add(struct recording *recording, struct op op)
 bool recording_take_slots(struct recording *recording, struct slot_cursor *cursor,
                           struct slot_source *source, uint32_t count, uint32_t wanted,
                           struct slot *slot);
+/* The usual case of that, inline. False, with nothing changed, if this is another. */
+static inline bool recording_extend_run(struct recording *recording, struct slot_cursor *cursor,
+                                        uint32_t count, struct slot *slot)
+{
+    struct slot_block *block = cursor->block;
+    if (!block || cursor->run == UINT32_MAX || block->count - block->used < count)
+        return false;
+    struct slot_run *run = &recording->runs.items[cursor->run];
+    *slot =
+        (struct slot){block->pool, block->first + block->used, {cursor->run, run->count, count}};
+    block->used += count;
+    run->count += count;
+    return true;
+}
+
 /* Takes the slots that follow the cursor's latest, for which its block has room. */
 void recording_take_next_slots(struct recording *recording, struct slot_cursor *cursor,
                                uint32_t count);

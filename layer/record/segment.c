@@ -40,7 +40,10 @@ static bool begin_query(struct recorder *r, enum cursor_use use, struct slot_sou
      */
     uint32_t views = r->state.pass.facts.views;
     uint32_t wanted = r->device->quirks.first_view_has_all ? 1 : views;
-    if (!recording_take_slots(r->recording, &r->state.cursors[use], source, views, wanted, slot)) {
+    struct slot_cursor *cursor = &r->state.cursors[use];
+    bool is_usual = views == 1 && cursor->block && cursor->block->source == source;
+    if (!(is_usual && recording_extend_run(r->recording, cursor, 1, slot)) &&
+        !recording_take_slots(r->recording, cursor, source, views, wanted, slot)) {
         segment->flags |= SCOPE_DROPPED;
         device_drop_sample(r->device);
         /* Asking a driver that has no memory again for each draw would only slow the program. */
@@ -101,7 +104,7 @@ static void count_hardware(struct recorder *r)
     r->state.segment.flags |= why_not;
 }
 
-void segment_open(struct recorder *r, enum work_class work)
+__attribute__((flatten)) void segment_open(struct recorder *r, enum work_class work)
 {
     const struct work_traits *traits = &work_traits[work];
     struct recorder_state *state = &r->state;
@@ -147,17 +150,18 @@ void segment_close(struct recorder *r)
     for (uint32_t i = 0; i < segment->query_count; i++) {
         const struct slot *slot = &segment->queries[i];
         r->vk->CmdEndQuery(r->handle, slot->pool, slot->index);
-        recording_add(r->recording, (struct op){.type = OP_QUERY, .place = slot->place});
+        struct op *query = recording_next_op(r->recording);
+        query->type = OP_QUERY;
+        query->place = slot->place;
     }
     enum scope_kind kind = segment_kind(r, segment->work);
-    recording_add(r->recording, (struct op){
-                                    .type = OP_SEGMENT,
-                                    .flags = segment->flags,
-                                    .segment.draws = kind == SCOPE_DRAW ? r->commands : 0,
-                                    .segment.dispatches = kind == SCOPE_DISPATCH ? r->commands : 0,
-                                    .segment.measured = segment->measured,
-                                    .segment.missing = segment->missing,
-                                });
+    struct op *op = recording_next_op(r->recording);
+    op->type = OP_SEGMENT;
+    op->flags = segment->flags;
+    op->segment.draws = kind == SCOPE_DRAW ? r->commands : 0;
+    op->segment.dispatches = kind == SCOPE_DISPATCH ? r->commands : 0;
+    op->segment.measured = segment->measured;
+    op->segment.missing = segment->missing;
     r->recording->has_commands |= kind == SCOPE_DRAW || kind == SCOPE_DISPATCH;
     segment->work = WORK_NONE;
 }

@@ -61,7 +61,8 @@ void work_open(struct recorder *r, enum work_class work, const char *name)
     }
     state->command_op = r->recording->ops.count - 1;
     if (state->segment.work != work) {
-        segment_close(r);
+        if (state->segment.work != WORK_NONE)
+            segment_close(r);
         segment_open(r, work);
     }
     r->commands++;
