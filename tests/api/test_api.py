@@ -105,6 +105,13 @@ def test_exact_times_and_two_queues(vulkan, scene):
     assert not simulate(vulkan, scene, NO_CAPTURE).warnings
 
 
+def test_nested_secondaries(vulkan):
+    done = run(vulkan, "nested", shim=True, status=None)
+    if done.returncode == 77:
+        pytest.skip(done.stderr.strip())
+    assert done.returncode == 0 and not done.warnings, done.stderr
+
+
 def test_hardware_counters_with_no_capture(vulkan):
     assert not count_hardware(vulkan, NO_CAPTURE).captures
 

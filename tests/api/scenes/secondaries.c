@@ -147,6 +147,46 @@ static void renamed(void)
     rig_close();
 }
 
+/* The sample is two levels down, in each of two render passes. */
+static void nested(void)
+{
+#ifdef VK_EXT_nested_command_buffer
+    VkPhysicalDeviceNestedCommandBufferFeaturesEXT nesting = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_NESTED_COMMAND_BUFFER_FEATURES_EXT,
+        .nestedCommandBuffer = VK_TRUE,
+        .nestedCommandBufferRendering = VK_TRUE,
+        .nestedCommandBufferSimultaneousUse = VK_TRUE,
+    };
+    rig_open(&(struct kit_options){
+        .extensions = KIT_NAMES(VK_EXT_NESTED_COMMAND_BUFFER_EXTENSION_NAME),
+        .device_next = &nesting,
+    });
+    vktally_session session = rig_session(COUNTERS, VKTALLY_PASSES_FEWEST);
+    VkCommandBuffer inner = sampled_secondary(session, 0, SIMULTANEOUS, &rig.pass);
+    VkCommandBuffer outer = kit_secondary(rig.kit, SIMULTANEOUS, &rig.pass, 0);
+    OK(vktally_session_attach(session, outer, 0));
+    OK(vktally_sample_begin(session, outer, 2));
+    kit_draw(outer, rig.pipeline, 300);
+    vkCmdExecuteCommands(outer, 1, &inner);
+    OK(vktally_sample_end(session, outer, 2));
+    kit_end(outer);
+    VkCommandBuffer commands = kit_primary(rig.kit, ONE_TIME);
+    for (uint32_t i = 1; i <= 2; i++) {
+        set_size(commands, 3 * i);
+        execute_in_pass(commands, 1, &outer);
+    }
+    kit_end_and_run(rig.kit, commands);
+    rig_finish(session);
+    for (uint32_t i = 1; i <= 2; i++) {
+        EQUAL(rig_value(session, 1, i - 1, "ia_vertices"), 3 * i);
+        EQUAL(rig_value(session, 2, i - 1, "ia_vertices"), 300 + 3 * i);
+    }
+    rig_close();
+#else
+    kit_skip_headers();
+#endif
+}
+
 static void expect_broken_promise(vktally_session session, uint32_t id, uint32_t execution)
 {
     uint64_t value;
@@ -280,6 +320,7 @@ const struct kit_scene secondary_scenes[] = {
     {"enclosed", enclosed},
     {"repeated", repeated},
     {"renamed", renamed},
+    {"nested", nested},
     {"twice-in-a-pass", twice_in_a_pass},
     {"suspended", suspended},
     {"two-queues", two_queues},
