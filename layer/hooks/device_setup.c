@@ -13,9 +13,8 @@ static bool is_traced(const struct device *device)
     for (uint32_t i = 0; i < count; i++)
         tools[i] = (VkPhysicalDeviceToolProperties){
             .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TOOL_PROPERTIES};
+    /* A layer may answer this without the extension being listed below this one. */
     if (!instance->get_tools_ext ||
-        !instance_offers_extension(instance, device->physical_device,
-                                   VK_EXT_TOOLING_INFO_EXTENSION_NAME) ||
         instance->get_tools_ext(device->physical_device, &count, tools) < VK_SUCCESS)
         return false;
     bool traced = false;
