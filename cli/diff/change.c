@@ -161,7 +161,9 @@ static double value_of(const struct comparison *comparison, uint32_t pair, enum 
 static double scatter_of(const struct spread *spread)
 {
     double width = (spread->p25 - spread->min) / spread->p25;
-    return fmax(spread->drift, SCATTER_FACTOR * width / sqrt((double)spread->count));
+    /* A run too short to show its drift may have drifted by as much as its frames differ. */
+    double drift = isnan(spread->drift) ? spread->p75 / spread->min - 1 : spread->drift;
+    return fmax(drift, SCATTER_FACTOR * width / sqrt((double)spread->count));
 }
 
 /* The relative shift that some quantiles have in common; 0 if they move apart. */
