@@ -156,6 +156,11 @@ static void stop(struct collector *collector, bool is_exiting)
 
 static void close_capture(struct collector *collector)
 {
+    const struct device *device = collector->device;
+    if (collector->has_sampled && device->settings->labels[0] && !device->has_selected_label) {
+        log_warn_once("labels: no label in a primary command buffer matched '%s'",
+                      device->settings->labels);
+    }
     struct record last;
     if (frames_close(&collector->device->frames, &last))
         capture_writer_record(collector->writer, &last);

@@ -34,6 +34,7 @@ struct device {
     bool is_traced; /* by a capture layer below this one */
     bool holds_profiling_lock, profiling_lock_refused;
     atomic_bool lost;
+    atomic_bool has_selected_label; /* the `labels` setting has matched one */
     /* The program can call a command that the layer can neither see nor allow for. */
     atomic_bool has_unseen_commands;
     _Atomic(PFN_vkVoidFunction) unknown_commands[UNKNOWN_COMMANDS_MAX]; /* the next layer's */

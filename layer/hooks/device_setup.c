@@ -4,6 +4,7 @@
 #include "layer/collect/queue.h"
 #include "layer/record/command_pool.h"
 #include "layer/util/os.h"
+#include "layer/util/pattern.h"
 
 static bool is_traced(const struct device *device)
 {
@@ -133,6 +134,11 @@ static bool make_plan(struct device *device)
         warn_of_counters(device, &error);
         if (error.status == COUNTER_UNKNOWN)
             selection_add_list(device->selection, settings_table[SETTING_COUNTERS].initial, NULL);
+    } else if (pattern_list_matches(settings->counters, "hardware") &&
+               !device->features.counters.hardware && !device->profiling_lock_refused) {
+        log_warn_once("counters: this device offers no hardware counters%s",
+                      device->features.program_counts_hardware ? " while the program uses them"
+                                                               : "");
     }
     selection_add_defined(device->selection);
     struct plan *plan = plan_create(device->selection, (enum plan_strategy)settings->passes);

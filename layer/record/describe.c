@@ -3,9 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
+#include "layer/capture/format.h"
 #include "layer/hooks/chain.h"
 #include "layer/util/memory.h"
 
@@ -87,19 +85,18 @@ void description_join_format(struct description *description, VkFormat format)
 
 uint32_t describe_code(const void *code, size_t size)
 {
-    return code ? XXH32(code, size, 0) : 0;
+    return (uint32_t)format_hash(code, size, 0);
 }
 
 void description_join_shader(struct description *description, const char *entry_point,
                              uint32_t code_hash, const VkSpecializationInfo *specialization)
 {
     /* Entry by entry, since the bytes between them may be anything. */
-    for (uint32_t i = 0;
-         specialization && specialization->pData && i < specialization->mapEntryCount; i++) {
+    for (uint32_t i = 0; specialization && i < specialization->mapEntryCount; i++) {
         const VkSpecializationMapEntry *entry = &specialization->pMapEntries[i];
         if (entry->offset + entry->size <= specialization->dataSize && entry->size) {
-            code_hash = XXH32((const char *)specialization->pData + entry->offset, entry->size,
-                              code_hash + entry->constantID);
+            code_hash = (uint32_t)format_hash((const char *)specialization->pData + entry->offset,
+                                              entry->size, code_hash + entry->constantID);
         }
     }
     char part[80];

@@ -7,6 +7,8 @@ void label_begin(struct recorder *r, enum label_stack stack, const char *name)
     const char *patterns = r->device->settings->labels;
     struct open_label label = {.name = recording_text(r->recording, name)};
     label.selected = patterns[0] && !r->secondary && pattern_list_matches(patterns, label.name);
+    if (label.selected && !r->device->has_selected_label)
+        r->device->has_selected_label = true;
     recorder_cut(r);
     if (!array_push(&r->recording->labels[stack].opened, label))
         recording_damage(r->recording);

@@ -243,6 +243,20 @@ def test_only_the_named_labels_are_sampled(vulkan, detail):
         assert [row.ia_vertices for row in rows.of("draw") if row.ia_vertices] == [30, 120, 240]
 
 
+@pytest.mark.parametrize("settings, words", [
+    ({"labels": "nope"}, "no label in a primary command buffer matched 'nope'"),
+    ({"counters": "time,hardware"}, "offers no hardware counters"),
+])
+def test_a_setting_that_can_select_nothing_says_so(vulkan, settings, words):
+    script = Script()
+    with script.primary() as commands, commands.label("shadow"), commands.render():
+        commands.draw(30)
+    script.submit(commands)
+    run = play(vulkan, script, "pass", settings, warnings=1)
+    assert words in run.warnings[0]
+    assert run.rows[0].draws == 1 and run.rows[0].gpu_time_ns > 0
+
+
 def many_passes(count, frames):
     """Part N of a frame is a pass with two draws of 3 N vertices or, for each third, a batch."""
     script = Script()
