@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/child.h"
@@ -89,8 +90,12 @@ static void check_output(struct settings_reader *reader)
     char copy[SETTING_VALUE_MAX + 1];
     snprintf(copy, sizeof(copy), "%s", output);
     const char *folder = dirname(copy);
-    if (*output == '/' && !strchr(folder, '%') && access(output, W_OK) != 0 &&
-        access(folder, W_OK | X_OK) != 0)
+    struct stat status;
+    if (*output == '/' && stat(output, &status) == 0 && S_ISDIR(status.st_mode))
+        settings_reader_fault(reader, "output: \"%s\" is a folder; allowed: a file, such as %s",
+                              output, "DIR/%e-%p.tally");
+    else if (*output == '/' && !strchr(folder, '%') && access(output, W_OK) != 0 &&
+             access(folder, W_OK | X_OK) != 0)
         settings_reader_fault(reader, "output: cannot write \"%s\": %s", output, strerror(errno));
 }
 
@@ -109,6 +114,8 @@ static bool prepare_settings(const struct arguments *arguments, struct settings 
         settings_reader_fault(&reader, "%s", error.message);
 
     log_set_level(settings->log);
+    if (reader.faults == 0 && settings->draw_share < 1 && settings->detail != DETAIL_DRAW)
+        log_warn("draw_share has no effect without --detail draw");
     return reader.faults == 0;
 }
 

@@ -74,13 +74,15 @@ static void explain_absent_layer(void)
 
 static void explain_empty_capture(const struct settings *settings)
 {
+    char frame_end[SETTING_VALUE_MAX + 1];
+    settings_format(settings, SETTING_FRAME_END, frame_end);
     if (settings->paused)
         log_warn("the capture is empty: sampling was paused, and no work followed a "
                  "`vktally start`");
     else if (settings->frames.first > 0)
         log_warn("the capture is empty: the window of frames was never reached; the program "
-                 "ended before frame %" PRIu64,
-                 settings->frames.first);
+                 "ended before frame %" PRIu64 ", as counted by frame_end=%s",
+                 settings->frames.first, frame_end);
     else
         log_warn("the capture is empty: the program submitted work, but none was sampled");
 }

@@ -44,7 +44,10 @@ _vktally() {
         previous=${COMP_WORDS[COMP_CWORD - 2]}
     fi
     help=$("$tool" "$command" --help 2>/dev/null | sed '1,/^Options:/d' | grep '^ \{2,6\}-')
-    if grep -qE -- " $previous(, --[a-z-]+)? [^ -]" <<<"$help" && [[ $previous == -* ]]; then
+    if [[ $previous == -[a-z] ]]; then
+        previous=$(sed -n "s/^  $previous, \(--[a-z-]*\).*/\1/p" <<<"$help")
+    fi
+    if [[ $previous == --* ]] && grep -q -- " $previous [^ -]" <<<"$help"; then
         _vktally_offer -W "$(_vktally_values "$command" "$previous")" -- "$word"
     elif [[ $word == -* ]]; then
         _vktally_offer -W "$(cut -c 7- <<<"$help" | grep -oE '^--[a-z0-9-]+')" -- "$word"

@@ -113,7 +113,7 @@ static void read_other_spelling(struct settings_reader *reader, const char *entr
 
     enum setting_id id = find_setting(name);
     if (id == SETTING_COUNT)
-        complain_of_name(reader, "environment", variable, true);
+        complain_of_name(reader, "a variable", variable, true);
     else if (equals[1] && strcmp(variable, settings_table[id].variable) != 0)
         settings_reader_take(reader, variable, id, equals + 1, false);
 }

@@ -79,6 +79,7 @@ def test_completion_offers_what_help_lists():
     for command in COMMANDS:
         assert complete(command, "--") == options_of(command)
     assert complete("run", "--detail", "=", "d") == ["draw"]
+    assert complete("report", "-f", "h") == ["html"]
     assert complete("run", "--output", "") == []
     assert "mktemp" in complete("run", "--paused", "--", "mktem")
     assert str(os.getpid()) in complete("stop", "")

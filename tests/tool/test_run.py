@@ -54,6 +54,7 @@ def test_the_loader_finds_the_layer_and_still_finds_the_drivers():
     (["--counters", "time,overdrwa"], {}, "", "overdrwa"),
     (["--define", "a=draws+"], {}, "", "column"),
     (["-o", "missing/a.tally"], {}, "", "missing/a.tally\": No such file"),
+    (["-o", "."], {}, "", "is a folder"),
     (["--log", "quiet"], {"VKTALLY_FRAMES": "9-3"}, "", 'VKTALLY_FRAMES: "9-3" is not valid'),
     ([], {"VKTALLY_DETAILS": "draw"}, "", '"VKTALLY_DETAILS" is not a setting; allowed: VKTALLY_'),
     ([], {}, "\nvktally_profiler.isolate = maybe", 'settings.txt:2: isolate: "maybe" is not valid'),
@@ -64,6 +65,11 @@ def test_a_wrong_setting_is_refused_before_the_program_starts(tmp_path, options,
     done = tool("run", *options, "--", "touch", "started", env=variables, cwd=tmp_path, status=2)
     assert done.stderr.count("\n") == 1 and message in done.stderr
     assert not (tmp_path / "started").exists()
+
+
+def test_a_share_of_draws_without_draw_detail_gets_a_warning():
+    assert "no effect" in tool("run", "--draw-share=5%", "true").stderr
+    assert "no effect" not in tool("run", "--draw-share=5%", "--detail=draw", "true").stderr
 
 
 def test_the_program_keeps_its_options_and_streams():
@@ -142,7 +148,7 @@ def test_two_programs_of_one_run_keep_both_captures(vulkan):
     (["true"], {}, "no capture: no Vulkan device was made"),
     (["vulkaninfo", "--summary"], {}, "but submitted no work"),
     (DEMO, {"VKTALLY_DISABLE": "0"}, "disabled by VKTALLY_DISABLE"),
-    (["--frames", "50-", *DEMO], {}, "the window of frames was never reached"),
+    (["--frames", "50-", *DEMO], {}, "ended before frame 50, as counted by frame_end=auto"),
     (["--paused", *DEMO], {}, "sampling was paused"),
 ])
 def test_a_run_without_a_result_says_why(vulkan, words, variables, reason):

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness import BUILD, LAYER_BUILD, SOURCE, tool
+from harness import BUILD, LAYER, LAYER_BUILD, SOURCE, tool
 
 DEMO = [BUILD / "examples/demo/vktally-demo", "--frames", 1, "--work", 1]
 FILE = "vk_layer_settings.txt"
@@ -61,6 +61,11 @@ def test_each_fault_gets_one_line_and_the_default(vulkan):
 def test_a_program_may_enable_every_instance_extension_that_it_is_shown(vulkan):
     run = vulkan.run(["vulkaninfo", "--summary"], validation=False)
     assert "deviceName" in run.stdout and run.messages == []
+
+
+def test_the_shipped_manifest_can_be_named_to_the_loader(vulkan):
+    run = vulkan.run(DEMO, layer=False, env={"VK_LOADER_LAYERS_ENABLE": LAYER})
+    assert len(run.rows.of("frame")) == 1
 
 
 def test_a_quiet_layer_says_nothing(vulkan):
