@@ -38,7 +38,7 @@ static void print_sample(vktally_device device, vktally_session session, uint32_
 {
     size_t size;
     vktally_sample_size(session, &size);
-    vktally_value *values = malloc(size);
+    vktally_value *values = size ? malloc(size) : NULL;
     if (values && vktally_sample_read(session, id, 0, values, size) == VKTALLY_OK) {
         printf("sample %u\n", id);
         for (size_t i = 0; i < size / sizeof(*values); i++) {

@@ -61,8 +61,7 @@ static inline struct attachment *attachment_find(const struct recording *recordi
 
 /* Has the rest of the recording collect the pass's counters, besides those that it collects. */
 vktally_status attachment_create(const struct api_device *api, struct recorder *r,
-                                 struct round *round, uint32_t pass,
-                                 struct attachment **attachment);
+                                 struct round *round, uint32_t pass, struct attachment **created);
 /* Ends its open pieces, and collects its counters no longer. */
 void attachment_detach(struct attachment *attachment, struct recorder *r);
 /* Takes over the claim's reference to its round. Accepts NULL. */

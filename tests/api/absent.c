@@ -13,15 +13,20 @@
     } while (0)
 
 /* The same for a call with an output, which starts as garbage. */
-#define ZEROES(output, call)                                                              \
-    do {                                                                                  \
-        static const char zeros[sizeof(output)] = {0};                                    \
-        memset(&(output), 0xA5, sizeof(output));                                          \
-        ABSENT(call);                                                                     \
-        wrong = wrong || memcmp(&(output), zeros, sizeof(zeros)) == 0 ? wrong : __LINE__; \
+#define ZEROES(output, call)                                                     \
+    do {                                                                         \
+        memset(&(output), 0xA5, sizeof(output));                                 \
+        ABSENT(call);                                                            \
+        wrong = wrong || is_zeros(&(output), sizeof(output)) ? wrong : __LINE__; \
     } while (0)
 
 static int calls, wrong;
+
+static int is_zeros(const void *output, size_t size)
+{
+    static const char zeros[256] = {0};
+    return size <= sizeof(zeros) && memcmp(output, zeros, size) == 0;
+}
 
 static void call_device(vktally_device device)
 {

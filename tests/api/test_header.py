@@ -33,7 +33,8 @@ def code_of(header):
 
 
 @pytest.mark.once
-@pytest.mark.parametrize("defines", [[], ["-DVKTALLY_OFF", "-DVK_NO_PROTOTYPES"]], ids=["on", "off"])
+@pytest.mark.parametrize("defines", [[], ["-DVKTALLY_OFF", "-DVK_NO_PROTOTYPES"]],
+                         ids=["on", "off"])
 @pytest.mark.parametrize("compiler", [
     "gcc -x c -std=c99", "clang -x c -std=c99",
     "g++ -x c++ -std=c++11", "clang++ -x c++ -std=c++11",
@@ -47,7 +48,8 @@ def test_it_compiles_alone_and_needs_nothing_linked(tmp_path, compiler, defines)
 
 def test_every_name_has_the_prefix():
     code = code_of(HEADER)
-    names = re.findall(r"#define (\w+)", code) + re.findall(r"} (\w+);(?= (?:typedef|static|#))", code)
+    names = re.findall(r"#define (\w+)", code)
+    names += re.findall(r"} (\w+);(?= (?:typedef|static|#))", code)
     names += re.findall(r"static inline [\w *]+?(\w+)\(", code)
     assert len(names) > 80
     assert [name for name in names if not name.lower().startswith("vktally_")] == []

@@ -8,6 +8,7 @@ static void catalog(void)
     vktally_device_info device;
     const VkPhysicalDeviceProperties *properties = &rig.kit->properties;
     OK(vktally_device_describe(rig.device, &device));
+    KIT_EXPECT(device.name);
     KIT_EXPECT(strcmp(device.name, properties->deviceName) == 0 && device.layer_version[0]);
     KIT_EXPECT(device.vendor_id == properties->vendorID &&
                device.device_id == properties->deviceID);

@@ -66,7 +66,7 @@ static void expect_tag(vktally_collector collector, uint32_t position, vktally_t
     EQUAL(found.occurrence, expected.occurrence);
     EQUAL(found.depth, expected.depth);
     EQUAL(found.repeats, expected.repeats);
-    KIT_EXPECT(expected.name ? strcmp(found.name, expected.name) == 0 : !found.name);
+    KIT_EXPECT(expected.name ? found.name && strcmp(found.name, expected.name) == 0 : !found.name);
     EQUAL(rig_tag_value(collector, found.tag, found.occurrence, "ia_vertices"), vertices);
 }
 
