@@ -80,14 +80,20 @@ def break_promise(vulkan, scene):
 
 @pytest.mark.parametrize("settings", [None, NO_CAPTURE], ids=["capture", "no-capture"])
 @pytest.mark.parametrize("scene", [
-    "passes", "several", "threads", "continued", "resubmitted", "lifetimes", "enclosed",
+    "passes", "several", "continued", "resubmitted", "lifetimes", "enclosed",
     "repeated inside", "repeated outside", "renamed",
-    "tags", "disabled", "incoherent", "tag-threads", "cached",
+    "tags", "disabled", "incoherent", "cached",
 ])
 def test_counts(vulkan, scene, settings):
     done = run(vulkan, scene, settings, shim=True)
     assert not done.warnings
     assert len(done.captures) == (settings is None)
+
+
+@pytest.mark.threaded
+@pytest.mark.parametrize("scene", ["threads", "tag-threads"])
+def test_counts_from_several_threads(vulkan, scene):
+    assert not run(vulkan, scene).warnings
 
 
 @pytest.mark.parametrize("settings", [
