@@ -201,6 +201,7 @@ static void compare_spreads(const struct spread *base, const struct spread *next
         change->noise = least_noise;
     /* Where interference has hidden a change from the medians, the fast frames stand for it. */
     if (fabs(shift) > change->noise && (ratios[2] - 1) / shift < 0.5) {
+        change->shows_p25 = true;
         change->values[SIDE_BASE] *= base->p25 / base->median;
         change->values[SIDE_NEW] *= next->p25 / next->median;
     }

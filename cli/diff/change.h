@@ -24,8 +24,9 @@ enum verdict {
 struct change {
     enum verdict verdict;
     double values[SIDE_COUNT]; /* for one frame; a time's median, or else its p25 */
-    double growth;             /* how much of the difference is certain; what a gate limits */
-    double noise;              /* relative; 0 for a count */
+    bool shows_p25;
+    double growth; /* how much of the difference is certain; what a gate limits */
+    double noise;  /* relative; 0 for a count */
 };
 
 struct change change_of(const struct comparison *comparison, uint32_t pair,

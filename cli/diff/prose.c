@@ -80,7 +80,9 @@ static void write_values(struct document *document, const struct counter_pair *c
     enum counter_unit unit = definition->unit;
     double difference =
         change_is_real(change) && !counter->noisy ? change->growth : change_difference(change);
-    document_cell(document, STYLE_PLAIN, definition->name);
+    char name[COUNTER_NAME_MAX + sizeof(" (p25)")];
+    snprintf(name, sizeof(name), "%s%s", definition->name, change->shows_p25 ? " (p25)" : "");
+    document_cell(document, STYLE_PLAIN, name);
     document_cell(document, STYLE_PLAIN, units_value(change->values[SIDE_BASE], unit).text);
     document_cell(document, STYLE_PLAIN, units_value(change->values[SIDE_NEW], unit).text);
     document_cell(document, STYLE_PLAIN, units_change(difference, unit).text);

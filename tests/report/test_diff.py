@@ -219,6 +219,13 @@ def test_noise_alone_fails_no_gate_and_a_fifth_more_fails_every_one(tmp_path, ne
         assert gate(base, slower, "gpu_time_ns=10%")[0] == FAILED, seed
 
 
+def test_a_change_that_the_medians_hide_is_shown_and_marked_as_p25(tmp_path, new):
+    base = timed(tmp_path / "base.tally", [1e6, 3e6, 3e6] * 20)
+    text = tool("diff", base, timed(new, [2e6, 3e6, 3e6] * 20)).stdout
+    row = next(line for line in text.splitlines() if "gpu_time_ns (p25)" in line)
+    assert "1.00 ms" in row and "2.00 ms" in row
+
+
 def test_a_scene_whose_frames_differ_hides_no_slowdown(tmp_path, new):
     ramp = [1e6 + 1e5 * frame for frame in range(40)]
     base = timed(tmp_path / "ramp.tally", ramp)
