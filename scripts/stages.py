@@ -114,8 +114,10 @@ def tidy_commands(part: int) -> list[Command]:
 
 def narrow_commands() -> list[Command]:
     """Linking would need Debian's i386 packages; the faults that 32 bits bring show before."""
-    return [["env", "--chdir", BUILDS / "default", *words[:words.index("-MD")], "-m32",
-             "-fsyntax-only", path] for path, words in compilations("layer").items()]
+    # The kernel's asm/ headers serve both sizes, but stand in the 64-bit folder.
+    flags = ["-m32", "-fsyntax-only", "-idirafter", "/usr/include/x86_64-linux-gnu"]
+    return [["env", "--chdir", BUILDS / "default", *words[:words.index("-MD")], *flags, path]
+            for path, words in compilations("layer").items()]
 
 
 def lint_jobs() -> Iterator[Job]:
