@@ -16,7 +16,7 @@ from typing import Iterator
 
 FOLDERS = {
     "common": ["os", "util", "model", "counters", "settings", "spirv", "format"],
-    "layer": ["device", "record", "submit", "worker", "api", "hooks"],
+    "layer": ["device", "shaders", "record", "submit", "worker", "api", "hooks"],
     "cli": ["support", "analysis/scopes", "analysis/summary", "analysis/comparison", "render",
             "render/rows", "render/text", "render/json", "render/trace", "render/html",
             "render/top", "commands", "."],

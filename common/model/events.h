@@ -22,6 +22,7 @@
 #include "common/model/grid.h"
 #include "common/model/kinds.h"
 #include "common/model/position.h"
+#include "common/model/shader.h"
 
 /* The longest name, in bytes, without its terminator. The layer truncates longer ones. */
 #define SCOPE_NAME_MAX 1023
@@ -101,6 +102,12 @@ struct event_segment {
     /* One for each bit of `measured`, lowest first, then one for each counter of `hardware`: the
      * bits of a uint64_t, an int64_t or a double, as the counter's type says. */
     const uint64_t *values;
+    /*
+     * Segments that ran the same shader with no read of its counts in between share those counts.
+     * The last of them has the values of all. Their balances add up to 0 modulo 2^64, and those of
+     * only some of them do not. So a scope has shader counts if its segments' balances cancel.
+     */
+    uint64_t shader_balance;
 };
 
 struct event {
@@ -183,6 +190,8 @@ struct record {
     uint64_t queries[QUERY_USE_COUNT]; /* that the layer added to the call's work */
     size_t event_count;
     const struct event *events;
+    size_t shader_count; /* the shaders that were counted in the call's work, each once */
+    const struct shader_counts *shaders;
 };
 
 /* What the layer has cost, and what it has not measured, since the start of the run. */

@@ -95,7 +95,13 @@
     X(SCOPE_REPLAYED, "replayed", REASON, \
       "under a budget, a command buffer that may be submitted again gets no queries") \
     X(SCOPE_UNKNOWN_TRANSFER, "unknown_transfer", REASON, \
-      "the size of a transfer, or the kind of memory that it uses, is not known")
+      "the size of a transfer, or the kind of memory that it uses, is not known") \
+    X(SCOPE_UNCOUNTED_SHADER, "uncounted_shader", REASON, \
+      "it runs a shader that could not be rewritten for counting") \
+    X(SCOPE_SHARED_SHADER, "shared_shader", REASON, \
+      "other draws of the render pass, or another queue, add to the same shader's counts") \
+    X(SCOPE_HIDDEN_FRAGMENTS, "hidden_fragments", REMARK, \
+      "its shader counts include fragments that fail the depth or stencil test")
 
 #define SCOPE_TRAIT_GROUP 0
 #define SCOPE_TRAIT_COMMAND 1

@@ -23,7 +23,9 @@
     X(CAPTURE_OBJECT_IMAGE,       "image") \
     X(CAPTURE_OBJECT_SWAPCHAIN,   "swapchain") \
     X(CAPTURE_OBJECT_RECORDING,   "recording") /* of a command buffer */ \
-    X(CAPTURE_OBJECT_RENDER_PASS, "render_pass")
+    X(CAPTURE_OBJECT_RENDER_PASS, "render_pass") \
+    X(CAPTURE_OBJECT_MODULE,      "module") /* SPIR-V, once for all shaders that have it */ \
+    X(CAPTURE_OBJECT_STAGE,       "stage")  /* one shader of a pipeline, or a shader object */
 
 #define THREAD_RECORD_TYPES(X) \
     X(THREAD_RECORD_CALL, "call") /* a Vulkan call */
@@ -35,7 +37,17 @@
     X(ATTRIBUTE_CODE,         "code")         /* bytes: a SPIR-V module */ \
     X(ATTRIBUTE_CODE_HASH,    "code_hash")    /* a number: of a pipeline's shaders and constants */ \
     X(ATTRIBUTE_LATE_NAME,    "late_name")    /* bytes: a name given after its use; may be empty */ \
-    X(ATTRIBUTE_SHADER_SPANS, "shader_spans") /* numbers: see docs/capture-format.md */
+    X(ATTRIBUTE_SHADER_SPANS, "shader_spans") /* numbers: see docs/capture-format.md */ \
+    X(ATTRIBUTE_STAGE,        "stage")        /* a number: an enum shader_stage */ \
+    X(ATTRIBUTE_ENTRY_POINT,  "entry_point")  /* bytes */ \
+    X(ATTRIBUTE_SOURCE_FILE,  "source_file")  /* bytes */ \
+    X(ATTRIBUTE_DEBUG_NAME,   "debug_name")   /* bytes */ \
+    X(ATTRIBUTE_WORKGROUP,    "workgroup")    /* three numbers */ \
+    X(ATTRIBUTE_STATIC,       "static")       /* numbers, by enum static_count */ \
+    X(ATTRIBUTE_CODE_SPANS,   "code_spans")   /* numbers, two for each struct code_span */ \
+    X(ATTRIBUTE_STATE,        "state")        /* numbers, by enum pipeline_state */ \
+    X(ATTRIBUTE_STATISTICS,   "statistics")   /* texts: see docs/capture-format.md */ \
+    X(ATTRIBUTE_UNCOUNTED,    "uncounted")    /* bytes: why a pipeline has no counting twin */
 
 #define OBJECTS_ENUMERATOR(name, word) name,
 

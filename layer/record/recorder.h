@@ -55,19 +55,6 @@ enum bind_point {
     BIND_NONE
 };
 
-/* The stages of shader objects, in pipeline order, which is also their order in a name. */
-enum shader_stage {
-    STAGE_VERTEX,
-    STAGE_TESSELLATION_CONTROL,
-    STAGE_TESSELLATION_EVALUATION,
-    STAGE_GEOMETRY,
-    STAGE_TASK,
-    STAGE_MESH,
-    STAGE_FRAGMENT,
-    STAGE_COMPUTE,
-    SHADER_STAGES,
-};
-
 static inline enum bind_point point_of_stage(size_t stage)
 {
     return stage == STAGE_COMPUTE ? BIND_COMPUTE : BIND_GRAPHICS;
