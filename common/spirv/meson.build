@@ -1,5 +1,14 @@
+spirv_headers = dependency('SPIRV-Headers')
+spirv_includes = spirv_headers.get_variable(pkgconfig: 'includedir')
+
 common_sources += files(
+  'classify.c',
   'workgroup_size.c',
 )
+common_sources += custom_target(
+  output: 'opcodes.c',
+  input: ['generate.py', spirv_includes / 'spirv/unified1/spirv.core.grammar.json'],
+  command: [python, '@INPUT@', '@OUTPUT@'],
+)
 
-common_dependencies += dependency('SPIRV-Headers').partial_dependency(compile_args: true, includes: true)
+common_dependencies += spirv_headers.partial_dependency(compile_args: true, includes: true)

@@ -8,9 +8,12 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 enum {
-    SPIRV_HEADER_WORDS = 5
+    SPIRV_VERSION_WORD = 1,
+    SPIRV_BOUND_WORD = 3,
+    SPIRV_HEADER_WORDS = 5,
 };
 
 /* The words that have not been read yet. A copy reads them again. */
@@ -53,4 +56,20 @@ static inline bool spirv_reader_next(struct spirv_reader *reader,
 static inline uint32_t spirv_operand(const struct spirv_instruction *instruction, uint32_t index)
 {
     return index < instruction->operand_count ? instruction->operands[index] : 0;
+}
+
+/* The literal string that begins at an operand. Empty if it does not end within the instruction. */
+static inline const char *spirv_text(const struct spirv_instruction *instruction, uint32_t index)
+{
+    if (index >= instruction->operand_count)
+        return "";
+    const char *text = (const char *)&instruction->operands[index];
+    return memchr(text, 0, (instruction->operand_count - index) * sizeof(uint32_t)) ? text : "";
+}
+
+/* The instruction at an offset in words, where a reader has found one before. */
+static inline struct spirv_instruction spirv_instruction_at(const uint32_t *code, uint32_t offset)
+{
+    return (struct spirv_instruction){code[offset] & SpvOpCodeMask,
+                                      (code[offset] >> SpvWordCountShift) - 1, code + offset + 1};
 }
