@@ -28,7 +28,7 @@ PUBLIC_HEADER = Path("include/vktally/vktally.h")
 # What any folder may include with <>: ISO C, portable libraries, and Vulkan.
 PORTABLE_HEADERS = re.compile(
     r"(assert|ctype|errno|float|inttypes|limits|locale|math|std[a-z]+|string|wchar|wctype"
-    r"|curses|getopt|iconv|ini|jansson|langinfo|regex|xxhash|vulkan/\w+|spirv/unified1/spirv)\.h")
+    r"|curses|getopt|iconv|ini|jansson|langinfo|regex|xxhash|vulkan/\w+|spirv/unified1/\w+)\.h")
 
 SYSTEM_INCLUDE = re.compile(r"^\s*#\s*include\s*<(.+?)>", re.MULTILINE)
 INCLUDE = re.compile(r'^\s*#\s*include\s*"(.+?)"', re.MULTILINE)

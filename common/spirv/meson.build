@@ -3,6 +3,8 @@ spirv_includes = spirv_headers.get_variable(pkgconfig: 'includedir')
 
 common_sources += files(
   'classify.c',
+  'outline.c',
+  'summary.c',
   'workgroup_size.c',
 )
 common_sources += custom_target(

@@ -19,11 +19,12 @@ unit_tests = [
   'series',
   'settings',
   'shorten',
+  'spirv_classify',
+  'spirv_summary',
   'table',
   'text_input',
   'units',
   'utf8',
-  'workgroup_size',
 ]
 
 foreach name : unit_tests
