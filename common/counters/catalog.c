@@ -248,6 +248,15 @@ const struct counter *catalog_in_public_order(const struct catalog *catalog, uin
     return catalog_counter(catalog, SHIPPED_IN_FIRST_RELEASE + position - first_added);
 }
 
+bool catalog_uses_source(const struct catalog *catalog, uint32_t index, enum counter_source source)
+{
+    const struct counter *counter = catalog_counter(catalog, index);
+    bool uses = counter->definition.source == source;
+    for (uint32_t i = 0; counter->formula && i < counter->formula->input_count; i++)
+        uses |= catalog_counter(catalog, counter->formula->inputs[i])->definition.source == source;
+    return uses;
+}
+
 struct counter *catalog_lookup(const struct catalog *catalog, const char *name)
 {
     uint32_t hash = (uint32_t)counter_name_hash(0, name), step = 0, index;

@@ -75,6 +75,9 @@ const struct counter *catalog_at(const struct catalog *catalog, uint32_t index);
  */
 const struct counter *catalog_in_public_order(const struct catalog *catalog, uint32_t position);
 
+/* Whether the counter has this source, or is derived from one that has. */
+bool catalog_uses_source(const struct catalog *catalog, uint32_t index, enum counter_source source);
+
 /*
  * Finds a counter, offered or not, by its name or by the driver's name for it, in any letter case.
  * If there is none, returns COUNTER_NONE, and the error suggests the nearest name.

@@ -20,6 +20,7 @@ const char *counter_group_name(enum counter_group group)
         [GROUP_COMMANDS] = "commands",     [GROUP_TIME] = "time",
         [GROUP_STATISTICS] = "statistics", [GROUP_OCCLUSION] = "occlusion",
         [GROUP_DERIVED] = "derived",       [GROUP_HARDWARE] = "hardware",
+        [GROUP_SHADER] = "shader",
     };
     return names[group];
 }

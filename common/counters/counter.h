@@ -30,6 +30,7 @@ enum counter_group {
     GROUP_OCCLUSION,
     GROUP_DERIVED,
     GROUP_HARDWARE,
+    GROUP_SHADER, /* no part of `all`, because it rewrites the program's shaders */
     GROUP_COUNT,
 };
 
@@ -40,6 +41,7 @@ enum counter_source {
     SOURCE_OCCLUSION,
     SOURCE_HARDWARE,
     SOURCE_FORMULA,
+    SOURCE_SHADER, /* rewritten shaders count it themselves */
     SOURCE_COUNT,
 };
 

@@ -9,10 +9,13 @@
 #define SEPARATORS ",;"
 #define BLANKS " \t\r\n"
 #define PADDING BLANKS "\"'"
-#define ALL_GROUPS ((UINT32_C(1) << GROUP_COUNT) - 1)
+#define ALL_GROUPS (((UINT32_C(1) << GROUP_COUNT) - 1) & ~(UINT32_C(1) << GROUP_SHADER))
 
-static uint32_t groups_named(const char *text)
+static uint32_t groups_named(const struct catalog *catalog, const char *text)
 {
+    /* A user's formula may be older than a group with its name. */
+    if (name_equal(text, counter_group_name(GROUP_SHADER)) && catalog_lookup(catalog, text))
+        return 0;
     for (enum counter_group group = 0; group < GROUP_COUNT; group++) {
         if (name_equal(text, counter_group_name(group)))
             return UINT32_C(1) << group;
@@ -33,7 +36,7 @@ static bool read_item(const struct catalog *catalog, const char *text, size_t le
     memcpy(copy, text, length < sizeof(copy) ? length : sizeof(copy) - 1);
     (void)snprintf(item->text, sizeof(item->text), "%s", scan_unquote(copy));
 
-    item->groups = groups_named(item->text);
+    item->groups = groups_named(catalog, item->text);
     item->counter =
         item->groups ? NULL : catalog_at(catalog, catalog_find(catalog, item->text, NULL));
     return item->groups || item->counter;

@@ -4,6 +4,7 @@
  * for itself what to do with an item.
  *
  * An item is a counter's name, the driver's name for it, a group or `all`, in any letter case.
+ * `all` is every group but `shader`.
  * Commas and semicolons separate items, and blanks and quotes around an item are ignored. A
  * driver's name may contain spaces; in any other text, spaces separate items too.
  *

@@ -43,7 +43,8 @@ static bool is_reserved(const char *name)
         if (name_equal(name, words[i]))
             return true;
     }
-    for (enum counter_group group = 0; group < GROUP_COUNT; group++) {
+    /* A script may have defined `shader` before that was a group, and then keeps it. */
+    for (enum counter_group group = 0; group < GROUP_SHADER; group++) {
         if (name_equal(name, counter_group_name(group)))
             return true;
     }

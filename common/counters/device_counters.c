@@ -40,6 +40,19 @@ int device_render_node(PFN_vkGetInstanceProcAddr get_address, VkInstance instanc
     return drm.hasRender ? (int)drm.renderMinor : -1;
 }
 
+/* Whether the device knows the features for buffer addresses and 64-bit atomics. */
+static bool knows_shader_features(PFN_vkGetInstanceProcAddr get_address, VkInstance instance,
+                                  uint32_t api_version, VkPhysicalDevice physical_device)
+{
+    VkPhysicalDeviceProperties properties;
+    LOAD(vkGetPhysicalDeviceProperties)(physical_device, &properties);
+    return (api_version >= VK_API_VERSION_1_2 && properties.apiVersion >= VK_API_VERSION_1_2) ||
+           (device_has_extension(get_address, instance, physical_device,
+                                 VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME) &&
+            device_has_extension(get_address, instance, physical_device,
+                                 VK_KHR_SHADER_ATOMIC_INT64_EXTENSION_NAME));
+}
+
 struct counter_features device_counters_supported(PFN_vkGetInstanceProcAddr get_address,
                                                   VkInstance instance, uint32_t api_version,
                                                   VkPhysicalDevice physical_device)
@@ -73,6 +86,17 @@ struct counter_features device_counters_supported(PFN_vkGetInstanceProcAddr get_
         chain.pNext = &performance;
         get_features(physical_device, &chain);
         features.hardware = performance.performanceCounterQueryPools;
+    }
+    if (core.shaderInt64 && core.fragmentStoresAndAtomics && core.vertexPipelineStoresAndAtomics &&
+        knows_shader_features(get_address, instance, api_version, physical_device)) {
+        VkPhysicalDeviceShaderAtomicInt64Features atomics = {
+            .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_INT64_FEATURES};
+        VkPhysicalDeviceBufferDeviceAddressFeatures addresses = {
+            .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES,
+            .pNext = &atomics};
+        chain.pNext = &addresses;
+        get_features(physical_device, &chain);
+        features.shaders = addresses.bufferDeviceAddress && atomics.shaderBufferInt64Atomics;
     }
     return features;
 }
@@ -155,6 +179,8 @@ bool device_counters_init(struct device_counters *counters, PFN_vkGetInstancePro
         families[i].flags = properties[i].queueFlags;
         families[i].timestamps = properties[i].timestampValidBits != 0;
         families[i].builtins = builtins_of(families[i].flags, features);
+        families[i].shaders = features.shaders &&
+                              (families[i].flags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT));
         if (enumerate && counters->get_passes &&
             !list_hardware(enumerate, physical_device, i, &families[i])) {
             device_counters_finish(counters);

@@ -12,6 +12,9 @@ struct counter_features {
     bool precise_occlusion; /* occlusionQueryPrecise */
     bool mesh_queries;      /* meshShaderQueries */
     bool hardware;          /* VK_KHR_performance_query with performanceCounterQueryPools */
+    /* bufferDeviceAddress, shaderInt64, shaderBufferInt64Atomics, fragmentStoresAndAtomics and
+     * vertexPipelineStoresAndAtomics */
+    bool shaders;
 };
 
 struct device_counters {
@@ -22,8 +25,9 @@ struct device_counters {
 };
 
 /*
- * The features that the device supports. `api_version` is that of the instance. Mesh queries and
- * hardware counters need Vulkan 1.1 or VK_KHR_get_physical_device_properties2 on the instance.
+ * The features that the device supports. `api_version` is that of the instance. Mesh queries,
+ * hardware counters and shader counters need Vulkan 1.1 or VK_KHR_get_physical_device_properties2
+ * on the instance.
  */
 struct counter_features device_counters_supported(PFN_vkGetInstanceProcAddr get_address,
                                                   VkInstance instance, uint32_t api_version,

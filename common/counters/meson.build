@@ -12,6 +12,7 @@ common_sources += files(
   'packing.c',
   'plan.c',
   'selection.c',
+  'shader_counters.c',
   'shipped.c',
   'source.c',
   'values.c',

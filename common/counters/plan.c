@@ -2,6 +2,9 @@
  * Counters whose source is limited, that is hardware counters, are packed into passes. The other
  * counters take no room, so every pass that the strategy allows collects them. Each frame then has
  * its time and its statistics, and a formula finds them in the same pass as any hardware counter.
+ *
+ * Shader counters have the last pass to themselves under every strategy, because a rewritten shader
+ * would falsify every other measurement.
  */
 #include "common/counters/plan.h"
 
@@ -25,6 +28,7 @@ struct scheduler {
     struct packing packing;
     struct entry_inputs *entry_inputs; /* one for each entry */
     counter_set time; /* under PLAN_TIME_APART, the counters that get pass 0 to themselves */
+    counter_set shaders;
 };
 
 static bool needs_query(const struct scheduler *scheduler, uint32_t counter)
@@ -36,6 +40,11 @@ static bool is_kept_apart(const struct scheduler *scheduler, uint32_t counter)
 {
     return scheduler->strategy == PLAN_TIME_APART &&
            catalog_at(scheduler->catalog, counter)->definition.source == SOURCE_TIMESTAMPS;
+}
+
+static bool is_from_shaders(const struct scheduler *scheduler, uint32_t counter)
+{
+    return catalog_at(scheduler->catalog, counter)->definition.source == SOURCE_SHADER;
 }
 
 static bool classify_inputs(struct scheduler *scheduler, struct entry_inputs *inputs,
@@ -57,6 +66,8 @@ static bool classify_inputs(struct scheduler *scheduler, struct entry_inputs *in
         counter_set *set = &inputs->unlimited;
         if (is_kept_apart(scheduler, input))
             set = &scheduler->time;
+        else if (is_from_shaders(scheduler, input))
+            set = &scheduler->shaders;
         else if (source_of(catalog_at(scheduler->catalog, input))->is_limited)
             set = &inputs->limited;
         if (!counter_set_add(set, input))
@@ -152,6 +163,22 @@ static bool schedule_together(struct scheduler *scheduler)
     return placed;
 }
 
+static bool schedule_shaders(struct scheduler *scheduler)
+{
+    if (scheduler->shaders.count == 0)
+        return true;
+    close_passes(&scheduler->packing);
+    uint32_t pass = packing_place(&scheduler->packing, &scheduler->shaders);
+    for (uint32_t i = 0; i < scheduler->plan->entry_count; i++) {
+        const struct plan_entry *entry = &scheduler->plan->entries[i];
+        for (uint32_t j = 0; j < entry->input_count; j++) {
+            if (is_from_shaders(scheduler, entry->inputs[j].counter))
+                entry->inputs[j].pass = pass;
+        }
+    }
+    return pass != COUNTER_NONE;
+}
+
 static bool fill_queries(const struct catalog *catalog, struct plan_pass *pass)
 {
     pass->families = memory_alloc(catalog_family_count(catalog), sizeof(*pass->families));
@@ -228,7 +255,7 @@ static bool schedule(struct scheduler *scheduler, const struct selection *select
     }
     bool placed = scheduler->strategy == PLAN_ONE_EACH ? schedule_one_each(scheduler)
                                                        : schedule_together(scheduler);
-    if (!placed || !take_passes(scheduler))
+    if (!placed || !schedule_shaders(scheduler) || !take_passes(scheduler))
         return false;
     for (uint32_t i = 0; i < count; i++)
         find_slots(plan, &plan->entries[i]);
@@ -251,6 +278,7 @@ struct plan *plan_create(const struct selection *selection, enum plan_strategy s
     }
     memory_free(scheduler.entry_inputs);
     array_finish(&scheduler.time);
+    array_finish(&scheduler.shaders);
     packing_finish(&scheduler.packing);
     if (!ok) {
         plan_destroy(plan);

@@ -85,8 +85,8 @@ static void fail_unknown(const struct selection *selection, const struct counter
     struct counter_error cause;
     counter_list_fail_unknown(selection->catalog, item, &cause);
     counter_fail(error, COUNTER_UNKNOWN,
-                 "%s; allowed are time, statistics, occlusion, derived, hardware, all and the "
-                 "names that 'vktally counters' lists",
+                 "%s; allowed are time, statistics, occlusion, derived, hardware, all, shader and "
+                 "the names that 'vktally counters' lists",
                  cause.message);
 }
 
@@ -167,11 +167,17 @@ static bool assume_hardware(struct catalog *catalog, const char *text, struct co
     return true;
 }
 
+/* The catalog of a device that offers every shipped counter. */
+static struct catalog *create_full_catalog(void)
+{
+    struct family_description everything = {
+        .timestamps = true, .builtins = BUILTIN_ALL, .shaders = true};
+    return catalog_create(&(struct device_description){.family_count = 1, .families = &everything});
+}
+
 bool selection_check(const char *list, const char *definitions, struct counter_error *error)
 {
-    struct family_description everything = {.timestamps = true, .builtins = BUILTIN_ALL};
-    struct catalog *catalog =
-        catalog_create(&(struct device_description){.family_count = 1, .families = &everything});
+    struct catalog *catalog = create_full_catalog();
     struct selection *selection = selection_create(catalog);
     list = list ? list : "";
     definitions = definitions ? definitions : "";
@@ -183,4 +189,24 @@ bool selection_check(const char *list, const char *definitions, struct counter_e
     selection_destroy(selection);
     catalog_destroy(catalog);
     return ok;
+}
+
+bool selection_asks_for_shaders(const char *list, const char *definitions)
+{
+    struct catalog *catalog = create_full_catalog();
+    struct selection *selection = catalog ? selection_create(catalog) : NULL;
+    bool asks = false;
+    if (selection) {
+        /* As in the layer, wrong definitions and wrong items are left out. */
+        if (definitions && assume_hardware(catalog, definitions, NULL))
+            catalog_define(catalog, definitions, NULL);
+        selection_add_list(selection, list ? list : "", NULL);
+        selection_add_defined(selection);
+        for (uint32_t index = 0; (index = selection_next(selection, index)) != COUNTER_NONE;
+             index++)
+            asks |= catalog_uses_source(catalog, index, SOURCE_SHADER);
+    }
+    selection_destroy(selection);
+    catalog_destroy(catalog);
+    return asks;
 }

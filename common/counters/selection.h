@@ -44,3 +44,8 @@ uint32_t selection_next(const struct selection *selection, uint32_t from);
  * begins with `hw_` is accepted, because only a driver could tell whether it exists.
  */
 bool selection_check(const char *list, const char *definitions, struct counter_error *error);
+/*
+ * Whether these settings need shaders to be counted: the list has the group `shader` or one of its
+ * counters, or a definition uses one. Either may be NULL.
+ */
+bool selection_asks_for_shaders(const char *list, const char *definitions);

@@ -4,14 +4,28 @@
  */
 #pragma once
 
+#include "common/counters/counter.h"
 #include "common/model/events.h"
 #include "common/model/shader.h"
 
-/*
- * ALU, texture and memory instructions, in all and for each stage. Discards, loaded and stored
- * bytes. The counted vertices and fragments, and the active and issued lanes.
- */
-#define SHADER_COUNTER_COUNT (3 * (1 + SHADER_STAGES) + 3 + 4)
+/* A counter's place in the set. Its index in a catalog is SHIPPED_FIRST_SHADER more. */
+enum shader_counter {
+    /* Each of these three is for all stages, and is followed by one for each enum shader_stage. */
+    SHADER_COUNTER_ALU,
+    SHADER_COUNTER_TEXTURE = SHADER_COUNTER_ALU + 1 + SHADER_STAGES,
+    SHADER_COUNTER_MEMORY = SHADER_COUNTER_TEXTURE + 1 + SHADER_STAGES,
+    SHADER_COUNTER_DISCARDS = SHADER_COUNTER_MEMORY + 1 + SHADER_STAGES,
+    SHADER_COUNTER_LOADED_BYTES,
+    SHADER_COUNTER_STORED_BYTES,
+    SHADER_COUNTER_VERTICES,
+    SHADER_COUNTER_FRAGMENTS,
+    SHADER_COUNTER_ACTIVE_LANES,
+    SHADER_COUNTER_ISSUED_LANES,
+    SHADER_COUNTER_COUNT,
+};
+
+/* For shipped_definition(). */
+struct counter_definition shader_counter_definition(enum shader_counter counter);
 
 /* The set of a segment whose shaders were counted. It is the same on every device. */
 const struct hardware_set *shader_counter_set(void);

@@ -1,5 +1,6 @@
 #include "common/counters/shipped.h"
 
+#include "common/counters/shader_counters.h"
 #include "common/model/sum.h"
 #include "common/util/memory.h"
 
@@ -93,6 +94,20 @@ static const struct derived_counter {
     {"transfer_bytes_per_second", "throughput", UNIT_BYTES_PER_SECOND,
      "1e9 * transfer_bytes / gpu_time_ns", "Bytes transferred in a second of GPU time"},
 };
+_Static_assert(SHIPPED_FIRST_SHADER ==
+                   COUNTER_FIXED_COUNT + ARRAY_LENGTH(derived) + ADDED_CPU_COUNTERS,
+               "the group `shader` follows all other shipped counters");
+
+static const struct derived_counter derived_from_shaders[] = {
+    {"alu_per_vertex", "shader", UNIT_RATIO, "vs_alu_instructions / shaded_vertices",
+     "Arithmetic instructions for each vertex shaded"},
+    {"alu_per_fragment", "shader", UNIT_RATIO, "fs_alu_instructions / shaded_fragments",
+     "Arithmetic instructions for each fragment shaded"},
+    {"alu_texture_ratio", "shader", UNIT_RATIO, "alu_instructions / texture_instructions",
+     "Arithmetic instructions for each texture instruction"},
+    {"lane_use_percent", "shader", UNIT_PERCENT, "100 * active_lanes / issued_lanes",
+     "Lanes of a subgroup that are active in an instruction; few means divergence"},
+};
 
 static struct counter_definition measured_definition(uint32_t index)
 {
@@ -153,9 +168,19 @@ static struct counter_definition derived_definition(const struct derived_counter
     };
 }
 
+static struct counter_definition shader_definition(uint32_t row)
+{
+    if (row < SHADER_COUNTER_COUNT)
+        return shader_counter_definition(row);
+    struct counter_definition definition =
+        derived_definition(&derived_from_shaders[row - SHADER_COUNTER_COUNT]);
+    definition.group = GROUP_SHADER;
+    return definition;
+}
+
 uint32_t shipped_count(void)
 {
-    return COUNTER_FIXED_COUNT + ARRAY_LENGTH(derived) + ADDED_CPU_COUNTERS;
+    return SHIPPED_FIRST_SHADER + SHADER_COUNTER_COUNT + ARRAY_LENGTH(derived_from_shaders);
 }
 
 uint32_t shipped_index_of_added(enum cpu_counter counter)
@@ -190,6 +215,8 @@ struct counter_definition shipped_definition(uint32_t index)
         definition = cpu_definitions[slot - SUM_CPU_SLOT(0)];
     else if (index < COUNTER_FIXED_COUNT)
         definition = measured_definition(index);
+    else if (index >= SHIPPED_FIRST_SHADER)
+        definition = shader_definition(index - SHIPPED_FIRST_SHADER);
     else
         definition = derived_definition(&derived[derived_row(index)]);
     definition.driver_name = "";

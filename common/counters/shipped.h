@@ -4,7 +4,8 @@
  *   1. `enum builtin_counter` and `enum fixed_counter`, whose constants are their indices;
  *   2. the derived counters of the first release;
  *   3. the counters of cpu_counters.h that follow `draws` and `dispatches`;
- *   4. the derived counters that were added later, whose formulas may use those of 3.
+ *   4. the derived counters that were added later, whose formulas may use those of 3;
+ *   5. the group `shader`: the counters of shader_counters.h, and then those derived from them.
  *
  * Scripts rely on their names, so none is ever renamed or removed.
  */
@@ -15,9 +16,11 @@
 
 /* The number of counters in 1 and 2. See catalog_in_public_order(). */
 #define SHIPPED_IN_FIRST_RELEASE (COUNTER_FIXED_COUNT + 14)
+/* The number of counters in 1 to 4. */
+#define SHIPPED_FIRST_SHADER (SHIPPED_IN_FIRST_RELEASE + CPU_COUNTER_COUNT - 2 + 1)
 
 uint32_t shipped_count(void);
-/* Whether it is one of 3 and 4. */
+/* Whether it is one of 3 to 5. */
 static inline bool shipped_is_added(uint32_t index)
 {
     return index >= SHIPPED_IN_FIRST_RELEASE && index < shipped_count();

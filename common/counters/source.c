@@ -45,6 +45,20 @@ static void hardware_request(const struct counter *counter, uint32_t family,
         queries->render_pass_scope = true;
 }
 
+static bool shaders_offer(const struct family_description *family, uint32_t counter)
+{
+    (void)counter;
+    return family->shaders;
+}
+
+static void shaders_request(const struct counter *counter, uint32_t family,
+                            struct pass_queries *queries)
+{
+    (void)counter;
+    (void)family;
+    queries->shaders = true;
+}
+
 const struct source_operations counter_sources[SOURCE_COUNT] = {
     [SOURCE_HOST] = {"host", host_offers, NULL, false},
     [SOURCE_TIMESTAMPS] = {"timestamps", timestamps_offer, timestamps_request, false},
@@ -52,6 +66,7 @@ const struct source_operations counter_sources[SOURCE_COUNT] = {
     [SOURCE_OCCLUSION] = {"occlusion", builtin_offers, builtin_request, false},
     [SOURCE_HARDWARE] = {"hardware", NULL, hardware_request, true},
     [SOURCE_FORMULA] = {"formula", NULL, NULL, false},
+    [SOURCE_SHADER] = {"shader", shaders_offer, shaders_request, false},
 };
 
 const char *counter_source_name(enum counter_source source)

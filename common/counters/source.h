@@ -16,6 +16,7 @@ struct family_description {
     VkQueueFlags flags;
     bool timestamps;
     uint32_t builtins; /* BUILTIN_BIT()s that its queries can count */
+    bool shaders;      /* the shaders that it runs can be counted */
     uint32_t hardware_count;
     VkPerformanceCounterKHR *hardware;
     VkPerformanceCounterDescriptionKHR *hardware_descriptions;
@@ -29,6 +30,7 @@ struct pass_queries {
     uint32_t *hardware;         /* catalog indices, ascending */
     uint32_t *hardware_indices; /* the same counters, for pCounterIndices */
     bool render_pass_scope;     /* one of them has COUNTER_RENDER_PASS_SCOPE */
+    bool shaders; /* run the counting twins. Such a pass has none of the queries above. */
 };
 
 struct source_operations {

@@ -15,6 +15,11 @@ struct counter_value values_hardware(const struct scope_sums *sums, const struct
 {
     const struct segment_sum *sum = sums->counts;
     const struct hardware_sum *total = &sum->hardware[slot];
+    /* As with a statistic, no work gives 0. The driver's counters may count more than work. */
+    if (counter->definition.source == SOURCE_SHADER && total->segments == sum->segments) {
+        return sum->shader_balance ? (struct counter_value){.reasons = SCOPE_SHARED_SHADER}
+                                   : (struct counter_value){.bits = total->bits};
+    }
     if (total->segments == 0 || total->segments != sum->segments)
         return absent_because(sums, sum->flags & SCOPE_FLAGS_REASONS ? 0 : SCOPE_UNSUPPORTED);
     if (total->segments > 1 && counter->definition.merge != MERGE_SUM)

@@ -33,10 +33,10 @@ static inline struct hardware_slot hardware_slot_of(const struct counter *counte
     return (struct hardware_slot){counter->index, counter->definition.type == TYPE_FLOAT64};
 }
 
-/* Reads a measured counter. A hardware counter must be in the layout. */
+/* Reads a measured counter. A hardware or shader counter must be in the layout. */
 struct counter_value values_read(const struct scope_sums *sums, const struct counter *counter);
 
-/* Reads the hardware counter that has this slot in the layout. */
+/* Reads the hardware or shader counter that has this slot in the layout. */
 struct counter_value values_hardware(const struct scope_sums *sums, const struct counter *counter,
                                      uint32_t slot);
 struct counter_value values_gpu_busy(const struct scope_sums *sums);

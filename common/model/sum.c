@@ -76,8 +76,11 @@ void segment_sum_add(struct segment_sum *sum, const struct sum_layout *layout,
     for (uint32_t left = segment->measured & BUILTIN_ALL; left; left &= left - 1)
         sum->counts[__builtin_ctz(left)] += *value++;
 
-    uint32_t hardware =
-        segment->hardware ? add_hardware_set(sum, layout, segment->hardware, value) : 0;
+    uint32_t hardware = 0;
+    if (segment->hardware) {
+        hardware = add_hardware_set(sum, layout, segment->hardware, value);
+        sum->shader_balance += segment->shader_balance;
+    }
     uint32_t missing_cpu_slots = event->flags & (SCOPE_UNKNOWN_COMMAND | SCOPE_INCOMPLETE)
                                      ? SUM_CPU_SLOTS
                                      : segment->missing_cpu_counters << SUM_CPU_SLOT(0);
@@ -91,6 +94,7 @@ void segment_sum_merge(struct segment_sum *sum, const struct sum_layout *layout,
                        const struct segment_sum *part)
 {
     sum->segments += part->segments;
+    sum->shader_balance += part->shader_balance;
 #pragma GCC unroll 32
     for (size_t i = 0; i < SUM_SLOT_COUNT; i++)
         sum->counts[i] += part->counts[i];

@@ -39,8 +39,9 @@ struct hardware_sum {
 struct segment_sum {
     uint64_t counts[SUM_SLOT_COUNT];
     uint64_t segments;
-    uint32_t missing; /* SUM_SLOT_BIT()s of the counts that some segment did not measure */
-    uint32_t flags;   /* the segments' remarks, and the reasons for what is missing */
+    uint64_t shader_balance; /* not 0 if it shares shader counts with segments outside it */
+    uint32_t missing;        /* SUM_SLOT_BIT()s of the counts that some segment did not measure */
+    uint32_t flags;          /* the segments' remarks, and the reasons for what is missing */
     struct hardware_sum hardware[]; /* one for each hardware slot of the layout */
 };
 

@@ -180,6 +180,9 @@ static bool parse(struct settings *settings, enum setting_id id, char *text)
     case SETTING_PASSES:
         settings->passes = (enum plan_strategy)choice;
         return true;
+    case SETTING_SHADERS:
+        settings->shaders = (enum shader_capture)choice;
+        return true;
     case SETTING_FRAMES:
         return parse_frames(text, &settings->frames);
     case SETTING_FRAME_END:
@@ -301,6 +304,9 @@ void settings_format(const struct settings *settings, enum setting_id id, char v
         break;
     case SETTING_PASSES:
         copy_value(value, choices[settings->passes]);
+        break;
+    case SETTING_SHADERS:
+        copy_value(value, choices[settings->shaders]);
         break;
     case SETTING_FRAMES:
         format_frames(settings->frames, value);

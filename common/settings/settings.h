@@ -24,6 +24,12 @@ struct frame_range {
     uint64_t first, last;
 };
 
+/* What a capture holds of each shader. Counting shaders implies SHADERS_CODE. */
+enum shader_capture {
+    SHADERS_SUMMARY,
+    SHADERS_CODE, /* also its SPIR-V, and the driver's statistics */
+};
+
 struct settings {
     char output[SETTING_VALUE_MAX + 1]; /* with %e and %p still in it; empty for `none` */
     enum detail detail;
@@ -32,6 +38,7 @@ struct settings {
     char counters[SETTING_VALUE_MAX + 1];
     char define[SETTING_VALUE_MAX + 1]; /* NAME=FORMULA, with `;` between several; may be empty */
     enum plan_strategy passes;
+    enum shader_capture shaders;
     struct frame_range frames;
     enum frame_end frame_end;
     char frame_end_label[SETTING_VALUE_MAX + 1]; /* for FRAME_END_LABEL; else empty */
@@ -50,6 +57,7 @@ enum setting_id {
     SETTING_COUNTERS,
     SETTING_DEFINE,
     SETTING_PASSES,
+    SETTING_SHADERS,
     SETTING_FRAMES,
     SETTING_FRAME_END,
     SETTING_BUDGET,

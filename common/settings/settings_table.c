@@ -20,6 +20,12 @@ const char *const plan_strategy_names[PLAN_STRATEGY_COUNT + 1] = {
     [PLAN_ONE_EACH] = "one_each",
 };
 
+static const char *const shader_capture_names[] = {
+    [SHADERS_SUMMARY] = "summary",
+    [SHADERS_CODE] = "code",
+    NULL,
+};
+
 static const char *const log_level_names[] = {
     [LOG_QUIET] = "quiet", [LOG_WARN] = "warn", [LOG_INFO] = "info", [LOG_DEBUG] = "debug", NULL,
 };
@@ -61,7 +67,7 @@ const struct setting settings_table[SETTING_COUNT] = {
             .initial = "time,statistics",
             .help = "The counters to collect",
             .allowed = "names of counters and the groups time, statistics, occlusion, derived, "
-                       "hardware and all, with commas between them",
+                       "hardware, all and shader, with commas between them",
         },
     [SETTING_DEFINE] =
         {
@@ -87,6 +93,19 @@ const struct setting settings_table[SETTING_COUNT] = {
                     "frames of their own, or one counter in each frame",
             .allowed = "fewest, time_apart, one_each",
             .choices = plan_strategy_names,
+        },
+    [SETTING_SHADERS] =
+        {
+            .name = "shaders",
+            .variable = "VKTALLY_SHADERS",
+            .flag = "shaders",
+            .type = SETTING_TYPE_CHOICE,
+            .placeholder = "LEVEL",
+            .initial = "summary",
+            .help = "What to keep of each shader: a summary, or also its SPIR-V and the driver's "
+                    "statistics, as shader counters always do",
+            .allowed = "summary, code",
+            .choices = shader_capture_names,
         },
     [SETTING_FRAMES] =
         {

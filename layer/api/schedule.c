@@ -11,9 +11,10 @@ static struct hardware_slot *init_layout(struct sum_layout *layout, const struct
     *layout = (struct sum_layout){.hardware = hardware};
     for (uint32_t slot = 0; slot < pass->count; slot++) {
         uint32_t index = pass->counters[slot];
+        enum counter_source source = catalog_at(catalog, index)->definition.source;
         if (index < BUILTIN_COUNT)
             layout->builtins |= BUILTIN_BIT(index);
-        else if (catalog_at(catalog, index)->definition.source == SOURCE_HARDWARE)
+        else if (source == SOURCE_HARDWARE || source == SOURCE_SHADER)
             hardware[layout->hardware_count++] = hardware_slot_of(catalog_at(catalog, index));
     }
     return hardware + layout->hardware_count;
