@@ -44,6 +44,7 @@ struct decoded_event {
     struct event event;
     struct event_history history;
     struct target_facts facts;
+    struct shader_counts shader; /* from take_shader(), which also uses `values` */
     uint64_t values[BUILTIN_COUNT + CATALOG_COUNTERS_MAX];
 };
 
@@ -62,6 +63,12 @@ struct decoder {
      */
     bool (*take_event)(struct cursor *body, const struct decoded_chunk *chunk,
                        struct decoded_event *decoded);
+    /*
+     * Takes a shader's counts if a body that is not empty begins with them. Returns false if it
+     * does not, or if `body` has become bad. NULL in a version that has none.
+     */
+    bool (*take_shader)(struct cursor *body, const struct decoded_chunk *chunk,
+                        struct decoded_event *decoded);
 };
 
 extern const struct decoder decoder_v1, decoder_v2;

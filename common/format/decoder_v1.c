@@ -205,4 +205,4 @@ take_event(struct cursor *body, const struct decoded_chunk *chunk, struct decode
     return !cursor.bad;
 }
 
-const struct decoder decoder_v1 = {read_definitions, take_fragment, take_record, take_event};
+const struct decoder decoder_v1 = {read_definitions, take_fragment, take_record, take_event, NULL};

@@ -295,6 +295,7 @@ static uint64_t *take_segment_values(struct cursor *body, struct decoded_event *
     segment->measured = history->measured;
     segment->missing = history->missing;
     segment->hardware = NULL;
+    segment->shader_balance = 0;
     segment->values = decoded->values;
     uint64_t *value = decoded->values;
     for (uint32_t left = history->measured; left; left &= left - 1)
@@ -325,9 +326,11 @@ __attribute__((noinline)) static bool take_segment_rest(const uint8_t *at, const
     while (cursor_has_more(&body)) {
         struct cursor value;
         uint32_t type = take_element(&body, &value);
+        if (type == RECORD_ATTRIBUTE_SHARED_VALUES)
+            decoded->event.segment.shader_balance = add_difference(0, take_number(&value));
         if (type == RECORD_ATTRIBUTE_FLAGS)
             decoded->event.flags = decoded->history.flags = take_flags(&value, chunk);
-        else if (type == RECORD_ATTRIBUTE_HARDWARE_VALUES)
+        else if (type == RECORD_ATTRIBUTE_HARDWARE_VALUES || type == RECORD_ATTRIBUTE_SHARED_VALUES)
             take_hardware_values(&value, chunk, &decoded->event.segment, hardware_values);
         else
             *chunk->unknown |= UNKNOWN_ATTRIBUTES;
@@ -375,10 +378,39 @@ __attribute__((flatten)) static bool take_event(struct cursor *fragment,
         event->type = EVENT_MARK;
         take_begin_or_mark(&body, chunk, decoded);
     } else {
-        *chunk->unknown |= UNKNOWN_EVENTS;
+        *chunk->unknown |= type == ELEMENT_SHADER_COUNTS ? 0 : UNKNOWN_EVENTS;
         known = false;
     }
     return cursor_require(fragment, !body.bad) && known;
 }
 
-const struct decoder decoder_v2 = {read_definitions, take_fragment, take_record, take_event};
+static bool take_shader(struct cursor *fragment, const struct decoded_chunk *chunk,
+                        struct decoded_event *decoded)
+{
+    _Static_assert(SHADER_EXECUTION_COUNTS_MAX <= ARRAY_LENGTH(decoded->values), "they share it");
+    struct cursor rest = *fragment, body;
+    if (take_element(&rest, &body) != ELEMENT_SHADER_COUNTS)
+        return false;
+    *fragment = rest;
+
+    /* Both lists are stored in full, so the work here is bounded by the body's size. */
+    struct shader_counts *shader = &decoded->shader;
+    *shader = (struct shader_counts){.executions = decoded->values};
+    shader->stage_object = take_varint(&body);
+    shader->flags = take_flags(&body, chunk);
+    uint32_t amount_count = take_u32(&body);
+    for (uint32_t i = 0; i < amount_count && !body.bad; i++) {
+        uint64_t amount = take_varint(&body);
+        if (i < SHADER_AMOUNT_COUNT)
+            shader->amounts[i] = amount;
+    }
+    shader->execution_count = take_up_to(&body, SHADER_EXECUTION_COUNTS_MAX);
+    for (uint32_t i = 0; i < shader->execution_count && !body.bad; i++)
+        decoded->values[i] = take_varint(&body);
+    if (cursor_has_more(&body))
+        *chunk->unknown |= UNKNOWN_ATTRIBUTES;
+    return cursor_require(fragment, !body.bad);
+}
+
+const struct decoder decoder_v2 = {read_definitions, take_fragment, take_record, take_event,
+                                   take_shader};

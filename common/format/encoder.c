@@ -1,6 +1,7 @@
 #include "common/format/encoder.h"
 
 #include "common/counters/catalog.h"
+#include "common/counters/shipped.h"
 #include "common/util/hash.h"
 #include "common/util/memory.h"
 
@@ -12,12 +13,21 @@
     ((44 + QUERY_USE_COUNT + FRAME_ENDS_MAX) * VARINT_SIZE_MAX + 3 * POSITION_EXTENSION_SIZE_MAX)
 #define EVENT_ROOM                                \
     (2 * (NAMES_HEAD_SIZE + SCOPE_NAME_MAX + 1) + \
-     (16 + BUILTIN_COUNT + CPU_COUNTER_COUNT) * VARINT_SIZE_MAX)
+     (18 + BUILTIN_COUNT + CPU_COUNTER_COUNT) * VARINT_SIZE_MAX)
 #define HARDWARE_COUNTER_ROOM (VARINT_SIZE_MAX + 3)
 
 _Static_assert(FRAGMENT_HEAD_ROOM + EVENT_ROOM + CATALOG_COUNTERS_MAX * HARDWARE_COUNTER_ROOM <=
                    CHUNK_PAYLOAD_MAX,
                "any event must fit in an empty chunk");
+_Static_assert(FRAGMENT_HEAD_ROOM + EVENT_ROOM + SHADER_EXECUTION_COUNTS_MAX * VARINT_SIZE_MAX <=
+                   CHUNK_PAYLOAD_MAX,
+               "any shader's counts must fit in an empty chunk");
+
+uint32_t stored_counter_number(bool omits_shader_counters, uint32_t index)
+{
+    bool follows_gap = omits_shader_counters && index >= shipped_count();
+    return follows_gap ? index - (shipped_count() - SHIPPED_FIRST_SHADER) : index;
+}
 
 static const struct hardware_set *hardware_of(const struct event *event)
 {
@@ -30,6 +40,17 @@ static size_t hardware_room(const struct event *event)
 {
     const struct hardware_set *set = hardware_of(event);
     return set ? set->count * HARDWARE_COUNTER_ROOM : 0;
+}
+
+static uint32_t stored_executions(const struct shader_counts *shader)
+{
+    return shader->execution_count <= SHADER_EXECUTION_COUNTS_MAX ? shader->execution_count : 0;
+}
+
+/* The room that a shader's counts need beyond EVENT_ROOM. */
+static size_t shader_room(const struct shader_counts *shader)
+{
+    return (size_t)stored_executions(shader) * VARINT_SIZE_MAX;
 }
 
 /* Works out in advance how far the fragments may grow, so that each event needs one comparison. */
@@ -116,8 +137,10 @@ __attribute__((noinline)) static uint16_t set_number(struct encoder *encoder,
             return known->number;
     }
     uint8_t *start = encoder->definition_bytes + encoder->definitions_size, *at = start + 1;
-    for (uint32_t i = 0; i < set->count; i++)
-        at = put_varint(at, set->counters[i] % CATALOG_COUNTERS_MAX);
+    for (uint32_t i = 0; i < set->count; i++) {
+        uint32_t number = stored_counter_number(encoder->omits_shader_counters, set->counters[i]);
+        at = put_varint(at, number % CATALOG_COUNTERS_MAX);
+    }
     at = element_finish(start, ELEMENT_HARDWARE_SET, at);
     encoder->definitions_size = (size_t)(at - encoder->definition_bytes);
     encoder->open_names = NULL;
@@ -299,9 +322,12 @@ static uint8_t *put_segment(struct encoder *encoder, struct event_history *histo
         at = put_number_element(at, RECORD_ATTRIBUTE_FLAGS, event->flags);
     history->flags = event->flags;
     if (set) {
-        uint8_t *end = put_varints(put_varint(at + 1, set_number(encoder, set)),
-                                   segment->values + count, set->count);
-        at = element_finish(at, RECORD_ATTRIBUTE_HARDWARE_VALUES, trim_zeros(at + 1, end));
+        uint64_t balance = segment->shader_balance;
+        uint8_t *end = balance ? put_difference(at + 1, balance, 0) : at + 1;
+        end = put_varint(end, set_number(encoder, set));
+        end = trim_zeros(at + 1, put_varints(end, segment->values + count, set->count));
+        at = element_finish(
+            at, balance ? RECORD_ATTRIBUTE_SHARED_VALUES : RECORD_ATTRIBUTE_HARDWARE_VALUES, end);
     }
     return element_finish(start, ELEMENT_SEGMENT, at);
 }
@@ -363,6 +389,24 @@ static uint8_t *put_record_head(uint8_t *start, const struct record *record, uin
     return element_finish(start, record->type, at == attributes ? trim_zeros(start + 1, at) : at);
 }
 
+/* Writes the counts of as many shaders as fit, from `*index` on, and advances `*index`. */
+__attribute__((noinline)) static uint8_t *put_shaders(const struct encoder *encoder, uint8_t *at,
+                                                      const struct record *record, size_t *index)
+{
+    for (; *index < record->shader_count; ++*index) {
+        const struct shader_counts *shader = &record->shaders[*index];
+        if (!has_room(encoder, at, shader_room(shader)))
+            break;
+        const uint64_t head[] = {shader->stage_object, shader->flags, SHADER_AMOUNT_COUNT};
+        uint32_t count = stored_executions(shader);
+        uint8_t *end = put_varints(at + 1, head, ARRAY_LENGTH(head));
+        end = put_varint(put_varints(end, shader->amounts, SHADER_AMOUNT_COUNT), count);
+        at = element_finish(at, ELEMENT_SHADER_COUNTS,
+                            count ? put_varints(end, shader->executions, count) : end);
+    }
+    return at;
+}
+
 /* Writes as many events as fit, from `*index` on, and advances `*index`. */
 static uint8_t *put_events(struct encoder *encoder, uint8_t *at, const struct record *record,
                            size_t *index)
@@ -389,25 +433,30 @@ static uint8_t *put_events(struct encoder *encoder, uint8_t *at, const struct re
 
 /* Flattened, because it runs for every event on the layer's worker. */
 __attribute__((flatten)) bool encoder_add(struct encoder *encoder, const struct record *record,
-                                          uint64_t start_ns, size_t *next_event)
+                                          uint64_t start_ns, size_t *written)
 {
-    size_t index = *next_event;
+    size_t shader = *written < record->shader_count ? *written : record->shader_count;
+    size_t event = *written - shader;
     uint8_t *start = encoder->fragments + encoder->fragments_size;
-    size_t first_room = index < record->event_count ? hardware_room(&record->events[index]) : 0;
+    size_t first_room = shader < record->shader_count ? shader_room(&record->shaders[shader])
+                        : event < record->event_count ? hardware_room(&record->events[event])
+                                                      : 0;
     update_last_event_start(encoder);
     if (!has_room(encoder, start, FRAGMENT_HEAD_ROOM + first_room))
         return false;
 
-    uint32_t flags = index == 0 ? FRAGMENT_FIRST : 0;
+    uint32_t flags = *written == 0 ? FRAGMENT_FIRST : 0;
     uint8_t *at = put_varint(start + 1, record->sequence);
-    if (index == 0)
+    if (*written == 0)
         at = put_record_head(at, record, start_ns);
-    if (index < record->event_count)
-        at = put_events(encoder, at, record, &index);
-    if (index == record->event_count)
+    if (shader < record->shader_count)
+        at = put_shaders(encoder, at, record, &shader);
+    if (shader == record->shader_count && event < record->event_count)
+        at = put_events(encoder, at, record, &event);
+    *written = shader + event;
+    if (*written == record->shader_count + record->event_count)
         flags |= FRAGMENT_LAST;
     encoder->fragments_size = (size_t)(element_finish(start, flags, at) - encoder->fragments);
-    *next_event = index;
     return flags & FRAGMENT_LAST;
 }
 
@@ -415,6 +464,6 @@ size_t encoder_take(struct encoder *encoder, uint8_t payload[CHUNK_PAYLOAD_MAX])
 {
     uint8_t *at = mempcpy(payload, encoder->definition_bytes, encoder->definitions_size);
     at = mempcpy(at, encoder->fragments, encoder->fragments_size);
-    memset(encoder, 0, offsetof(struct encoder, definitions));
+    memset(encoder, 0, offsetof(struct encoder, omits_shader_counters));
     return (size_t)(at - payload);
 }

@@ -37,18 +37,22 @@ struct encoder {
     struct hash_index_slot index_slots[2 * CHUNK_DEFINITIONS_MAX];
 
     /* encoder_take() clears only the fields above. */
+    bool omits_shader_counters; /* the capture's description leaves out the group `shader` */
     struct encoder_definition definitions[CHUNK_DEFINITIONS_MAX];
     uint8_t definition_bytes[CHUNK_PAYLOAD_MAX];
     uint8_t fragments[CHUNK_PAYLOAD_MAX];
 };
 
+/* The number by which the capture knows the counter with this catalog index. */
+uint32_t stored_counter_number(bool omits_shader_counters, uint32_t index);
+
 /*
- * Adds as much of a record as fits, from the event `*next_event` on, which the caller starts at 0.
+ * Adds as much of a record as fits. `*written` counts its shaders and events, and starts at 0.
  * Returns true when the record is complete. Otherwise call encoder_take() and then this again.
  * CPU times are stored relative to `start_ns`.
  */
 bool encoder_add(struct encoder *encoder, const struct record *record, uint64_t start_ns,
-                 size_t *next_event);
+                 size_t *written);
 
 static inline bool encoder_is_empty(const struct encoder *encoder)
 {

@@ -49,6 +49,7 @@ enum event_element {
     ELEMENT_MARK,
     ELEMENT_SEGMENT_VALUES, /* a segment that differs from the previous one only in its values */
     ELEMENT_EMPTY_SEGMENT,  /* a segment with no counts, masks or flags; the history ignores it */
+    ELEMENT_SHADER_COUNTS,  /* no event: those of a record come before all its events */
 };
 
 /* The first number of a begin or a mark is its kind, above these bits that say what follows. */
@@ -85,6 +86,8 @@ enum record_attribute {
     RECORD_ATTRIBUTE_FRAME_ENDS,
     RECORD_ATTRIBUTE_GRID,
     RECORD_ATTRIBUTE_QUERIES,
+    /* Takes the place of the hardware values, which mean nothing without the balance. */
+    RECORD_ATTRIBUTE_SHARED_VALUES,
 };
 
 #define HISTORY_KINDS 16

@@ -395,6 +395,22 @@ static bool continue_record(struct capture_reader *reader)
     return true;
 }
 
+const struct shader_counts *capture_reader_shader(struct capture_reader *reader)
+{
+    struct cursor *body = &reader->fragment.body;
+    if (!reader->decoder->take_shader)
+        return NULL;
+    while (!cursor_has_more(body)) {
+        if (body->bad || (reader->fragment.flags & FRAGMENT_LAST) || !continue_record(reader))
+            return NULL;
+    }
+    if (reader->decoder->take_shader(body, &reader->chunk->decoded, &reader->event))
+        return &reader->event.shader;
+    if (body->bad)
+        abandon_record(reader, CHUNK_DAMAGED, reader->chunk->offset);
+    return NULL;
+}
+
 static bool take_event(struct capture_reader *reader)
 {
     return reader->decoder->take_event(&reader->fragment.body, &reader->chunk->decoded,

@@ -31,8 +31,13 @@ enum reader_result {
     READER_END,
 };
 
-/* Fills all of `record` but its events. Unread events of the previous record are skipped. */
+/* Fills all of `record` but its shaders and events. Those of the previous record are skipped. */
 enum reader_result capture_reader_record(struct capture_reader *reader, struct record *record);
+/*
+ * Returns the counts of the record's next shader, valid until the next call on the reader, or NULL
+ * after the last or at damage. Read them before the first event, which skips them.
+ */
+const struct shader_counts *capture_reader_shader(struct capture_reader *reader);
 /* Returns the record's next event, valid until the next call, or NULL at its end or at damage. */
 const struct event *capture_reader_event(struct capture_reader *reader);
 /* Whether the latest record's events ended early, through damage or capture_reader_stop(). */

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "common/counters/shipped.h"
 #include "common/format/encoder.h"
 #include "common/format/output_file.h"
 #include "common/format/unordered_encoder.h"
@@ -98,13 +99,31 @@ static uint8_t *put_counter(uint8_t *at, const struct capture_info *info, uint32
     return mempcpy(at, counter->uuid, sizeof(counter->uuid));
 }
 
+/*
+ * The group `shader` is described only if something refers to it. Other captures stay as small as
+ * they were, and have no counter that an older tool would warn about.
+ */
+static bool omits_shader_counters(const struct capture_info *info)
+{
+    for (uint32_t i = 0; info->catalog && i < info->column_count; i++) {
+        if (info->columns[i] >= SHIPPED_FIRST_SHADER && info->columns[i] < shipped_count())
+            return false;
+    }
+    for (uint32_t i = shipped_count(); info->catalog && i < catalog_count(info->catalog); i++) {
+        if (catalog_uses_source(info->catalog, i, SOURCE_SHADER))
+            return false;
+    }
+    return info->catalog != NULL;
+}
+
 static uint8_t *put_columns(uint8_t *at, const struct capture_info *info, uint32_t index)
 {
     (void)index;
     uint32_t count = info->column_count <= CATALOG_COUNTERS_MAX ? info->column_count : 0;
+    bool omits_shaders = omits_shader_counters(info);
     at = put_varint(at, count);
     for (uint32_t i = 0; i < count; i++)
-        at = put_varint(at, info->columns[i]);
+        at = put_varint(at, stored_counter_number(omits_shaders, info->columns[i]));
     return at;
 }
 
@@ -158,6 +177,9 @@ static void write_description(struct capture_writer *writer, const struct captur
     uint8_t *at = payload_of(writer);
     for (size_t list = 0; list < ARRAY_LENGTH(lists); list++) {
         for (uint32_t i = 0; i < lists[list].count; i++) {
+            if (lists[list].item == DESCRIPTION_COUNTER && writer->encoder.omits_shader_counters &&
+                catalog_at(info->catalog, i)->definition.group == GROUP_SHADER)
+                continue;
             if (at - payload_of(writer) > CHUNK_PAYLOAD_MAX - DESCRIPTION_ITEM_ROOM) {
                 write_chunk(writer, CHUNK_DESCRIPTION, at);
                 at = payload_of(writer);
@@ -180,6 +202,7 @@ struct capture_writer *capture_writer_create(const char *output, const struct ca
         log_warn("cannot write the capture: out of memory");
     } else if (output_file_open(&writer->file, output, (uint32_t)info->start_unix_ns)) {
         writer->start_ns = info->start_ns;
+        writer->encoder.omits_shader_counters = omits_shader_counters(info);
         write_description(writer, info);
     } else {
         memory_free(writer);
@@ -252,8 +275,8 @@ void capture_writer_record(struct capture_writer *writer, const struct record *r
 {
     if (!capture_writer_is_live(writer))
         return;
-    size_t next_event = 0;
-    while (!encoder_add(&writer->encoder, record, writer->start_ns, &next_event))
+    size_t written = 0;
+    while (!encoder_add(&writer->encoder, record, writer->start_ns, &written))
         write_pending(writer);
     if (record->type == RECORD_PRESENT || record->position.presents > 0)
         writer->seen |= CHUNK_SEEN_PRESENT;

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "common/counters/selection.h"
+#include "common/counters/shader_counters.h"
 #include "common/format/attribute.h"
 #include "common/format/writer.h"
 #include "common/util/arena.h"
@@ -42,6 +43,8 @@ static uint32_t hardware_indices[HARDWARE_MAX];
 
 static struct arena run_memory, record_memory;
 static ARRAY(struct event) events;
+static ARRAY(struct shader_counts) shaders;
+static ARRAY(uint64_t) list; /* the numbers for the next command that takes any amount */
 static struct record record; /* between calls, it has the sequence, position and skipped calls */
 static ARRAY(struct record) held;
 static ARRAY(struct attribute) attributes; /* of the next object or thread record */
@@ -95,12 +98,13 @@ static void run_hardware(const struct line *line)
     snprintf(hardware_descriptions[index].name, VK_MAX_DESCRIPTION_SIZE, "%s", line->texts[0]);
 }
 
-/* counters BUILTINS TIMESTAMPS list definitions */
+/* counters BUILTINS TIMESTAMPS SHADERS list definitions */
 static void run_counters(const struct line *line)
 {
     static uint32_t columns[CATALOG_COUNTERS_MAX];
     family.builtins = (uint32_t)line->numbers[0];
     family.timestamps = line->numbers[1];
+    family.shaders = line->numbers[2];
     info.catalog = catalog = catalog_create(&(struct device_description){1, &family, NULL, NULL});
     struct selection *selection = catalog ? selection_create(catalog) : NULL;
     require(selection, "out of memory");
@@ -247,6 +251,42 @@ static void run_segment(const struct line *line)
     require(array_push(&events, event), "out of memory");
 }
 
+/* list COUNT VALUES...: adds numbers to the list */
+static void run_list(const struct line *line)
+{
+    for (int64_t i = 1; i <= line->numbers[0]; i++)
+        require(array_push(&list, (uint64_t)line->numbers[i]), "out of memory");
+}
+
+/* counted BALANCE: gives the last segment shader counters. It takes the list, which has a stage and
+ * its amounts for each shader. */
+static void run_counted(const struct line *line)
+{
+    struct event_segment *segment = &events.items[events.count - 1].segment;
+    uint64_t values[BUILTIN_COUNT + SHADER_COUNTER_COUNT] = {0};
+    size_t builtins = (size_t)__builtin_popcount(segment->measured);
+    memcpy(values, segment->values, builtins * sizeof(*values));
+    for (size_t i = 0; i < list.count; i += 1 + SHADER_AMOUNT_COUNT)
+        shader_counters_add(values + builtins, list.items[i], list.items + i + 1);
+    segment->hardware = shader_counter_set();
+    segment->values = keep(&record_memory, values, sizeof(values));
+    segment->shader_balance = (uint64_t)line->numbers[0];
+    list.count = 0;
+}
+
+/* shader STAGE_OBJECT FLAGS AMOUNTS...: for the next call. It takes the list as its executions. */
+static void run_shader(const struct line *line)
+{
+    struct shader_counts shader = {.stage_object = (uint64_t)line->numbers[0],
+                                   .flags = (uint32_t)line->numbers[1],
+                                   .execution_count = (uint32_t)list.count};
+    memcpy(shader.amounts, line->numbers + 2, sizeof(shader.amounts));
+    if (list.count)
+        shader.executions = keep(&record_memory, list.items, list.count * sizeof(uint64_t));
+    require(array_push(&shaders, shader), "out of memory");
+    list.count = 0;
+}
+
 static void add_frame_end(struct frame_ends *ends)
 {
     require(ends->count < FRAME_ENDS_MAX, "too many unsampled frames in a row");
@@ -290,6 +330,10 @@ static void run_call(const struct line *line)
     record.cpu_end_ns = cpu_ns + (uint64_t)numbers[5];
     record.event_count = events.count;
     record.events = events.items;
+    record.shader_count = shaders.count;
+    if (shaders.count)
+        record.shaders =
+            keep(&record_memory, shaders.items, shaders.count * sizeof(*shaders.items));
     if (numbers[7]) {
         add_to_skipped_calls((uint32_t)numbers[7]);
     } else {
@@ -315,7 +359,7 @@ static void run_call(const struct line *line)
     record.position.boundaries += record.ends_boundary;
     record.position.labels += (uint64_t)numbers[6];
     record.position.label_matches += (uint64_t)numbers[10];
-    events.count = 0;
+    events.count = shaders.count = 0;
     if (held.count == 0)
         arena_clear(&record_memory);
 }
@@ -328,14 +372,27 @@ static void run_text(const struct line *line)
             "out of memory");
 }
 
-/* numbers KEY COUNT VALUES...: an attribute */
+/* numbers KEY: an attribute, which takes the list */
 static void run_numbers(const struct line *line)
 {
-    uint8_t storage[NUMBERS_MAX * VARINT_SIZE_MAX];
-    struct attribute attribute = attribute_from_numbers(
-        line->numbers[0], (const uint64_t *)line->numbers + 2, (size_t)line->numbers[1], storage);
-    attribute.bytes = keep(&record_memory, storage, attribute.size);
+    uint8_t *storage = arena_alloc(&record_memory, (list.count + 1) * VARINT_SIZE_MAX);
+    require(storage, "out of memory");
+    struct attribute attribute =
+        attribute_from_numbers(line->numbers[0], list.items, list.count, storage);
     require(array_push(&attributes, attribute), "out of memory");
+    list.count = 0;
+}
+
+/* bytes KEY: an attribute, which takes the list as its bytes */
+static void run_bytes(const struct line *line)
+{
+    uint8_t *bytes = arena_alloc(&record_memory, list.count + 1);
+    require(bytes &&
+                array_push(&attributes, (struct attribute){line->numbers[0], list.count, bytes}),
+            "out of memory");
+    for (size_t i = 0; i < list.count; i++)
+        bytes[i] = (uint8_t)list.items[i];
+    list.count = 0;
 }
 
 /* filler KEY SIZE: an attribute whose bytes count up modulo 251 */
@@ -422,6 +479,10 @@ static struct line parse(char *source)
         {"start", run_start},
         {"text", run_text},
         {"numbers", run_numbers},
+        {"bytes", run_bytes},
+        {"list", run_list},
+        {"counted", run_counted},
+        {"shader", run_shader},
         {"filler", run_filler},
         {"object", run_object},
         {"thread", run_thread},

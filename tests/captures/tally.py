@@ -11,6 +11,14 @@ There are two clocks, both at 0 when the capture starts. Work moves the GPU's by
 given, and calls move the CPU's; before each call the one that is behind catches up, so by default
 nothing overlaps. repeat() runs inside the C program, so 10 million scopes take seconds. `{n}` in a
 name is a number that rises with each use. Flags are names, as in "dropped|incomplete".
+
+Shaders are objects, which a draw then counts. The counts also go into the record of its submit:
+
+    with Capture(path, counters="shader") as capture:
+        water = capture.stage("fragment", 0xabc, module=capture.module(spirv), spans=[(90, 0)])
+        pipeline = capture.pipeline("water", 1, stages=[water])
+        with capture.submit(), capture.render_pass():
+            capture.draw(pipeline=pipeline, counted=[water.ran([64], invocations=64, alu=640)])
 """
 
 import contextlib
@@ -50,6 +58,10 @@ BUILTINS = ("ia_vertices ia_primitives vs_invocations gs_invocations gs_primitiv
 COSTS = ("worker_cpu_ns submit_cpu_ns host_bytes device_bytes query_slots submits "
          "dropped_samples host_image_copies bursts sampled_length_ppm "
          "sampled_length_variance_ppm").split()
+STAGES = ("vertex tessellation_control tessellation_evaluation geometry task mesh fragment compute "
+          "other").split()
+AMOUNTS = ("invocations alu texture memory discards loaded_bytes stored_bytes active_lanes "
+           "issued_lanes").split()
 # The Vulkan storage and unit of each type of hardware counter.
 HARDWARE_TYPES = {"count": (3, 0), "signed": (1, 0), "float": (5, 0), "percent": (5, 1)}
 TIMES = {"absent": 0, "contents": 1, "clock": 2}
@@ -99,8 +111,25 @@ class Pipeline(str):
     object_id = 0
 
 
+class Stage:
+    """One shader of a pipeline. Without an `object_id` its counts reach only their segment."""
+
+    def __init__(self, stage, object_id=0):
+        self.stage, self.object_id = STAGES.index(stage), object_id
+
+    def ran(self, executions=(), flags="", **amounts):
+        """What it executed, for segment(). `amounts` are among AMOUNTS."""
+        assert set(amounts) <= set(AMOUNTS), amounts
+        return SimpleNamespace(shader=self, executions=list(executions), flags=mask(flags, FLAGS),
+                               amounts=[amounts.get(name, 0) for name in AMOUNTS])
+
+
+def add_lists(left, right):
+    return [a + b for a, b in itertools.zip_longest(left, right, fillvalue=0)]
+
+
 class Capture:
-    """`lacks` names what the device cannot count, "time" included. `hardware` maps a driver's
+    """`lacks` names what the device cannot count, also "time" and "shader". `hardware` maps its
     names, such as "cycles" for the column hw_cycles, to a key of HARDWARE_TYPES. `frames` is the
     first and the last frame to sample. With `started=False` the capture begins in mid-run, at
     start(). With `label_pattern=False` the label of `frame_end` is never a
@@ -121,12 +150,13 @@ class Capture:
         self.frame_label, window = (argument, 0) if cut == "label" else ("", argument or 0)
         self.has_pattern = label_pattern and bool({"*", "?"} & set(self.frame_label))
         self.open_labels, self.labels_ended, self.matches_ended, self.queue = [], 0, 0, 0
-        self.pipeline_ids = itertools.count(1000)
+        self.pipeline_ids, self.shader_ids = itertools.count(1000), itertools.count(500_000)
+        self.shader_totals = {}
 
         for name, kind in self.hardware.items():
             self.line("hardware", *HARDWARE_TYPES[kind], texts=[name])
         self.line("counters", mask(set(BUILTINS) - set(lacks), BUILTINS), "time" not in lacks,
-                  texts=[counters, define])
+                  "shader" not in lacks, texts=[counters, define])
         for index, name in enumerate(queues):
             self.line("queue", 0, index, 3, texts=[name])
         usual = {"detail": detail, "counters": counters, "frame_end": frame_end}
@@ -172,6 +202,12 @@ class Capture:
     def line(self, word, *numbers, texts=()):
         head = " ".join([word, *(str(int(number)) for number in numbers)])
         self.process.stdin.write("\t".join([head, *map(encode, texts)]) + "\n")
+
+    def numbers(self, values):
+        """Sends a list of any length, for the next line."""
+        for first in range(0, len(values), 40):
+            part = values[first:first + 40]
+            self.line("list", len(part), *part)
 
     @contextlib.contextmanager
     def repeat(self, count):
@@ -219,9 +255,11 @@ class Capture:
         self.count_label(name)
         self.edge(MARK, "label", name, **options)
 
-    def segment(self, ns=0, *, draws=0, dispatches=0, flags="", missing=(), **values):
+    def segment(self, ns=0, *, draws=0, dispatches=0, flags="", missing=(), counted=None,
+                balance=0, **values):
         """Work that takes `ns`. `missing` names the built-in counters that it lacks, or is "all".
-        `draws` or `dispatches` may be None, for absent."""
+        `draws` or `dispatches` may be None, for absent. `counted` is a list of Stage.ran(), which
+        may be empty, in a pass that counts shaders. `balance` is the segment's shader balance."""
         builtins = [name for name in BUILTINS if name in values]
         hardware = [name for name in self.hardware if name in values]
         assert len(builtins + hardware) == len(values), f"an unknown counter among {values}"
@@ -233,7 +271,20 @@ class Capture:
                   mask(BUILTINS if missing == "all" else missing, BUILTINS),
                   mask(hardware, list(self.hardware)),
                   *(values[name] for name in builtins + hardware))
+        if counted is not None:
+            self.numbers([number for run in counted for number in (run.shader.stage, *run.amounts)])
+            self.line("counted", balance)
+            for run in counted:
+                self.shader_ran(run)
         self.wait(ns)
+
+    def shader_ran(self, run):
+        """Adds a Stage.ran() to the record of this call. A repeat() inside the call adds it once."""
+        if run.shader.object_id:
+            total = self.shader_totals.setdefault(run.shader.object_id, run.shader.ran())
+            total.flags |= run.flags
+            total.amounts = add_lists(total.amounts, run.amounts)
+            total.executions = add_lists(total.executions, run.executions)
 
     @contextlib.contextmanager
     def scope(self, kind, name, *, pipeline="", facts=(0, 0, 0, 0), **options):
@@ -268,19 +319,25 @@ class Capture:
         elif meet:
             self.line("align_clocks")
         yield
+        for object_id_of_stage, total in self.shader_totals.items():
+            self.numbers(total.executions)
+            self.line("shader", object_id_of_stage, total.flags, *total.amounts)
+        self.shader_totals = {}
         self.line("call", record, queue, mask(flags, FLAGS), boundary, restates, cpu_ns,
                   self.labels_ended, mask(skip, FLAGS), hold, object_id, self.matches_ended,
                   sum(1 << (window - 1) for window in windows), *queries)
         self.labels_ended = self.matches_ended = 0
 
     def attributes(self, values):
-        """A value is a text, a list of numbers, or the size of bytes that count up modulo 251."""
+        """A value is a text, bytes, a list of numbers, or a size for bytes that count up modulo
+        251."""
         for name, value in values.items():
             key = ATTRIBUTE_KEYS.index(name)
             if isinstance(value, str):
                 self.line("text", key, texts=[value])
-            elif isinstance(value, list):
-                self.line("numbers", key, len(value), *value)
+            elif isinstance(value, (list, bytes)):
+                self.numbers(value)
+                self.line("numbers" if isinstance(value, list) else "bytes", key)
             else:
                 self.line("filler", key, value)
 
@@ -288,8 +345,33 @@ class Capture:
         self.attributes(attributes)
         self.line("object", OBJECT_TYPES.index(object_type), object_id)
 
-    def pipeline(self, name, code_hash, **attributes):
-        """Writes a pipeline's object, and returns what to pass as a scope's `pipeline`."""
+    def module(self, code):
+        """Writes a module's object, and returns its id."""
+        object_id = next(self.shader_ids)
+        self.object("module", object_id, code=code)
+        return object_id
+
+    def stage(self, stage, code_hash, *, module=0, shader=0, entry_point="main", spans=(),
+              **attributes):
+        """Writes a stage's object, and returns a Stage. `spans` are pairs of an offset in words and
+        the index of an execution count."""
+        made = Stage(stage, next(self.shader_ids))
+        starts = [0, *(offset for offset, _ in spans)]
+        if spans:
+            attributes["code_spans"] = [number for (offset, counter), last in zip(spans, starts)
+                                        for number in (offset - last, counter)]
+        self.object("stage", made.object_id, stage=[made.stage], entry_point=entry_point,
+                    code_hash=[code_hash], objects=[shader, module], **attributes)
+        return made
+
+    def pipeline(self, name, code_hash, stages=(), statistics=(), **attributes):
+        """Writes a pipeline's object, and returns what to pass as a scope's `pipeline`.
+        `statistics` are rows of four values."""
+        if stages:
+            attributes["objects"] = [stage.object_id for stage in stages]
+        if statistics:
+            attributes["statistics"] = b"".join(f"{cell}\0".encode()
+                                                for row in statistics for cell in row)
         pipeline = Pipeline(name)
         pipeline.object_id = next(self.pipeline_ids)
         self.object("pipeline", pipeline.object_id, name=name, code_hash=[code_hash], **attributes)

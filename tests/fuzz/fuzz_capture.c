@@ -10,6 +10,7 @@
 
 #include "common/format/bytes.h"
 #include "common/format/format.h"
+#include "common/format/reader.h"
 #include "common/format/unordered_reader.h"
 #include "tests/captures/walk.h"
 
@@ -49,6 +50,20 @@ static void read_objects(const char *path)
     capture_file_close(file);
 }
 
+static void read_shaders(const char *path)
+{
+    struct capture_file *file = capture_file_open(path, NULL);
+    struct capture_reader *reader = file ? capture_reader_create(file, false) : NULL;
+    for (struct record record; reader && capture_reader_record(reader, &record) == READER_RECORD;) {
+        for (const struct shader_counts *shader; (shader = capture_reader_shader(reader));) {
+            if (shader->execution_count > SHADER_EXECUTION_COUNTS_MAX)
+                abort();
+        }
+    }
+    capture_reader_destroy(reader);
+    capture_file_close(file);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     int file = memfd_create("capture", 0);
@@ -82,6 +97,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             abort();
     }
     read_objects(path);
+    read_shaders(path);
     close(file);
     return 0;
 }

@@ -83,6 +83,7 @@ static struct event random_event(void)
             .hardware = random_below(2) ? random_set() : NULL,
             .values = values,
         };
+        event.segment.shader_balance = event.segment.hardware ? random_number() : 0;
         return event;
     }
     event.kind = (uint8_t)(1 + random_below(SCOPE_KIND_COUNT - 1));
@@ -102,6 +103,7 @@ static void assert_same_segment(const struct event_segment *read, const struct e
     assert_memory_equal(read->cpu_counts, made->cpu_counts, sizeof(made->cpu_counts));
     assert_int_equal(read->missing_cpu_counters, made->missing_cpu_counters);
     assert_true(read->measured == made->measured && read->missing == made->missing);
+    assert_int_equal(read->shader_balance, made->shader_balance);
     assert_int_equal(!read->hardware, !made->hardware);
     size_t count = (size_t)__builtin_popcount(made->measured);
     if (read->hardware && made->hardware) {
@@ -131,6 +133,43 @@ static void assert_same_event(const struct event *read, const struct event *made
         assert_memory_equal(read->edge.facts, made->edge.facts, sizeof(*made->edge.facts));
 }
 
+/* Every thirtieth record has shaders of the largest size, which fill several chunks. */
+static void add_random_shaders(struct record *record)
+{
+    static struct shader_counts shaders[8];
+    static uint64_t executions[SHADER_EXECUTION_COUNTS_MAX];
+    bool is_large = record->sequence % 30 == 7;
+    for (size_t i = 0; !executions[0] && i < ARRAY_LENGTH(executions); i++)
+        executions[ARRAY_LENGTH(executions) - 1 - i] = i ? UINT64_MAX - i : 0;
+    record->shaders = shaders;
+    record->shader_count = is_large ? ARRAY_LENGTH(shaders) : random_below(3);
+    for (size_t i = 0; i < record->shader_count; i++) {
+        uint32_t count = is_large ? SHADER_EXECUTION_COUNTS_MAX : (uint32_t)random_below(4);
+        shaders[i] = (struct shader_counts){
+            .stage_object = random_number(),
+            .flags = random_number() & SCOPE_FLAGS_ALL,
+            .execution_count = count,
+            .executions = executions + ARRAY_LENGTH(executions) - count,
+        };
+        for (size_t amount = 0; amount < SHADER_AMOUNT_COUNT; amount++)
+            shaders[i].amounts[amount] = random_number();
+    }
+}
+
+static void assert_same_shaders(struct capture_reader *reader, const struct record *record)
+{
+    for (size_t i = 0; i < record->shader_count; i++) {
+        const struct shader_counts *read = capture_reader_shader(reader),
+                                   *made = &record->shaders[i];
+        assert_true(read && read->stage_object == made->stage_object &&
+                    read->flags == made->flags && read->execution_count == made->execution_count &&
+                    memcmp(read->amounts, made->amounts, sizeof(made->amounts)) == 0 &&
+                    memcmp(read->executions, made->executions,
+                           made->execution_count * sizeof(uint64_t)) == 0);
+    }
+    assert_null(capture_reader_shader(reader));
+}
+
 /* Returns the same record whenever `sequence` is the same. Every fiftieth is larger than a chunk.
  */
 static struct record numbered_record(uint64_t sequence)
@@ -154,6 +193,7 @@ static struct record numbered_record(uint64_t sequence)
     };
     for (size_t i = 0; i < record.event_count; i++)
         events[i] = random_event();
+    add_random_shaders(&record);
     return record;
 }
 
@@ -192,6 +232,8 @@ static void records_come_back_in_order_however_they_were_written(void **state)
         assert_memory_equal(&read.skipped.first, &made.skipped.first, sizeof(made.skipped.first));
         assert_memory_equal(&read.position, &made.position, sizeof(made.position));
         assert_memory_equal(&read.skipped.last, &made.skipped.last, sizeof(made.skipped.last));
+        if (sequence / 30 % 2) /* otherwise the first event skips them */
+            assert_same_shaders(reader, &made);
         for (size_t i = 0; i < made.event_count; i++)
             assert_same_event(capture_reader_event(reader), &made.events[i]);
         assert_null(capture_reader_event(reader));
@@ -199,6 +241,7 @@ static void records_come_back_in_order_however_they_were_written(void **state)
     assert_int_equal(capture_reader_record(reader, &read), READER_END);
     assert_int_equal(capture_reader_status(reader)->state, CAPTURE_CLOSED);
     assert_int_equal(capture_reader_status(reader)->lost_records, 0);
+    assert_int_equal(capture_reader_status(reader)->unknown, 0);
     capture_reader_destroy(reader);
     capture_file_close(file);
 }
