@@ -110,7 +110,8 @@ static enum instruction_set identify_set(const char *name)
 {
     if (strcmp(name, "GLSL.std.450") == 0 || strncmp(name, "SPV_AMD_", 8) == 0)
         return SET_ARITHMETIC;
-    if (strcmp(name, "NonSemantic.Shader.DebugInfo.100") == 0)
+    /* Later versions, such as glslang's 102, only add to version 100. */
+    if (strncmp(name, "NonSemantic.Shader.DebugInfo.1", 30) == 0)
         return SET_SHADER_DEBUG;
     if (strncmp(name, "NonSemantic.", 12) == 0 || strcmp(name, "OpenCL.DebugInfo.100") == 0)
         return SET_NON_SEMANTIC;
