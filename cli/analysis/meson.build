@@ -1,3 +1,4 @@
 subdir('scopes')
+subdir('source')
 subdir('summary')
 subdir('comparison')
