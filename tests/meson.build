@@ -1,6 +1,7 @@
 subdir('captures')
 subdir('unit')
 subdir('apps')
+subdir('shaders')
 subdir('shim')
 subdir('api')
 subdir('bench')

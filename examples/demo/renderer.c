@@ -30,69 +30,17 @@ static const struct mesh {
 
 static void create_descriptors(struct renderer *renderer)
 {
-    struct kit *kit = renderer->kit;
-    static const VkDescriptorSetLayoutBinding bindings[] = {
-        {0, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1, VK_SHADER_STAGE_FRAGMENT_BIT, NULL},
-        {1, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, 1, VK_SHADER_STAGE_COMPUTE_BIT, NULL},
-        {2, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_COMPUTE_BIT, NULL},
+    const struct kit_descriptor descriptors[] = {
+        {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, VK_SHADER_STAGE_FRAGMENT_BIT,
+         .view = renderer->shadow_pass.depth_view},
+        {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, VK_SHADER_STAGE_COMPUTE_BIT,
+         .view = renderer->main_pass.view},
+        {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, VK_SHADER_STAGE_COMPUTE_BIT,
+         .buffer = renderer->picture.handle},
     };
-    VkDescriptorSetLayoutCreateInfo set_info = {
-        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-        .bindingCount = KIT_COUNT(bindings),
-        .pBindings = bindings,
-    };
-    VkDescriptorSetLayout set_layout;
-    KIT_CHECK(vkCreateDescriptorSetLayout(kit->device, &set_info, NULL, &set_layout));
-    kit_own(kit, VK_OBJECT_TYPE_DESCRIPTOR_SET_LAYOUT, (uint64_t)set_layout);
-
-    VkPipelineLayoutCreateInfo layout_info = {
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-        .setLayoutCount = 1,
-        .pSetLayouts = &set_layout,
-        .pushConstantRangeCount = 1,
-        .pPushConstantRanges = &(VkPushConstantRange){SHADER_STAGES, 0, sizeof(struct push)},
-    };
-    KIT_CHECK(vkCreatePipelineLayout(kit->device, &layout_info, NULL, &kit->layout));
-    kit_own(kit, VK_OBJECT_TYPE_PIPELINE_LAYOUT, (uint64_t)kit->layout);
-
-    VkDescriptorPoolSize sizes[KIT_COUNT(bindings)];
-    for (size_t i = 0; i < KIT_COUNT(bindings); i++)
-        sizes[i] = (VkDescriptorPoolSize){bindings[i].descriptorType, 1};
-    VkDescriptorPoolCreateInfo pool_info = {
-        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
-        .maxSets = 1,
-        .poolSizeCount = KIT_COUNT(sizes),
-        .pPoolSizes = sizes,
-    };
-    VkDescriptorSetAllocateInfo allocation = {
-        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
-        .descriptorSetCount = 1,
-        .pSetLayouts = &set_layout,
-    };
-    KIT_CHECK(vkCreateDescriptorPool(kit->device, &pool_info, NULL, &allocation.descriptorPool));
-    kit_own(kit, VK_OBJECT_TYPE_DESCRIPTOR_POOL, (uint64_t)allocation.descriptorPool);
-    KIT_CHECK(vkAllocateDescriptorSets(kit->device, &allocation, &renderer->descriptors));
-
-    VkSamplerCreateInfo sampler_info = {.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO};
-    VkSampler sampler;
-    KIT_CHECK(vkCreateSampler(kit->device, &sampler_info, NULL, &sampler));
-    kit_own(kit, VK_OBJECT_TYPE_SAMPLER, (uint64_t)sampler);
-
-    VkDescriptorImageInfo shadow = {sampler, renderer->shadow_pass.depth_view,
-                                    VK_IMAGE_LAYOUT_GENERAL};
-    VkDescriptorImageInfo scene = {VK_NULL_HANDLE, renderer->main_pass.view,
-                                   VK_IMAGE_LAYOUT_GENERAL};
-    VkDescriptorBufferInfo picture = {renderer->picture.handle, 0, VK_WHOLE_SIZE};
-    VkWriteDescriptorSet writes[] = {
-        {.pImageInfo = &shadow}, {.pImageInfo = &scene}, {.pBufferInfo = &picture}};
-    for (size_t i = 0; i < KIT_COUNT(writes); i++) {
-        writes[i].sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET;
-        writes[i].dstSet = renderer->descriptors;
-        writes[i].dstBinding = bindings[i].binding;
-        writes[i].descriptorCount = 1;
-        writes[i].descriptorType = bindings[i].descriptorType;
-    }
-    vkUpdateDescriptorSets(kit->device, KIT_COUNT(writes), writes, 0, NULL);
+    const VkPushConstantRange push = {SHADER_STAGES, 0, sizeof(struct push)};
+    renderer->descriptors =
+        kit_set(renderer->kit, descriptors, KIT_COUNT(descriptors), &push).handle;
 }
 
 static VkPipeline create_mesh_pipeline(struct renderer *renderer, enum shape shape, bool from_sun)

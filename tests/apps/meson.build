@@ -1,10 +1,11 @@
 subdir('kit')
 
-executable(
+player_library = static_library(
   'player',
-  'player/commands.c', 'player/main.c', 'player/objects.c', 'player/queue.c',
+  'player/commands.c', 'player/objects.c', 'player/queue.c', 'player/script.c',
   dependencies: kit,
 )
+executable('player', 'player/main.c', link_with: player_library, dependencies: kit)
 
 executable(
   'scenes',

@@ -117,8 +117,8 @@ class Recording:
 
     def again(self):
         """Begins a new recording of the same command buffer."""
-        return Recording(self.script, self.number, self.pool, self.name, self.secondary,
-                         self.usage, self.target, self.subpass)
+        return type(self)(self.script, self.number, self.pool, self.name, self.secondary,
+                          self.usage, self.target, self.subpass)
 
     def bind(self, pipeline):
         point = int(pipeline.target is None)
@@ -228,6 +228,8 @@ class Script:
     """`features` are any of: dynamic, queries, conditional, nested, boundaries, queues (two in
     each family) and families (a queue of each)."""
 
+    recording_type = Recording
+
     def __init__(self, *features):
         self.features = features
         self.lines = []
@@ -280,7 +282,7 @@ class Script:
             self.write("pool", queue, queue)
         number = next(self._buffer_numbers)
         self.write("allocate", number, queue, secondary, text=name)
-        return Recording(self, number, queue, name, secondary, usage, *place)
+        return self.recording_type(self, number, queue, name, secondary, usage, *place)
 
     def primary(self, usage=0, name=None, queue=GRAPHICS):
         return self._record(name, queue, False, usage)

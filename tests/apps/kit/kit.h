@@ -229,6 +229,48 @@ VkPipeline kit_compute_pipeline_of(struct kit *kit, const uint32_t *code, size_t
 VkPipelineShaderStageCreateInfo kit_stage(struct kit *kit, VkShaderStageFlagBits stage,
                                           const uint32_t *code, size_t bytes);
 
+/* The create info of kit_pipeline(), for a scene that changes it. It points into itself. */
+struct kit_graphics {
+    VkRect2D area;
+    VkViewport viewport;
+    VkPipelineRenderingCreateInfo rendering;
+    VkPipelineVertexInputStateCreateInfo input;
+    VkPipelineInputAssemblyStateCreateInfo assembly;
+    VkPipelineTessellationStateCreateInfo tessellation;
+    VkPipelineViewportStateCreateInfo viewports;
+    VkPipelineRasterizationStateCreateInfo rasterization;
+    VkPipelineMultisampleStateCreateInfo multisample;
+    VkPipelineDepthStencilStateCreateInfo depth;
+    VkPipelineColorBlendAttachmentState attachment;
+    VkPipelineColorBlendStateCreateInfo blend;
+    VkGraphicsPipelineCreateInfo info;
+};
+
+/* `stages` must outlive `graphics`. */
+void kit_graphics_init(struct kit_graphics *graphics, const struct kit *kit,
+                       const struct kit_pass *pass, const VkPipelineShaderStageCreateInfo *stages,
+                       uint32_t stage_count);
+
+/* ---- Descriptors ---- */
+
+/* One descriptor, of which only the member for its type is read. */
+struct kit_descriptor {
+    VkDescriptorType type;
+    VkShaderStageFlags stages;
+    VkBuffer buffer;
+    VkImageView view; /* in the GENERAL layout; it is sampled without filtering */
+};
+
+struct kit_set {
+    VkDescriptorSet handle;
+    VkDescriptorSetLayout layout;
+};
+
+/* A set with these descriptors at bindings 0, 1 and so on. It also replaces `kit->layout` with one
+ * for that set and the push constants. */
+struct kit_set kit_set(struct kit *kit, const struct kit_descriptor *descriptors, uint32_t count,
+                       const VkPushConstantRange *push);
+
 /* ---- Commands ---- */
 
 VkCommandBuffer kit_command_buffer(const struct kit *kit, VkCommandPool pool,

@@ -9,7 +9,7 @@ spirv = generator(
 
 kit_library = static_library(
   'kit',
-  'commands.c', 'device.c', 'objects.c', 'pass.c', 'pipeline.c', 'scene.c',
+  'commands.c', 'descriptors.c', 'device.c', 'objects.c', 'pass.c', 'pipeline.c', 'scene.c',
   spirv.process('shaders/kit.comp', 'shaders/kit.frag', 'shaders/kit.vert'),
   include_directories: project_includes,
   dependencies: [vulkan_loader, threads],

@@ -25,87 +25,100 @@ static VkPipeline keep_pipeline(struct kit *kit, VkPipeline pipeline, const char
     return pipeline;
 }
 
+void kit_graphics_init(struct kit_graphics *graphics, const struct kit *kit,
+                       const struct kit_pass *pass, const VkPipelineShaderStageCreateInfo *stages,
+                       uint32_t stage_count)
+{
+    static const VkFormat format = KIT_FORMAT;
+    bool tessellated = false;
+    for (uint32_t i = 0; i < stage_count; i++)
+        tessellated |= stages[i].stage == VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT;
+
+    graphics->area = (VkRect2D){.extent = {pass->options.width, pass->options.height}};
+    graphics->viewport =
+        (VkViewport){0, 0, (float)pass->options.width, (float)pass->options.height, 0, 1};
+    graphics->rendering = (VkPipelineRenderingCreateInfo){
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
+        .viewMask = pass->view_mask,
+        .colorAttachmentCount = 1,
+        .pColorAttachmentFormats = &format,
+        .depthAttachmentFormat = pass->options.depth ? KIT_DEPTH_FORMAT : VK_FORMAT_UNDEFINED,
+    };
+    graphics->input = (VkPipelineVertexInputStateCreateInfo){
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
+    };
+    graphics->assembly = (VkPipelineInputAssemblyStateCreateInfo){
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
+        .topology =
+            tessellated ? VK_PRIMITIVE_TOPOLOGY_PATCH_LIST : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
+    };
+    graphics->tessellation = (VkPipelineTessellationStateCreateInfo){
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO,
+        .patchControlPoints = 3,
+    };
+    graphics->viewports = (VkPipelineViewportStateCreateInfo){
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
+        .viewportCount = 1,
+        .pViewports = &graphics->viewport,
+        .scissorCount = 1,
+        .pScissors = &graphics->area,
+    };
+    graphics->rasterization = (VkPipelineRasterizationStateCreateInfo){
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
+        .lineWidth = 1,
+    };
+    graphics->multisample = (VkPipelineMultisampleStateCreateInfo){
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
+        .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT,
+    };
+    graphics->depth = (VkPipelineDepthStencilStateCreateInfo){
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
+        .depthTestEnable = pass->options.depth,
+        .depthWriteEnable = pass->options.depth,
+        .depthCompareOp = VK_COMPARE_OP_LESS,
+    };
+    graphics->attachment = (VkPipelineColorBlendAttachmentState){
+        .srcColorBlendFactor = VK_BLEND_FACTOR_SRC_ALPHA,
+        .dstColorBlendFactor = VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA,
+        .colorWriteMask = 0xf,
+    };
+    graphics->blend = (VkPipelineColorBlendStateCreateInfo){
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
+        .attachmentCount = 1,
+        .pAttachments = &graphics->attachment,
+    };
+    graphics->info = (VkGraphicsPipelineCreateInfo){
+        .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+        .pNext = pass->options.dynamic ? &graphics->rendering : NULL,
+        .stageCount = stage_count,
+        .pStages = stages,
+        .pVertexInputState = &graphics->input,
+        .pInputAssemblyState = &graphics->assembly,
+        .pTessellationState = tessellated ? &graphics->tessellation : NULL,
+        .pViewportState = &graphics->viewports,
+        .pRasterizationState = &graphics->rasterization,
+        .pMultisampleState = &graphics->multisample,
+        .pDepthStencilState = &graphics->depth,
+        .pColorBlendState = &graphics->blend,
+        .layout = kit->layout,
+        .renderPass = pass->render_pass,
+    };
+}
+
 static VkPipeline create_graphics(const struct kit *kit, const struct kit_pass *pass,
                                   const struct kit_pipeline_options *options,
                                   const VkPipelineShaderStageCreateInfo *stages,
                                   uint32_t stage_count)
 {
-    bool tessellated = false;
-    for (uint32_t i = 0; i < stage_count; i++)
-        tessellated |= stages[i].stage == VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT;
-
-    VkRect2D area = {.extent = {pass->options.width, pass->options.height}};
-    VkViewport viewport = {0, 0, (float)area.extent.width, (float)area.extent.height, 0, 1};
-    VkPipelineRenderingCreateInfo rendering = {
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
-        .viewMask = pass->view_mask,
-        .colorAttachmentCount = 1,
-        .pColorAttachmentFormats = &(VkFormat){KIT_FORMAT},
-        .depthAttachmentFormat = pass->options.depth ? KIT_DEPTH_FORMAT : VK_FORMAT_UNDEFINED,
-    };
-    VkPipelineVertexInputStateCreateInfo input = {
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
-    };
-    VkPipelineInputAssemblyStateCreateInfo assembly = {
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
-        .topology =
-            tessellated ? VK_PRIMITIVE_TOPOLOGY_PATCH_LIST : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
-    };
-    VkPipelineTessellationStateCreateInfo tessellation = {
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO,
-        .patchControlPoints = 3,
-    };
-    VkPipelineViewportStateCreateInfo viewports = {
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
-        .viewportCount = 1,
-        .pViewports = &viewport,
-        .scissorCount = 1,
-        .pScissors = &area,
-    };
-    VkPipelineRasterizationStateCreateInfo rasterization = {
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
-        .lineWidth = 1,
-    };
-    VkPipelineMultisampleStateCreateInfo multisample = {
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
-        .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT,
-    };
-    VkPipelineDepthStencilStateCreateInfo depth = {
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
-        .depthTestEnable = pass->options.depth,
-        .depthWriteEnable = pass->options.depth && !options->translucent,
-        .depthCompareOp = VK_COMPARE_OP_LESS,
-    };
-    VkPipelineColorBlendAttachmentState all_channels = {
-        .blendEnable = options->translucent,
-        .srcColorBlendFactor = VK_BLEND_FACTOR_SRC_ALPHA,
-        .dstColorBlendFactor = VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA,
-        .colorWriteMask = 0xf,
-    };
-    VkPipelineColorBlendStateCreateInfo blend = {
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
-        .attachmentCount = 1,
-        .pAttachments = &all_channels,
-    };
-    VkGraphicsPipelineCreateInfo info = {
-        .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
-        .pNext = pass->options.dynamic ? &rendering : NULL,
-        .stageCount = stage_count,
-        .pStages = stages,
-        .pVertexInputState = &input,
-        .pInputAssemblyState = &assembly,
-        .pTessellationState = tessellated ? &tessellation : NULL,
-        .pViewportState = &viewports,
-        .pRasterizationState = &rasterization,
-        .pMultisampleState = &multisample,
-        .pDepthStencilState = &depth,
-        .pColorBlendState = &blend,
-        .layout = kit->layout,
-        .renderPass = pass->render_pass,
-        .subpass = options->subpass,
-    };
+    struct kit_graphics graphics;
+    kit_graphics_init(&graphics, kit, pass, stages, stage_count);
+    graphics.info.subpass = options->subpass;
+    graphics.attachment.blendEnable = options->translucent;
+    if (options->translucent)
+        graphics.depth.depthWriteEnable = VK_FALSE;
     VkPipeline pipeline;
-    KIT_CHECK(vkCreateGraphicsPipelines(kit->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
+    KIT_CHECK(
+        vkCreateGraphicsPipelines(kit->device, VK_NULL_HANDLE, 1, &graphics.info, NULL, &pipeline));
     return pipeline;
 }
 

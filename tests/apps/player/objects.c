@@ -1,8 +1,6 @@
 /* The steps that make and destroy objects. */
 #include "tests/apps/player/player.h"
 
-#include <string.h>
-
 #define OWN_STATISTICS                                           \
     (VK_QUERY_PIPELINE_STATISTIC_INPUT_ASSEMBLY_VERTICES_BIT |   \
      VK_QUERY_PIPELINE_STATISTIC_INPUT_ASSEMBLY_PRIMITIVES_BIT | \
@@ -10,16 +8,11 @@
      VK_QUERY_PIPELINE_STATISTIC_CLIPPING_INVOCATIONS_BIT |      \
      VK_QUERY_PIPELINE_STATISTIC_COMPUTE_SHADER_INVOCATIONS_BIT)
 
-static bool wants(const struct line *line, const char *word)
-{
-    return line->text && strstr(line->text, word);
-}
-
 static void require_queues(const struct player *player, const struct line *line)
 {
-    if (wants(line, "queues") && !player_find_queue(player, QUEUE_SECOND_GRAPHICS))
+    if (line_has(line, "queues") && !player_find_queue(player, QUEUE_SECOND_GRAPHICS))
         kit_skip(player->kit, "a second graphics queue");
-    if (wants(line, "families") &&
+    if (line_has(line, "families") &&
         !(player_find_queue(player, QUEUE_COMPUTE) && player_find_queue(player, QUEUE_TRANSFER)))
         kit_skip(player->kit, "families for compute and for transfers alone");
 }
@@ -32,12 +25,12 @@ static void create_shared_objects(struct player *player, const struct line *line
     player->filled = kit_buffer(kit, 256, 0);
     player->timeline = kit_timeline(kit);
     player->fence = kit_fence(kit);
-    if (wants(line, "conditional")) {
+    if (line_has(line, "conditional")) {
         player->predicates =
             kit_buffer(kit, 2 * sizeof(uint32_t), VK_BUFFER_USAGE_CONDITIONAL_RENDERING_BIT_EXT);
         ((uint32_t *)player->predicates.data)[1] = 1;
     }
-    if (wants(line, "queries")) {
+    if (line_has(line, "queries")) {
         player->queries[PLAYER_OCCLUSION] =
             kit_query_pool(kit, VK_QUERY_TYPE_OCCLUSION, PLAYER_QUERIES, 0);
         player->queries[PLAYER_STATISTICS] =
@@ -54,11 +47,11 @@ static void step_device(struct player *player, struct line *line)
     struct kit_options options = {
         .extensions = extensions,
         .needs = KIT_SYNCHRONIZATION2 | KIT_TIMELINE | KIT_MULTIVIEW |
-                 (wants(line, "dynamic") ? KIT_DYNAMIC_RENDERING : 0),
-        .features.pipelineStatisticsQuery = wants(line, "queries"),
-        .features.occlusionQueryPrecise = wants(line, "queries"),
-        .queue_count = wants(line, "queues") ? 2 : 1,
-        .all_families = wants(line, "families"),
+                 (line_has(line, "dynamic") ? KIT_DYNAMIC_RENDERING : 0),
+        .features.pipelineStatisticsQuery = line_has(line, "queries"),
+        .features.occlusionQueryPrecise = line_has(line, "queries"),
+        .queue_count = line_has(line, "queues") ? 2 : 1,
+        .all_families = line_has(line, "families"),
     };
     player->kit = kit_create_instance(&options);
 
@@ -67,7 +60,7 @@ static void step_device(struct player *player, struct line *line)
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT,
         .conditionalRendering = VK_TRUE,
     };
-    if (wants(line, "conditional")) {
+    if (line_has(line, "conditional")) {
         extensions[count++] = VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME;
         chain = &conditional;
     }
@@ -79,14 +72,14 @@ static void step_device(struct player *player, struct line *line)
         .nestedCommandBufferRendering = VK_TRUE,
         .nestedCommandBufferSimultaneousUse = VK_TRUE,
     };
-    if (wants(line, "nested")) {
+    if (line_has(line, "nested")) {
         extensions[count++] = VK_EXT_NESTED_COMMAND_BUFFER_EXTENSION_NAME;
         chain = &nested;
     }
     VkPhysicalDeviceFrameBoundaryFeaturesEXT boundary = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FRAME_BOUNDARY_FEATURES_EXT,
     };
-    if (wants(line, "boundaries")) {
+    if (line_has(line, "boundaries")) {
         /* The layer provides this extension, so its absence is a failure, not a reason to skip. */
         KIT_EXPECT(kit_has_extension(player->kit, VK_EXT_FRAME_BOUNDARY_EXTENSION_NAME));
         kit_query_features(player->kit, &boundary);
@@ -96,7 +89,7 @@ static void step_device(struct player *player, struct line *line)
         chain = &boundary;
     }
 #else
-    if (wants(line, "nested") || wants(line, "boundaries"))
+    if (line_has(line, "nested") || line_has(line, "boundaries"))
         kit_skip_headers();
 #endif
     extensions[count] = NULL;

@@ -62,6 +62,11 @@ struct step {
 /* Each ends with an empty entry. */
 extern const struct step object_steps[], command_steps[], queue_steps[];
 
+/* Runs the script. `tables` ends with NULL; the first step of a name counts. */
+void player_run(struct player *player, const struct step *const *tables);
+
+/* Whether the line's string contains that word. */
+bool line_has(const struct line *line, const char *word);
 /* Each takes the line's next number, and ends the program if there is none or it is too large. */
 long line_number(struct line *line);
 uint32_t line_below(struct line *line, uint32_t limit);
