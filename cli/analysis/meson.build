@@ -1,4 +1,5 @@
 subdir('scopes')
+subdir('shaders')
 subdir('source')
 subdir('summary')
 subdir('comparison')

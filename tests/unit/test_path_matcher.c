@@ -56,7 +56,7 @@ static void it_agrees_with_matching_each_tail_of_the_whole_path(void **state)
                 path[start++] = '/';
             append_pieces(path, sizeof(path), name_pieces, ARRAY_LENGTH(name_pieces), &seed);
             assert_false(path_matcher_knows(matcher, 3 * depth));
-            assert_true(path_matcher_add(matcher, 3 * depth, 3 * (depth - 1), path + start));
+            assert_true(path_matcher_add(matcher, 3 * depth, 3 * (depth - 1), path + start, NULL));
             for (size_t i = 0; i < PATTERNS; i++) {
                 bool expected = matches_some_tail(patterns[i], path);
                 matched += expected;

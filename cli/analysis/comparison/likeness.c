@@ -1,6 +1,8 @@
 #include "cli/analysis/comparison/likeness.h"
 
 #define EQUAL_COUNTS_TOLERANCE 1e-9
+/* Higher than any that likeness alone can reach. */
+#define SAME_PIPELINE_SCORE 6
 
 static bool nearly_equal(double first, double second)
 {
@@ -77,6 +79,10 @@ double likeness_of(const struct work_tree trees[SIDE_COUNT], const uint32_t item
     double shared = work_item_shared_pipelines(base, new_item);
     bool is_alike;
     if (base->path->pipeline && new_item->path->pipeline && base->first_child == SUMMARY_NONE) {
+        bool has_same_code = base->path->code_hash == new_item->path->code_hash;
+        bool gained_debug_name = !base->path->hashed_name != !new_item->path->hashed_name;
+        if (has_same_code && gained_debug_name)
+            return SAME_PIPELINE_SCORE;
         shared = share_a_name(base->path->pipeline, new_item->path->pipeline);
         is_alike = has_equal_commands || (shared == 1 && are_alone);
     } else if (!isnan(shared)) {

@@ -51,6 +51,7 @@ bool framer_init(struct framer *framer, const struct capture_file *file, struct 
 void framer_finish(struct framer *framer)
 {
     capture_reader_destroy(framer->reader);
+    record_shaders_finish(&framer->shaders);
     builder_finish(&framer->builder);
 }
 
@@ -135,10 +136,12 @@ static void add_call(struct framer *framer, uint64_t first_id)
         .first_id = first_id,
         .end_id = builder->next_id,
         .repeated = framer->call_added,
+        .shader_count = framer->call_added ? 0 : framer->shaders.list.count,
+        .shaders = framer->shaders.list.items,
     };
     memcpy(call.queries, record->queries, sizeof(call.queries));
     framer->call_added = true;
-    if (!array_push(&builder->part.calls, call))
+    if (!part_add_call(&builder->part, call))
         capture_reader_stop(framer->reader, CAPTURE_FAILED, "out of memory");
 }
 
@@ -311,6 +314,8 @@ static void take_record(struct framer *framer)
 {
     const struct record *record = &framer->record;
     const struct frame_ends *ends = &record->skipped.ends;
+    if (!record_shaders_read(&framer->shaders, framer->reader))
+        capture_reader_stop(framer->reader, CAPTURE_FAILED, "out of memory");
     if (ends->count == 0 || !has_positions(framer) ||
         !frame_count_equal(ends->rule, framer->rule.count) ||
         record->sequence != framer->next_sequence || framer->follows_unread_events) {

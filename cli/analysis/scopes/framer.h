@@ -9,7 +9,7 @@
 
 #include "cli/analysis/scopes/builder.h"
 #include "cli/analysis/scopes/frame_rule.h"
-#include "common/format/reader.h"
+#include "cli/analysis/scopes/record_shaders.h"
 
 struct frame_state {
     uint64_t number;
@@ -42,6 +42,7 @@ struct framer {
 
     enum framer_stage stage;
     struct record record;
+    struct record_shaders shaders;
     uint32_t next_frame_end;
     const struct event *event;  /* read, but not yet applied */
     bool record_entered;        /* the record has become part of the current frame */

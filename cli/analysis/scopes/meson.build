@@ -9,7 +9,9 @@ cli_sources += files(
   'objects.c',
   'part.c',
   'paths.c',
+  'record_shaders.c',
   'renames.c',
   'stream.c',
   'tree.c',
+  'unnamed_shaders.c',
 )

@@ -3,7 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "common/format/attribute.h"
+#include "cli/analysis/scopes/object_attributes.h"
+#include "cli/analysis/scopes/unnamed_shaders.h"
 
 #define SUFFIX_LENGTH (sizeof("@1c9a04f2") - 1)
 
@@ -11,6 +12,13 @@ struct object_entry {
     uint64_t id;
     enum capture_object_type type;
     struct scope_object object; /* its name is empty if the capture has none to offer */
+};
+
+/* What a shader goes by if the program never named it. */
+enum shader_naming {
+    BY_DEBUG_NAME, /* if it has one */
+    BY_HASH,
+    SHADER_NAMINGS,
 };
 
 /* A name as it is put together. What does not fit is left out. */
@@ -37,23 +45,10 @@ void scope_objects_finish(struct scope_objects *objects)
     arena_finish(&objects->arena);
 }
 
-static const struct attribute *attribute_of(const struct capture_object *object,
-                                            enum attribute_key key)
-{
-    return object ? attribute_find(object->attributes, object->attribute_count, key) : NULL;
-}
-
-static const char *text_of(const struct capture_object *object, enum attribute_key key)
-{
-    const struct attribute *attribute = attribute_of(object, key);
-    return attribute ? attribute->bytes : "";
-}
-
 static uint32_t code_hash_of(const struct capture_object *object)
 {
-    const struct attribute *attribute = attribute_of(object, ATTRIBUTE_CODE_HASH);
-    uint64_t hash;
-    return attribute && attribute_to_numbers(attribute, &hash, 1) ? (uint32_t)hash : 0;
+    bool is_pipeline = object->type == CAPTURE_OBJECT_PIPELINE;
+    return is_pipeline ? (uint32_t)object_number(object, ATTRIBUTE_CODE_HASH) : 0;
 }
 
 static void append(struct name_text *name, const char *text, size_t length_max)
@@ -65,30 +60,27 @@ static void append(struct name_text *name, const char *text, size_t length_max)
     name->text[name->length] = '\0';
 }
 
-/* The late name, or else a pipeline's own name with the late names of its shaders put in. */
+/* The late name, or else a pipeline's own name with the better names of its shaders put in. */
 static void compose_name(const struct scope_objects *objects, const struct capture_object *object,
-                         struct name_text *name)
+                         enum shader_naming naming, struct name_text *name)
 {
     name->length = 0;
-    append(name, text_of(object, ATTRIBUTE_LATE_NAME), SIZE_MAX);
+    append(name, object_text(object, ATTRIBUTE_LATE_NAME), SIZE_MAX);
     if (name->length > 0 || object->type != CAPTURE_OBJECT_PIPELINE)
         return;
 
-    const char *own = text_of(object, ATTRIBUTE_NAME);
-    size_t own_length = strlen(own), done = 0;
-    const struct attribute *attribute = attribute_of(object, ATTRIBUTE_SHADER_SPANS);
-    struct cursor spans = cursor_over(attribute ? attribute->bytes : (const void *)"",
-                                      attribute ? attribute->size : 0);
-    while (cursor_has_more(&spans)) {
-        const struct capture_object *shader =
-            unordered_reader_find(objects->reader, take_number(&spans));
-        uint64_t offset = take_number(&spans), length = take_number(&spans);
-        const char *late_name = text_of(shader, ATTRIBUTE_LATE_NAME);
-        if (!*late_name || offset < done || offset > own_length || length > own_length - offset)
+    const char *own = object_text(object, ATTRIBUTE_NAME);
+    struct unnamed_shader shaders[UNNAMED_SHADERS_MAX];
+    size_t count = unnamed_shaders_find(objects->reader, object, shaders), done = 0;
+    for (const struct unnamed_shader *shader = shaders; shader < shaders + count; shader++) {
+        const char *better = *shader->late_name || naming == BY_HASH
+                                 ? shader->late_name
+                                 : object_text(shader->stage, ATTRIBUTE_DEBUG_NAME);
+        if (!*better)
             continue;
-        append(name, own + done, (size_t)offset - done);
-        append(name, late_name, SIZE_MAX);
-        done = (size_t)(offset + length);
+        append(name, own + done, shader->offset - done);
+        append(name, better, SIZE_MAX);
+        done = shader->offset + shader->length;
     }
     append(name, own + done, SIZE_MAX);
 }
@@ -103,6 +95,22 @@ static struct pipeline_name *find_pipeline_name(const struct scope_objects *obje
     return NULL;
 }
 
+static void list_pipeline_name(struct scope_objects *objects, const struct capture_object *pipeline,
+                               enum shader_naming naming)
+{
+    struct name_text name;
+    compose_name(objects, pipeline, naming, &name);
+    uint64_t hash = hash_bytes(name.text, name.length, naming);
+    struct pipeline_name *known = find_pipeline_name(objects, hash);
+    uint32_t item = (uint32_t)objects->pipeline_names.count, code_hash = code_hash_of(pipeline);
+    if (known)
+        known->is_shared |= known->code_hash != code_hash;
+    else if (!array_push(&objects->pipeline_names,
+                         (struct pipeline_name){hash, code_hash, false}) ||
+             !hash_index_add(&objects->name_index, (uint32_t)hash, item))
+        objects->out_of_memory = true;
+}
+
 /* The layer writes a pipeline's code hash when a scope first uses it, so only those count. */
 static void list_pipeline_names(struct scope_objects *objects)
 {
@@ -110,53 +118,68 @@ static void list_pipeline_names(struct scope_objects *objects)
     hash_index_clear(&objects->name_index);
     const struct capture_object *object;
     for (size_t i = 0; (object = unordered_reader_object(objects->reader, i)); i++) {
-        uint32_t code_hash = object->type == CAPTURE_OBJECT_PIPELINE ? code_hash_of(object) : 0;
-        if (!code_hash)
-            continue;
-        struct name_text name;
-        compose_name(objects, object, &name);
-        uint64_t hash = hash_bytes(name.text, name.length, 0);
-        struct pipeline_name *known = find_pipeline_name(objects, hash);
-        uint32_t item = (uint32_t)objects->pipeline_names.count;
-        if (known)
-            known->is_shared |= known->code_hash != code_hash;
-        else if (!array_push(&objects->pipeline_names,
-                             (struct pipeline_name){hash, code_hash, false}) ||
-                 !hash_index_add(&objects->name_index, (uint32_t)hash, item))
-            objects->out_of_memory = true;
+        for (int naming = 0; code_hash_of(object) && naming < SHADER_NAMINGS; naming++)
+            list_pipeline_name(objects, object, naming);
     }
 }
 
-static void add_suffix_if_shared(const struct scope_objects *objects, struct name_text *name,
-                                 uint32_t code_hash)
+/* A name that pipelines of different code share ends in the hash of the code. */
+static void compose_distinct_name(const struct scope_objects *objects,
+                                  const struct capture_object *object, enum shader_naming naming,
+                                  struct name_text *name)
 {
+    compose_name(objects, object, naming, name);
+    uint32_t code_hash = code_hash_of(object);
     const struct pipeline_name *known =
-        find_pipeline_name(objects, hash_bytes(name->text, name->length, 0));
-    if (!known || !known->is_shared)
+        find_pipeline_name(objects, hash_bytes(name->text, name->length, naming));
+    if (!code_hash || name->length == 0 || !known || !known->is_shared)
         return;
     if (name->length > SCOPE_NAME_MAX - SUFFIX_LENGTH)
         name->length = SCOPE_NAME_MAX - SUFFIX_LENGTH;
     snprintf(name->text + name->length, SUFFIX_LENGTH + 1, "@%08" PRIx32, code_hash);
 }
 
+void scope_objects_name(const struct scope_objects *objects, const struct capture_object *object,
+                        char name[SCOPE_NAME_MAX + 1])
+{
+    struct name_text text;
+    compose_distinct_name(objects, object, BY_DEBUG_NAME, &text);
+    memcpy(name, text.text, strlen(text.text) + 1);
+}
+
+static void set_hashed_name(struct scope_objects *objects, struct scope_object *shown,
+                            const struct capture_object *object)
+{
+    struct name_text text;
+    compose_distinct_name(objects, object, BY_HASH, &text);
+    if (strcmp(shown->name.text, text.text) == 0) {
+        shown->hashed_name = NULL;
+    } else if (!shown->hashed_name || strcmp(shown->hashed_name, text.text) != 0) {
+        shown->hashed_name = arena_copy_text(&objects->arena, text.text, SCOPE_NAME_MAX);
+        objects->out_of_memory |= !shown->hashed_name;
+    }
+}
+
+static void set_name(struct scope_objects *objects, struct scope_object *shown, const char *text)
+{
+    struct scope_name name = paths_name(objects->paths, text);
+    if (name.id == SCOPE_UNLISTED)
+        name.text = arena_copy(&objects->arena, text, name.length + 1);
+    if (name.text)
+        shown->name = name;
+    else
+        objects->out_of_memory = true;
+}
+
 static void fill_entry(struct scope_objects *objects, struct object_entry *entry)
 {
     const struct capture_object *object = unordered_reader_find(objects->reader, entry->id);
-    struct name_text text;
-    compose_name(objects, object, &text);
-    entry->object.code_hash = object->type == CAPTURE_OBJECT_PIPELINE ? code_hash_of(object) : 0;
-    if (entry->object.code_hash && text.length > 0)
-        add_suffix_if_shared(objects, &text, entry->object.code_hash);
-    if (strcmp(entry->object.name.text, text.text) == 0)
-        return;
-
-    struct scope_name name = paths_name(objects->paths, text.text);
-    if (name.id == SCOPE_UNLISTED)
-        name.text = arena_copy(&objects->arena, text.text, name.length + 1);
-    if (name.text)
-        entry->object.name = name;
-    else
-        objects->out_of_memory = true;
+    char name[SCOPE_NAME_MAX + 1];
+    scope_objects_name(objects, object, name);
+    entry->object.code_hash = code_hash_of(object);
+    if (strcmp(entry->object.name.text, name) != 0)
+        set_name(objects, &entry->object, name);
+    set_hashed_name(objects, &entry->object, object);
 }
 
 bool scope_objects_update(struct scope_objects *objects, struct scope *scopes, size_t scope_count)

@@ -41,6 +41,9 @@ void scope_objects_finish(struct scope_objects *objects);
  * removed if their name was taken back. Returns false when memory runs out.
  */
 bool scope_objects_update(struct scope_objects *objects, struct scope *scopes, size_t scope_count);
+/* Writes the name that the scopes of one of the reader's objects show. */
+void scope_objects_name(const struct scope_objects *objects, const struct capture_object *object,
+                        char name[SCOPE_NAME_MAX + 1]);
 /*
  * Returns what `scope->object` is to be, for the begin of a scope that refers to an object. Check
  * `out_of_memory` afterwards.

@@ -5,6 +5,7 @@
 #define ROWS_DEFAULT 65536
 #define CELL_BYTES_MAX (24 * 1024 * 1024)
 #define NEW_NAME_BYTES_MAX (8 * 1024 * 1024)
+#define SHADER_BYTES_MAX (8 * 1024 * 1024)
 #define ROW_NAME_BYTES_MAX (2 * (SCOPE_NAME_MAX + 1))
 
 size_t part_cell_count(const struct frame_part *part)
@@ -35,12 +36,13 @@ void part_finish(struct frame_part *part)
     memory_free(part->cells);
     memory_free(part->texts);
     array_finish(&part->calls);
+    arena_finish(&part->shader_counts);
 }
 
 bool part_is_full(const struct frame_part *part)
 {
     return part->count - part->kept >= part->limit || part->calls.count > part->limit ||
-           part->name_bytes >= NEW_NAME_BYTES_MAX;
+           part->name_bytes >= NEW_NAME_BYTES_MAX || part->shader_bytes >= SHADER_BYTES_MAX;
 }
 
 /*
@@ -83,6 +85,28 @@ __attribute__((flatten)) struct scope *part_add(struct frame_part *part, struct 
     return &part->scopes[row];
 }
 
+static void *keep_shader_counts(struct frame_part *part, const void *counts, size_t size)
+{
+    part->shader_bytes += size;
+    return arena_copy(&part->shader_counts, counts, size);
+}
+
+bool part_add_call(struct frame_part *part, struct scope_call call)
+{
+    struct shader_counts *shaders = NULL;
+    if (call.shader_count > 0 &&
+        !(shaders = keep_shader_counts(part, call.shaders, call.shader_count * sizeof(*shaders))))
+        return false;
+    for (size_t i = 0; i < call.shader_count; i++) {
+        size_t size = shaders[i].execution_count * sizeof(*shaders[i].executions);
+        if (size > 0 &&
+            !(shaders[i].executions = keep_shader_counts(part, shaders[i].executions, size)))
+            return false;
+    }
+    call.shaders = shaders;
+    return array_push(&part->calls, call);
+}
+
 void part_plan_move(struct frame_part *part)
 {
     uint32_t next = 0;
@@ -104,6 +128,9 @@ void part_move(struct frame_part *part)
 {
     size_t count = part->count;
     part->count = part->texts_size = part->name_bytes = part->calls.count = 0;
+    if (part->shader_bytes > 0)
+        arena_clear(&part->shader_counts);
+    part->shader_bytes = 0;
     for (size_t row = 0; row < count; row++) {
         if (!part->extents[row].open)
             continue;

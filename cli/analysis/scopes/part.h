@@ -38,6 +38,8 @@ struct frame_part {
     size_t texts_size;
     size_t name_bytes; /* of the new rows' names, listed or not */
     ARRAY(struct scope_call) calls;
+    struct arena shader_counts; /* of those calls */
+    size_t shader_bytes;
 };
 
 /* `limit` is the number of rows; 0 chooses a default. Call part_finish() even after a failure. */
@@ -50,6 +52,8 @@ void part_finish(struct frame_part *part);
 bool part_is_full(const struct frame_part *part);
 /* Adds an open row to a part that is not full, and copies its unlisted names. */
 struct scope *part_add(struct frame_part *part, struct scope_name name, struct scope_name pipeline);
+/* Adds a call, with a copy of its shaders' counts. Returns false when memory runs out. */
+bool part_add_call(struct frame_part *part, struct scope_call call);
 /* The number of cells that hold a row's values and their presence, from `scope->values` on. */
 size_t part_cell_count(const struct frame_part *part);
 

@@ -49,6 +49,8 @@ struct scope_object {
      * Different pipelines never have the same one.
      */
     struct scope_name name;
+    /* The name without those from debug information, such as `main@1c9a04f2`; NULL if the same. */
+    const char *hashed_name;
     uint32_t code_hash; /* of a pipeline's shaders and specialization constants; 0 if not known */
 };
 
@@ -151,6 +153,8 @@ struct scope_call {
     uint64_t first_id, end_id;
     bool repeated;
     uint64_t queries[QUERY_USE_COUNT]; /* that the layer added; all 0 if the capture does not say */
+    size_t shader_count;               /* a repeated call has none */
+    const struct shader_counts *shaders;
 };
 
 /*

@@ -337,6 +337,11 @@ const struct capture_info *scope_stream_info(const struct scope_stream *stream)
     return &stream->file->info;
 }
 
+const struct scope_objects *scope_stream_objects(const struct scope_stream *stream)
+{
+    return &stream->objects;
+}
+
 const struct capture_status *scope_stream_status(const struct scope_stream *stream)
 {
     return capture_reader_status(stream->main.reader);

@@ -29,6 +29,7 @@ enum scope_stream_result {
     SCOPE_STREAM_RESTART, /* frames now end elsewhere, as at the first present, and restart */
 };
 
+struct scope_objects;
 struct scope_stream;
 
 /*
@@ -58,6 +59,8 @@ bool scope_stream_learn(struct scope_stream *stream);
 
 /* The catalog in it also has the counters of the options' `definitions`. */
 const struct capture_info *scope_stream_info(const struct scope_stream *stream);
+/* The capture's objects. They are read by scope_stream_next(), and valid until its next call. */
+const struct scope_objects *scope_stream_objects(const struct scope_stream *stream);
 const struct capture_status *scope_stream_status(const struct scope_stream *stream);
 /* Returns what ends the frames, which is never FRAME_END_AUTO. */
 enum frame_end scope_stream_frame_end(const struct scope_stream *stream);

@@ -24,13 +24,20 @@ struct driver_statistic {
 
 /* A pipeline or a set of shader objects, for all that have the same name, code and state. */
 struct shader_pipeline {
-    const char *name; /* as merged paths show it */
+    const char *name;       /* as merged paths show it */
+    const char *exact_name; /* as exact paths and the `pipeline` column of exports do */
+    uint32_t code_hash;
     bool has_state;
     uint32_t state[STATE_COUNT]; /* STATE_UNUSED, STATE_DYNAMIC, or STATE_FIXED plus the value */
     size_t statistic_count;
     const struct driver_statistic *statistics;
     const char *uncounted; /* why it has no counting twin */
     double time;           /* in ns for each frame, of all pipelines of this name; or NaN */
+};
+
+struct shader_use {
+    struct shader_pipeline *pipeline;
+    const char *hashed_name; /* what the pipeline's exact name calls the shader: `main@1c9a04f2` */
 };
 
 struct shader {
@@ -59,8 +66,7 @@ struct shader {
     uint32_t flags;  /* scope flags. With a reason among them, the sums are incomplete. */
 
     double time; /* of its pipelines, in ns for each frame; NaN if none of them has a time */
-    size_t pipeline_count;
-    const struct shader_pipeline **pipelines; /* the slowest first */
+    ARRAY(struct shader_use) uses; /* the slowest pipeline first */
 };
 
 /* What a table is ordered by: the first of these that the capture has. */
@@ -72,22 +78,39 @@ enum shader_cost {
 
 struct shader_table {
     ARRAY(struct shader) shaders; /* the costliest first */
+    ARRAY(struct shader_pipeline *) pipelines;
     enum shader_cost cost;
-    uint64_t frames;         /* that were selected */
-    uint64_t counted_frames; /* those of them in which shaders were counted */
-    uint64_t instructions;   /* the sum of shader_instructions() over all shaders */
-    bool has_code;           /* some shader has */
+    uint64_t frames;                /* that were selected */
+    uint64_t counted_frames;        /* those of them in which shaders were counted */
+    uint64_t partly_counted_frames; /* further ones, whose counts are left out */
+    uint64_t left_out_frames;       /* before them, as start-up */
+    bool is_per_run;                /* the program never presents, so totals say more than means */
+    bool is_cut;                    /* the capture has more shaders or pipelines than fit */
+    uint64_t instructions;          /* the sum of shader_instructions() over all shaders */
+    bool has_code;                  /* some shader has */
     struct arena arena;
 };
 
 /* Accepts NULL. */
 void shader_table_destroy(struct shader_table *table);
+/* Finishes a table whose sums and times are set: chooses its cost, and orders it by that. */
+void shader_table_sort(struct shader_table *table);
 
 /* "vertex", "tessellation control", and so on. */
 const char *shader_stage_name(enum shader_stage stage);
 
 /* The ALU, texture and memory instructions that it executed in all counted frames. */
 uint64_t shader_instructions(const struct shader *shader);
+
+/* The same instructions in its code. */
+uint64_t shader_static_size(const struct shader *shader);
+/* Whether the shader's sums were measured. They are zeros if it did not run in those frames. */
+bool shader_is_counted(const struct shader_table *table, const struct shader *shader);
+
+/* "invocations", "alu_instructions", and so on. */
+const char *shader_amount_name(enum shader_amount amount);
+/* "static_alu", "static_texture", "static_memory" or "static_loops". */
+const char *static_count_name(enum static_count count);
 
 /* Appends "water.frag (fragment)", unescaped. */
 void shader_append_title(struct text *out, const struct shader *shader);

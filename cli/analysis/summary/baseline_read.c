@@ -371,6 +371,7 @@ static void read_path(struct baseline_reader *reader, const json_t *item, json_t
         field_count(reader, item, "partial_frames", 0, path->stats.frames);
     path->pruned = field_bool(reader, item, "pruned", false);
     path->code_hash = (uint32_t)field_count(reader, item, "code_hash", 0, UINT32_MAX);
+    path->hashed_name = field_text(reader, item, "hashed_name", false);
     path->is_named =
         field_bool(reader, item, "named", summary->names == NAMES_MERGED && kind == SCOPE_LABEL);
     path->is_crossing = field_bool(reader, item, "crossing", false);

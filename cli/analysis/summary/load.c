@@ -1,11 +1,13 @@
 #include "cli/analysis/summary/load.h"
 
 #include "cli/analysis/scopes/input.h"
+#include "cli/analysis/shaders/collector.h"
 #include "cli/analysis/summary/baseline.h"
 #include "cli/analysis/summary/builder.h"
 #include "cli/analysis/summary/findings.h"
 #include "cli/analysis/summary/not_measured.h"
 #include "cli/analysis/summary/sampling_cost.h"
+#include "cli/analysis/summary/shader_times.h"
 #include "cli/support/text.h"
 #include "common/format/spool.h"
 #include "common/settings/settings.h"
@@ -142,7 +144,8 @@ const struct run_shape *summary_source_survey(struct summary_source *source,
 }
 
 static bool read_frames(struct summary *summary, struct summary_builder *builder,
-                        struct input *input, const struct summary_options *options)
+                        struct shader_collector *shaders, struct input *input,
+                        const struct summary_options *options)
 {
     struct frame_choice choice = {0};
     for (const struct scope_frame *frame; (frame = input_next(input));) {
@@ -153,6 +156,8 @@ static bool read_frames(struct summary *summary, struct summary_builder *builder
             return false;
         if (use == FRAME_USED && !summary_builder_add(builder, frame))
             return false;
+        if (use == FRAME_USED)
+            shader_collector_add(shaders, frame);
         bool has_length = use == FRAME_UNSAMPLED && choice.left_out == options->leave_out;
         if (has_length && !summary_builder_add_length(builder, frame))
             return false;
@@ -167,6 +172,16 @@ static bool read_frames(struct summary *summary, struct summary_builder *builder
     summary->incomplete_frames = choice.incomplete;
     summary->unended_frame = choice.has_unended;
     return summary_builder_close(builder);
+}
+
+static bool finish_shaders(struct summary *summary, const struct summary_options *options)
+{
+    summary->shaders->left_out_frames = summary->left_out_frames;
+    summary->shaders->is_per_run = summary->shape.never_presents;
+    if (!shader_times_set(summary, &options->scopes.renames))
+        return false;
+    shader_table_sort(summary->shaders);
+    return true;
 }
 
 static bool copy_status(struct summary *summary, const struct capture_status *status)
@@ -194,12 +209,16 @@ static bool fill_from_capture(struct summary *summary, struct summary_source *so
     struct summary_builder *builder = summary_builder_create(summary, stream, options, error);
     if (!builder)
         return false;
-    bool filled = read_frames(summary, builder, &source->input, options) &&
+    struct shader_collector shaders;
+    bool filled = shader_collector_init(&shaders, summary->shaders, stream) &&
+                  read_frames(summary, builder, &shaders, &source->input, options) &&
+                  finish_shaders(summary, options) &&
                   copy_status(summary, scope_stream_status(stream)) &&
                   (summary->frame_end = keep_frame_end(summary, stream, &options->scopes));
     sampling_cost_close(&summary->sampling, &summary->cost, scope_stream_info(stream)->device_type);
     summary->window_count = scope_stream_window_count(stream);
     summary->window = scope_stream_window(stream);
+    shader_collector_finish(&shaders);
     summary_builder_destroy(builder);
     return filled || counter_fail_memory(error);
 }

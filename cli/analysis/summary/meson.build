@@ -22,6 +22,8 @@ cli_sources += files(
   'self.c',
   'sentence.c',
   'series.c',
+  'shader_load.c',
+  'shader_times.c',
   'shape.c',
   'slowest.c',
   'strata.c',

@@ -133,19 +133,30 @@ static void advance(const struct path_matcher *matcher, uint64_t *state, char by
     }
 }
 
-bool path_matcher_add(struct path_matcher *matcher, uint32_t path, uint32_t parent,
-                      const char *level)
+static void follow_level(const struct path_matcher *matcher, uint64_t *state, uint32_t parent,
+                         const char *level)
 {
-    if (!reserve_path(matcher, path))
-        return false;
-    uint64_t *state = state_of(matcher, path);
-    memcpy(state, state_of(matcher, parent), 2 * matcher->words * sizeof(*state));
+    memcpy(state, state_of(matcher, parent), matcher->words * sizeof(*state));
     advance(matcher, state, PATH_SEPARATOR);
     for (; *level; level++)
         advance(matcher, state, *level);
+}
+
+bool path_matcher_add(struct path_matcher *matcher, uint32_t path, uint32_t parent,
+                      const char *level, const char *alias)
+{
+    if (!reserve_path(matcher, path))
+        return false;
+    uint64_t *state = state_of(matcher, path), *covered = state + matcher->words;
+    follow_level(matcher, state, parent, level);
+    if (alias)
+        follow_level(matcher, covered, parent, alias);
     set_bit(state, KNOWN_BIT);
-    for (size_t i = 0; i < matcher->words; i++)
-        state[matcher->words + i] |= state[i];
+    const uint64_t *covered_before = state_of(matcher, parent) + matcher->words;
+    for (size_t i = 0; i < matcher->words; i++) {
+        state[i] |= alias ? covered[i] : 0;
+        covered[i] = covered_before[i] | state[i];
+    }
     return true;
 }
 

@@ -18,9 +18,12 @@ struct path_matcher *path_matcher_create(const char *const *patterns, size_t cou
 /* Accepts NULL. */
 void path_matcher_destroy(struct path_matcher *matcher);
 
-/* The caller numbers the paths. `parent` must be known. Returns false when memory runs out. */
+/*
+ * The caller numbers the paths. `parent` must be known. A pattern may match `alias` in the place of
+ * `level`, unless that is NULL. Returns false when memory runs out.
+ */
 bool path_matcher_add(struct path_matcher *matcher, uint32_t path, uint32_t parent,
-                      const char *level);
+                      const char *level, const char *alias);
 bool path_matcher_knows(const struct path_matcher *matcher, uint32_t path);
 
 /* These take a known path, and the index of a pattern. */

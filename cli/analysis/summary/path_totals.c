@@ -190,7 +190,9 @@ static bool describe_row(struct path_totals *totals, uint32_t row, const struct 
     if (pipeline.length > 0) {
         path->code_hash = scope->object ? scope->object->code_hash : 0;
         path->pipeline = summary_keep(totals->summary, pipeline.text);
-        if (!path->pipeline)
+        const char *hashed_name = shown_hashed_name(totals->summary->names, scope);
+        path->hashed_name = hashed_name ? summary_keep(totals->summary, hashed_name) : NULL;
+        if (!path->pipeline || (hashed_name && !path->hashed_name))
             return false;
     }
     if (!totals->sampled_commands || !scope_kind_is_single_command(scope->kind))

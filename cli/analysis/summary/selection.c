@@ -60,7 +60,8 @@ bool selection_add_path(struct path_selection *selection, uint32_t index)
     struct summary_path *path = &selection->summary->paths.items[index];
     path->selected = selection->path_pattern_count == 0;
     return !selection->shown || index == SUMMARY_ROOT ||
-           (path_matcher_add(selection->shown, index, path->parent, path->name) &&
+           (path_matcher_add(selection->shown, index, path->parent, path->name,
+                             path->hashed_name) &&
             mark_path(selection, index, selection->shown, index));
 }
 
@@ -73,7 +74,7 @@ static bool match_once(struct path_matcher *matcher, enum path_names names,
         return true;
     char buffer[SHOWN_LEVEL_SIZE];
     return path_matcher_add(matcher, place.path, shown_place(names, place.parent).path,
-                            shown_level(names, scope, buffer));
+                            shown_level(names, scope, buffer), shown_hashed_name(names, scope));
 }
 
 bool selection_add_scope(struct path_selection *selection, const struct scope *scope)

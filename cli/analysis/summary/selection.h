@@ -3,7 +3,7 @@
  *
  * With merged paths, a pattern selects a path if it matches that path's own text, or the exact path
  * of any scope in it. A pattern that was written for exact paths therefore keeps selecting its
- * work.
+ * work. So does one that names shaders by their hashes, where they are shown by better names.
  */
 #pragma once
 

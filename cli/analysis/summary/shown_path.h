@@ -25,6 +25,12 @@ static inline const char *shown_level(enum path_names names, const struct scope 
     return path_level_text(buffer, scope->name.text, scope->name.length, scope->ordinal);
 }
 
+/* Another text for that level, which patterns also match, or NULL. See struct scope_object. */
+static inline const char *shown_hashed_name(enum path_names names, const struct scope *scope)
+{
+    return names == NAMES_MERGED && scope->object ? scope->object->hashed_name : NULL;
+}
+
 /* The calls that begin in a scope. A batch stands for each of its draws and dispatches. */
 static inline uint64_t shown_calls(const struct scope *scope)
 {

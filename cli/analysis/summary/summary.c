@@ -16,10 +16,11 @@ struct summary *summary_create(const char *source)
         return NULL;
     summary->source = summary_keep(summary, source);
     summary->catalog = catalog_create(NULL);
+    summary->shaders = memory_alloc(1, sizeof(*summary->shaders));
     summary->cpu_time = quantiles_absent();
     summary->steady_cpu_time = summary->steady_busy_percent = summary->run_time = SUMMARY_ABSENT;
     summary->sampling.slowdown = SUMMARY_ABSENT;
-    if (!summary->source || !summary->catalog) {
+    if (!summary->source || !summary->catalog || !summary->shaders) {
         summary_destroy(summary);
         return NULL;
     }
@@ -43,6 +44,7 @@ void summary_destroy(struct summary *summary)
     array_finish(&summary->calls.list);
     array_finish(&summary->findings);
     array_finish(&summary->not_measured);
+    shader_table_destroy(summary->shaders);
     memory_free(summary->column_of);
     catalog_destroy(summary->catalog);
     arena_finish(&summary->arena);

@@ -12,6 +12,7 @@
 
 #include <math.h>
 
+#include "cli/analysis/shaders/table.h"
 #include "cli/analysis/summary/shape.h"
 #include "cli/support/text.h"
 #include "common/format/info.h"
@@ -77,10 +78,11 @@ struct stats {
 };
 
 struct summary_path {
-    const char *name;     /* the last level of the path, with its `#2`; "frame" for the root */
-    const char *pipeline; /* NULL if it used no pipeline, or several */
-    uint32_t code_hash;   /* of that pipeline's shaders; 0 if not known */
-    enum scope_kind kind; /* of its first scope */
+    const char *name;        /* the last level of the path, with its `#2`; "frame" for the root */
+    const char *hashed_name; /* see shown_hashed_name() */
+    const char *pipeline;    /* NULL if it used no pipeline, or several */
+    uint32_t code_hash;      /* of that pipeline's shaders; 0 if not known */
+    enum scope_kind kind;    /* of its first scope */
     /* A parent comes before its children, and siblings are linked in the order first seen. */
     uint32_t parent, first_child, next_sibling, depth;
     /* The frames in which it ran but nothing inside it was sampled. */
@@ -233,6 +235,7 @@ struct summary {
 
     ARRAY(struct summary_path) paths;
     struct summary_groups pipelines;
+    struct shader_table *shaders;         /* of the same frames, whatever --path selects */
     struct summary_groups kinds, named;   /* only if asked for */
     struct summary_groups pattern_totals; /* for each pattern of --path that selects a level */
     /*

@@ -235,6 +235,8 @@ static bool is_pruned(const struct summary_writer *writer, const struct summary_
 static void write_merged_facts(struct json_writer *json, const struct summary_path *path)
 {
     put_unless_default(json, "code_hash", path->code_hash, 0);
+    if (path->hashed_name)
+        json_put_string(json, "hashed_name", path->hashed_name);
     put_unless_default(json, "partial_frames", path->partly_sampled_frames, 0);
     if (path->is_named != (path->kind == SCOPE_LABEL))
         json_put_bool(json, "named", path->is_named);

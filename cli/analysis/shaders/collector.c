@@ -1,0 +1,62 @@
+#include "cli/analysis/shaders/collector.h"
+
+bool shader_collector_init(struct shader_collector *collector, struct shader_table *table,
+                           const struct scope_stream *stream)
+{
+    *collector = (struct shader_collector){
+        .table = table,
+        .alu_column = scope_stream_find_column(stream, shader_amount_name(SHADER_ALU)),
+    };
+    return shader_inventory_init(&collector->inventory, table, scope_stream_objects(stream)) &&
+           (collector->latest_frames = memory_alloc(table->shaders.count + 1, sizeof(uint64_t)));
+}
+
+void shader_collector_finish(struct shader_collector *collector)
+{
+    shader_inventory_finish(&collector->inventory);
+    memory_free(collector->latest_frames);
+}
+
+static void add_counts(struct shader_collector *collector, const struct shader_counts *counts)
+{
+    struct shader *shader = shader_inventory_find(&collector->inventory, counts->stage_object);
+    if (!shader) {
+        collector->table->is_cut = true;
+        return;
+    }
+    uint64_t *latest = &collector->latest_frames[shader - collector->table->shaders.items];
+    shader->frames += *latest != collector->table->frames;
+    *latest = collector->table->frames;
+    shader->flags |= counts->flags & SCOPE_FLAGS_ALL;
+    for (int amount = 0; amount < SHADER_AMOUNT_COUNT; amount++)
+        shader->amounts[amount] += counts->amounts[amount];
+    uint64_t *executions = (uint64_t *)shader->executions; /* the table is not finished yet */
+    for (uint32_t i = 0; i < counts->execution_count && i < shader->execution_count; i++)
+        executions[i] += counts->executions[i];
+}
+
+void shader_collector_add(struct shader_collector *collector, const struct scope_frame *frame)
+{
+    struct shader_table *table = collector->table;
+    if (frame->first_part) {
+        table->frames++;
+        collector->frame_has_counts = false;
+    }
+    uint32_t flags = frame->frame->flags;
+    bool has_total = collector->alu_column != SCOPE_COLUMN_NONE &&
+                     scope_has(frame->frame, collector->alu_column);
+    /* A frame also has no total if one of its shaders has no counts. The others' are still whole.
+     */
+    bool is_whole = has_total || !(flags & SCOPE_OTHER_PASS) ||
+                    (flags & (SCOPE_UNCOUNTED_SHADER | SCOPE_SHARED_SHADER));
+    for (const struct scope_call *call = frame->calls; call < frame->calls + frame->call_count;
+         call++) {
+        collector->frame_has_counts |= call->shader_count > 0;
+        for (size_t i = 0; is_whole && i < call->shader_count; i++)
+            add_counts(collector, &call->shaders[i]);
+    }
+    if (!frame->last_part)
+        return;
+    table->counted_frames += has_total || (is_whole && collector->frame_has_counts);
+    table->partly_counted_frames += !is_whole && collector->frame_has_counts;
+}

@@ -1,0 +1,5 @@
+cli_sources += files(
+  'collector.c',
+  'inventory.c',
+  'table.c',
+)
