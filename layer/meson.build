@@ -3,6 +3,7 @@ layer_sources = []
 generator = [python, files('generate.py'), vulkan_registry, '@OUTPUT@']
 
 subdir('device')
+subdir('shaders')
 subdir('record')
 subdir('submit')
 subdir('worker')

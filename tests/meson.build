@@ -1,4 +1,5 @@
 subdir('captures')
+subdir('spirv')
 subdir('unit')
 subdir('apps')
 subdir('shaders')

@@ -27,6 +27,11 @@ static struct walked_id find(const struct spirv_walk *walk, uint32_t id)
     return walk->ids[id < walk->bound ? id : 0];
 }
 
+uint32_t spirv_walk_offset(const struct spirv_walk *walk, uint32_t id)
+{
+    return find(walk, id).offset;
+}
+
 struct spirv_instruction spirv_walk_definition(const struct spirv_walk *walk, uint32_t id)
 {
     uint32_t offset = find(walk, id).offset;
@@ -46,19 +51,19 @@ enum instruction_set spirv_walk_set(const struct spirv_walk *walk, uint32_t id)
     return is_import ? find(walk, id).detail : SET_UNKNOWN;
 }
 
-static struct spirv_instruction type_of(const struct spirv_walk *walk, uint32_t value)
+struct spirv_instruction spirv_walk_type(const struct spirv_walk *walk, uint32_t value)
 {
     return spirv_walk_definition(walk, find(walk, value).detail);
 }
 
 uint32_t spirv_walk_storage_class(const struct spirv_walk *walk, uint32_t id)
 {
-    struct spirv_instruction type = type_of(walk, id);
+    struct spirv_instruction type = spirv_walk_type(walk, id);
     bool is_pointer = opcode_info(type.opcode).kind == OPCODE_POINTER_TYPE;
     return is_pointer ? spirv_operand(&type, 1) : SpvStorageClassMax;
 }
 
-static bool points_to_memory(const struct spirv_walk *walk, uint32_t pointer)
+bool spirv_walk_points_to_memory(const struct spirv_walk *walk, uint32_t pointer)
 {
     switch (spirv_walk_storage_class(walk, pointer)) {
     case SpvStorageClassUniform:
@@ -148,13 +153,14 @@ static void classify_copy(const struct spirv_walk *walk, struct classified_instr
     const struct spirv_instruction *copy = &next->instruction;
     uint32_t target = spirv_operand(copy, 0), source = spirv_operand(copy, 1);
     /* One of the two pointers may be untyped. */
-    struct spirv_instruction type = type_of(walk, target);
+    struct spirv_instruction type = spirv_walk_type(walk, target);
     if (type.opcode != SpvOpTypePointer)
-        type = type_of(walk, source);
+        type = spirv_walk_type(walk, source);
     uint32_t bytes = copy->opcode == SpvOpCopyMemorySized
                          ? spirv_walk_constant(walk, spirv_operand(copy, 2))
                          : type_bytes(walk, spirv_operand(&type, 2));
-    bool loads = points_to_memory(walk, source), stores = points_to_memory(walk, target);
+    bool loads = spirv_walk_points_to_memory(walk, source),
+         stores = spirv_walk_points_to_memory(walk, target);
     if (loads || stores)
         count_access(next, loads ? bytes : 0, stores ? bytes : 0);
 }
@@ -189,11 +195,11 @@ static void classify(const struct spirv_walk *walk, struct classified_instructio
         next->counts_as = SHADER_DISCARDS;
         break;
     case OPCODE_LOAD:
-        if (points_to_memory(walk, spirv_operand(instruction, 2)))
+        if (spirv_walk_points_to_memory(walk, spirv_operand(instruction, 2)))
             count_access(next, type_bytes(walk, first), 0);
         break;
     case OPCODE_STORE:
-        if (points_to_memory(walk, first))
+        if (spirv_walk_points_to_memory(walk, first))
             count_access(next, 0, value_bytes(walk, spirv_operand(instruction, 1)));
         break;
     case OPCODE_COPY:

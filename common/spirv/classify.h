@@ -53,14 +53,20 @@ void spirv_walk_finish(struct spirv_walk *walk);
 /* Gives every instruction in turn, the declarations too. False at the end. */
 bool spirv_walk_next(struct spirv_walk *walk, struct classified_instruction *next);
 
+/* Where `id` was defined, among the instructions that were walked; else 0. */
+uint32_t spirv_walk_offset(const struct spirv_walk *walk, uint32_t id);
 /* The instruction that defined `id`, among those that were walked; else an OpNop. */
 struct spirv_instruction spirv_walk_definition(const struct spirv_walk *walk, uint32_t id);
 /* The value of an OpConstant of one word, or the default of such an OpSpecConstant; else 0. */
 uint32_t spirv_walk_constant(const struct spirv_walk *walk, uint32_t id);
 /* The set that `id` imports. */
 enum instruction_set spirv_walk_set(const struct spirv_walk *walk, uint32_t id);
+/* The declaration of the type of a value, or an OpNop. */
+struct spirv_instruction spirv_walk_type(const struct spirv_walk *walk, uint32_t value);
 /* Where the value `id` points to. SpvStorageClassMax if it is no pointer. */
 uint32_t spirv_walk_storage_class(const struct spirv_walk *walk, uint32_t id);
+/* Whether an access through this pointer is a memory instruction. */
+bool spirv_walk_points_to_memory(const struct spirv_walk *walk, uint32_t pointer);
 
 /* Adds `executions` of an instruction to `amounts`. */
 static inline void classified_instruction_add(const struct classified_instruction *classified,

@@ -8,6 +8,8 @@ from pathlib import Path
 
 # The first pattern that matches an instruction's name, without "Op", gives its kind.
 KINDS_BY_NAME = {
+    # The driver calls functions of the module for these, as often as it likes.
+    "CooperativeMatrix(PerElementOp|Reduce|LoadTensor).*|FunctionPointerCall.*": "UNKNOWN",
     "Type(Untyped)?Pointer(KHR)?": "POINTER_TYPE",
     "Type.*": "TYPE",
     "ExtInst(WithForwardRefsKHR)?": "EXTENDED",
@@ -17,7 +19,7 @@ KINDS_BY_NAME = {
     "ImageWrite": "IMAGE_WRITE",
     "(Color|Depth|Stencil)AttachmentReadEXT": "TILE_READ",
     "Load|Cooperative(Matrix|Vector)Load.*": "LOAD",
-    "Store|Cooperative(Matrix|Vector)Store.*": "STORE",
+    "Store|Cooperative(Matrix|Vector)(Store|.*Accumulate).*": "STORE",
     "CopyMemory(Sized)?": "COPY",
     "AtomicLoad": "ATOMIC_LOAD",
     "AtomicStore": "ATOMIC_STORE",

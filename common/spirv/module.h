@@ -16,6 +16,9 @@ enum {
     SPIRV_HEADER_WORDS = 5,
 };
 
+/* As in a module's header. */
+#define SPIRV_VERSION(major, minor) ((uint32_t)((major) << 16 | (minor) << 8))
+
 /* The words that have not been read yet. A copy reads them again. */
 struct spirv_reader {
     const uint32_t *words;

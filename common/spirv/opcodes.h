@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 enum opcode_kind {
-    OPCODE_UNKNOWN, /* newer than the build */
+    OPCODE_UNKNOWN, /* newer than the build, or with executions that cannot be counted */
     OPCODE_OTHER,
     OPCODE_TYPE,
     OPCODE_POINTER_TYPE, /* typed or not */

@@ -142,7 +142,7 @@ static int compare_offset(const void *key, const void *item)
 const struct outlined_function *spirv_outline_function(const struct spirv_outline *outline,
                                                        uint32_t id)
 {
-    uint32_t offset = id < outline->walk.bound ? outline->walk.ids[id].offset : 0;
+    uint32_t offset = spirv_walk_offset(&outline->walk, id);
     return bsearch(&offset, outline->functions.items, outline->functions.count,
                    sizeof(*outline->functions.items), compare_offset);
 }
