@@ -1,10 +1,10 @@
 # The tests of the rewriter compile these too.
 rewriter_sources = files(
-  'rewrite.c',
   'rewrite_builder.c',
   'rewrite_code.c',
   'rewrite_entry.c',
   'rewrite_flow.c',
+  'rewrite_output.c',
   'rewrite_plan.c',
   'rewrite_regions.c',
 )

@@ -242,16 +242,16 @@ void counting_code_emit_site(struct counting_code *code, const struct counting_s
         VALUE(FunctionCall, code->void_type, code->end_function);
 }
 
-/* With a `value_type`, the parameters are an offset in bytes and a value. */
-static void begin_function(struct counting_code *code, uint32_t id, uint32_t value_type,
-                           uint32_t parameters[2])
+/* Its parameters are an offset into the copy, in bytes, and a value. */
+static void begin_adding_function(struct counting_code *code, uint32_t id, uint32_t value_type,
+                                  uint32_t *offset, uint32_t *value)
 {
-    uint32_t type = value_type ? TYPE(Function, code->void_type, code->ulong_type, value_type)
-                               : TYPE(Function, code->void_type);
+    uint32_t type = TYPE(Function, code->void_type, code->ulong_type, value_type);
+    *offset = builder_id(code->builder);
+    *value = builder_id(code->builder);
     EMIT(Function, code->void_type, id, SpvFunctionControlInlineMask, type);
-    for (int i = 0; value_type && i < 2; i++)
-        parameters[i] = builder_value(code->builder, SECTION_FUNCTIONS, SpvOpFunctionParameter,
-                                      i ? value_type : code->ulong_type, NULL, 0);
+    EMIT(FunctionParameter, code->ulong_type, *offset);
+    EMIT(FunctionParameter, value_type, *value);
     EMIT(Label, builder_id(code->builder));
 }
 
@@ -276,20 +276,19 @@ static void end_if_and_function(struct counting_code *code, uint32_t merge)
 
 static void emit_add_function(struct counting_code *code)
 {
-    uint32_t parameters[2], type = code->ulong_type;
-    begin_function(code, code->add_function, type, parameters);
-    uint32_t merge =
-        begin_if(code, VALUE(INotEqual, code->bool_type, parameters[1], code->long_zero));
-    uint32_t offset = VALUE(Load, code->uint_type, code->copy_offset);
-    uint32_t long_offset = VALUE(UConvert, type, offset);
+    uint32_t offset, value, type = code->ulong_type;
+    begin_adding_function(code, code->add_function, type, &offset, &value);
+    uint32_t merge = begin_if(code, VALUE(INotEqual, code->bool_type, value, code->long_zero));
+    uint32_t copy_offset = VALUE(Load, code->uint_type, code->copy_offset);
+    uint32_t long_offset = VALUE(UConvert, type, copy_offset);
     uint32_t copy = VALUE(IAdd, type, ulong_constant(code, code->address), long_offset);
-    uint32_t address = VALUE(IAdd, type, copy, parameters[0]);
+    uint32_t address = VALUE(IAdd, type, copy, offset);
     uint32_t pointer_type = TYPE(Pointer, SpvStorageClassPhysicalStorageBuffer, type);
     uint32_t pointer = VALUE(ConvertUToPtr, pointer_type, address);
     /* Under the Vulkan memory model, the scope Device would need a capability and a feature. */
     uint32_t scope = uint_constant(
         code, code->plan->entry.has_vulkan_memory_model ? SpvScopeQueueFamily : SpvScopeDevice);
-    VALUE(AtomicIAdd, type, pointer, scope, code->zero, parameters[1]);
+    VALUE(AtomicIAdd, type, pointer, scope, code->zero, value);
     end_if_and_function(code, merge);
 }
 
@@ -317,19 +316,20 @@ static uint32_t emit_subgroup_sum(struct counting_code *code, uint32_t count)
  */
 static void emit_flush_function(struct counting_code *code)
 {
-    uint32_t parameters[2];
-    begin_function(code, code->flush_function, code->uint_type, parameters);
-    uint32_t merge = begin_if(code, VALUE(INotEqual, code->bool_type, parameters[1], code->zero));
-    uint32_t value = code->request->has_subgroups
-                         ? emit_subgroup_sum(code, parameters[1])
-                         : VALUE(UConvert, code->ulong_type, parameters[1]);
-    VALUE(FunctionCall, code->void_type, code->add_function, parameters[0], value);
+    uint32_t offset, count;
+    begin_adding_function(code, code->flush_function, code->uint_type, &offset, &count);
+    uint32_t merge = begin_if(code, VALUE(INotEqual, code->bool_type, count, code->zero));
+    uint32_t value = code->request->has_subgroups ? emit_subgroup_sum(code, count)
+                                                  : VALUE(UConvert, code->ulong_type, count);
+    VALUE(FunctionCall, code->void_type, code->add_function, offset, value);
     end_if_and_function(code, merge);
 }
 
 static void emit_end_function(struct counting_code *code)
 {
-    begin_function(code, code->end_function, 0, NULL);
+    EMIT(Function, code->void_type, code->end_function, SpvFunctionControlInlineMask,
+         TYPE(Function, code->void_type));
+    EMIT(Label, builder_id(code->builder));
     uint32_t counts = load_counts(code);
     if (code->counts)
         EMIT(Store, code->counts, bool_constant(code, false));
