@@ -175,6 +175,11 @@ static void print_group(struct page *page, struct text *text, const struct catal
     page_heading(page, group == GROUP_COMMANDS ? "always collected" : counter_group_name(group));
     if (widths.name == 0)
         page_paragraph(page, STYLE_PLAIN, "", 2, "This device offers none.");
+    else if (group == GROUP_SHADER)
+        page_paragraph(
+            page, STYLE_DIM, "", 2,
+            "These count SPIR-V's instructions in rewritten shaders. They have a counter "
+            "pass to themselves, and `all` leaves them out.");
     for (uint32_t index = 0; index < catalog_count(catalog); index++) {
         const struct counter *counter = catalog_at(catalog, index);
         if (counter->definition.group == group && counter_is_offered(counter))

@@ -214,6 +214,10 @@ static void print_counts(struct page *page, const struct counter_features *featu
     print_line(page, "  statistics", features->statistics, statistics);
     print_line(page, "  occlusion", features->precise_occlusion,
                features->precise_occlusion ? "yes" : "no: the device lacks occlusionQueryPrecise");
+    print_line(page, "  shader", features->shaders,
+               features->shaders ? "yes, with --counters shader"
+                                 : "no: the device lacks buffer addresses, 64-bit atomics, or "
+                                   "stores in vertex and fragment shaders");
 }
 
 static void print_hardware(struct page *page, const struct physical_device *device,

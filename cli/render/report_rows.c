@@ -34,10 +34,10 @@ struct rank {
     const char *name;
 };
 
-/* Sorting by name or by order still keeps the rows with the largest share of the time. */
+/* Sorting by name or by order still keeps the most costly rows. */
 static double weight_of(const struct report *report, const struct stats *stats)
 {
-    double weight = stats->share;
+    double weight = summary_cost(report->summary, stats, report->per != REPORT_PER_FRAME);
     if (report->sort == REPORT_SORT_MEDIAN)
         weight = stats->time.median;
     else if (report->sort == REPORT_SORT_P95)

@@ -37,6 +37,7 @@ static bool read_item(const struct catalog *catalog, const char *text, size_t le
     (void)snprintf(item->text, sizeof(item->text), "%s", scan_unquote(copy));
 
     item->groups = groups_named(catalog, item->text);
+    item->is_all = item->groups == ALL_GROUPS;
     item->counter =
         item->groups ? NULL : catalog_at(catalog, catalog_find(catalog, item->text, NULL));
     return item->groups || item->counter;

@@ -28,6 +28,7 @@ struct counter_list {
 struct counter_list_item {
     const struct counter *counter;          /* the counter that it names, offered or not, or NULL */
     uint32_t groups;                        /* 1 << GROUP_* for each group that it names */
+    bool is_all;                            /* it is the word `all` */
     char text[VK_MAX_DESCRIPTION_SIZE + 1]; /* as it was written; longer text is cut */
 };
 

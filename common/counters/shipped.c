@@ -1,6 +1,5 @@
 #include "common/counters/shipped.h"
 
-#include "common/counters/shader_counters.h"
 #include "common/model/sum.h"
 #include "common/util/memory.h"
 

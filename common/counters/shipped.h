@@ -12,6 +12,7 @@
 #pragma once
 
 #include "common/counters/counter.h"
+#include "common/counters/shader_counters.h"
 #include "common/model/cpu_counters.h"
 
 /* The number of counters in 1 and 2. See catalog_in_public_order(). */
@@ -24,6 +25,12 @@ uint32_t shipped_count(void);
 static inline bool shipped_is_added(uint32_t index)
 {
     return index >= SHIPPED_IN_FIRST_RELEASE && index < shipped_count();
+}
+
+/* This one count need not repeat: it depends on how the GPU puts invocations into subgroups. */
+static inline bool shipped_is_issued_lanes(uint32_t index)
+{
+    return index == SHIPPED_FIRST_SHADER + SHADER_COUNTER_ISSUED_LANES;
 }
 
 /* The index of one of 3. */

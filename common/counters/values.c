@@ -15,8 +15,7 @@ struct counter_value values_hardware(const struct scope_sums *sums, const struct
 {
     const struct segment_sum *sum = sums->counts;
     const struct hardware_sum *total = &sum->hardware[slot];
-    /* As with a statistic, no work gives 0. The driver's counters may count more than work. */
-    if (counter->definition.source == SOURCE_SHADER && total->segments == sum->segments) {
+    if (values_has_shader_counts(sum, counter, slot)) {
         return sum->shader_balance ? (struct counter_value){.reasons = SCOPE_SHARED_SHADER}
                                    : (struct counter_value){.bits = total->bits};
     }

@@ -41,6 +41,17 @@ struct counter_value values_hardware(const struct scope_sums *sums, const struct
                                      uint32_t slot);
 struct counter_value values_gpu_busy(const struct scope_sums *sums);
 
+/*
+ * Whether this is a shader counter that every segment has measured. As with a statistic, a sum of
+ * no segments is 0.
+ */
+static inline bool values_has_shader_counts(const struct segment_sum *sum,
+                                            const struct counter *counter, uint32_t slot)
+{
+    return counter->definition.source == SOURCE_SHADER &&
+           sum->hardware[slot].segments == sum->segments;
+}
+
 /* An absent value always has a reason, even if the flags give none. */
 static inline struct counter_value values_absent(uint32_t flags)
 {

@@ -480,6 +480,8 @@ static inline vktally_status vktally_session_destroy(vktally_session session)
 
 /*
  * `names` is a comma-separated list of counters and groups, such as "time,ia_vertices", or "all".
+ * "all" does not enable the group "shader". That group is offered only if the layer's `counters`
+ * setting asked for it when the device was created, and it takes a pass of its own.
  */
 static inline vktally_status vktally_session_enable(vktally_session session, const char *names)
 {
@@ -816,8 +818,8 @@ static inline vktally_status vktally_collector_counters(vktally_collector collec
 }
 
 /*
- * `pass_count` may be NULL. It is set to 1 unless hardware counters or the strategy need more
- * passes. Without the layer it is 0, like every output, so draw the passes in a do-while loop.
+ * `pass_count` may be NULL. It is set to 1 unless hardware or shader counters or the strategy need
+ * more passes. Without the layer it is 0, like every output, so draw the passes in a do-while loop.
  */
 static inline vktally_status vktally_frame_begin(vktally_collector collector, uint32_t *pass_count)
 {

@@ -97,9 +97,13 @@ static void set_enabled(struct counter_config *config, uint32_t index, bool enab
 
 /* Adds the counters that one item of a list stands for. */
 static vktally_status add_item(const struct counter_config *config,
-                               const struct counter_list_item *item, struct selection *named)
+                               const struct counter_list_item *item, bool enables,
+                               struct selection *named)
 {
     const struct api_device *api = config->handle.api;
+    if (item->groups == 1U << GROUP_SHADER && enables && !api->device->features.counters.shaders)
+        return api_fail(api, VKTALLY_ERROR_COUNTER_NOT_OFFERED, "%s",
+                        api_device_shader_advice(api));
     if (item->groups == 1U << GROUP_HARDWARE && !api->device->features.counters.hardware)
         log_warn_once("no hardware counters: they need VKTALLY_COUNTERS=hardware, and a driver "
                       "that has some");
@@ -108,8 +112,10 @@ static vktally_status add_item(const struct counter_config *config,
         /* Programs may count on `commands` being the same two counters on every device. */
         bool is_later_command =
             item->groups == 1U << GROUP_COMMANDS && shipped_is_added(counter->index);
-        if (counter_list_item_has_group(item, counter->definition.group) && !is_later_command &&
-            is_allowed(config, counter))
+        /* `all` does not enable shader counters, but it disables them. */
+        bool is_named = counter_list_item_has_group(item, counter->definition.group) ||
+                        (item->is_all && !enables);
+        if (is_named && !is_later_command && is_allowed(config, counter))
             selection_set(named, counter->index, true, NULL);
     }
     if (item->groups)
@@ -136,7 +142,7 @@ vktally_status api_choose_names(uint64_t id, const char *names, VkBool32 enabled
     struct counter_list list = {.catalog = selection_catalog(config->selection), .rest = names};
     struct counter_list_item item;
     while (status == VKTALLY_OK && counter_list_next(&list, &item))
-        status = add_item(config, &item, named);
+        status = add_item(config, &item, enabled, named);
     if (status == VKTALLY_OK) {
         for (uint32_t index = 0; (index = selection_next(named, index)) != COUNTER_NONE; index++)
             set_enabled(config, index, enabled);

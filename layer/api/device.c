@@ -165,6 +165,15 @@ const struct counter *api_device_counter(const struct api_device *api, uint32_t 
     return NULL;
 }
 
+const char *api_device_shader_advice(const struct api_device *api)
+{
+    const struct settings *settings = api->device->settings;
+    return selection_asks_for_shaders(settings->counters, settings->define)
+               ? "leave out the shader counters, which this device cannot count; see `vktally "
+                 "doctor`"
+               : "shader counters need VKTALLY_COUNTERS=shader before the device is created";
+}
+
 vktally_status api_device_find_counter(const struct api_device *api, const char *name,
                                        const struct counter **counter)
 {
@@ -177,6 +186,9 @@ vktally_status api_device_find_counter(const struct api_device *api, const char 
                         needs_setting ? "hardware counters need VKTALLY_COUNTERS=hardware"
                                       : "see `vktally counters`");
     }
+    if (!counter_is_offered(*counter) && (*counter)->definition.group == GROUP_SHADER)
+        return api_fail(api, VKTALLY_ERROR_COUNTER_NOT_OFFERED, "%s",
+                        api_device_shader_advice(api));
     if (!counter_is_offered(*counter)) {
         return api_fail(
             api, VKTALLY_ERROR_COUNTER_NOT_OFFERED,

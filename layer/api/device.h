@@ -45,3 +45,5 @@ const struct counter *api_device_counter(const struct api_device *api, uint32_t 
 vktally_status api_device_find_counter(const struct api_device *api, const char *name,
                                        const struct counter **counter);
 vktally_type api_type_of(const struct counter *counter);
+/* What to tell a program that asks for shader counters on a device that does not offer them. */
+const char *api_device_shader_advice(const struct api_device *api);

@@ -11,7 +11,7 @@ int main(void)
     for (uint32_t index = 0; index < catalog_count(catalog); index++) {
         const struct counter_definition *counter = &catalog_at(catalog, index)->definition;
         const char *unit = counter_unit_name(counter->unit);
-        if (counter->group == GROUP_DERIVED)
+        if (counter->source == SOURCE_FORMULA)
             printf("| `%s` | %s | `%s` | %s |\n", counter->name, unit, counter->formula,
                    counter->description);
         else

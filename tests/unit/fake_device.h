@@ -51,11 +51,17 @@ static inline struct fake_device *fake_device(uint32_t count, uint32_t blocks, u
     device.count = count;
     device.blocks = blocks;
     device.room[0] = device.room[1] = room;
-    device.families[0] = (struct family_description){
-        VK_QUEUE_GRAPHICS_BIT, true, BUILTIN_ALL, count, device.hardware[0], device.texts[0]};
-    device.families[1] = (struct family_description){VK_QUEUE_COMPUTE_BIT, true,
-                                                     BUILTIN_COMPUTE,      (count + 1) / 2,
-                                                     device.hardware[1],   device.texts[1]};
+    for (uint32_t family = 0; family < 2; family++) {
+        device.families[family] = (struct family_description){
+            .flags = family ? VK_QUEUE_COMPUTE_BIT : VK_QUEUE_GRAPHICS_BIT,
+            .timestamps = true,
+            .builtins = family ? BUILTIN_COMPUTE : BUILTIN_ALL,
+            .shaders = true,
+            .hardware_count = family ? (count + 1) / 2 : count,
+            .hardware = device.hardware[family],
+            .hardware_descriptions = device.texts[family],
+        };
+    }
     device.families[2] = (struct family_description){.flags = VK_QUEUE_TRANSFER_BIT};
 
     for (uint32_t family = 0; family < 2; family++) {

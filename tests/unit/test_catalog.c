@@ -257,7 +257,7 @@ static void a_list_is_split_at_spaces_only_outside_a_drivers_name(void **state)
         {"tme", NULL, 0},
         {"draws", "draws", 0},
         {"Countr 1", NULL, 0},
-        {"ALL", NULL, (1 << GROUP_COUNT) - 1},
+        {"ALL", NULL, (1 << GROUP_COUNT) - 1 - (1 << GROUP_SHADER)},
     };
     struct counter_list list = {.catalog = catalog, .rest = text};
     struct counter_list_item item;
@@ -298,13 +298,39 @@ static void new_shipped_counters_come_last_in_the_public_order(void **state)
                                  [18] = "gpu_busy_percent",
                                  [32] = "cs_invocations_per_second",
                                  [33] = "hw_counter_0",
-                                 [35] = "mine"};
+                                 [35] = "mine",
+                                 [36] = "barriers",
+                                 [40] = "transfer_bytes_per_second",
+                                 [41] = "alu_instructions"};
     for (uint32_t position = 0; position < ARRAY_LENGTH(names); position++) {
         if (names[position])
             assert_ptr_equal(catalog_in_public_order(catalog, position),
                              named(catalog, names[position]));
     }
     catalog_destroy(catalog);
+}
+
+static void only_settings_that_need_shader_counters_ask_for_them(void **state)
+{
+    (void)state;
+    const struct {
+        const char *list, *definitions;
+        bool asks;
+    } cases[] = {
+        {NULL, NULL, false},
+        {"all,derived,hardware", "x=draws", false},
+        {"time SHADER", NULL, true},
+        {"tme,fs_discards", "", true},
+        {"lane_use_percent", "x=(", true},
+        {"time", "x=alu_per_vertex/hw_cycles", true},
+        /* These settings were valid before the names were shipped. */
+        {"shader", "shader=vs_invocations+fs_invocations", false},
+        {"alu_per_fragment", "alu_per_fragment=loaded_bytes/2; loaded_bytes=hw_loads", false},
+    };
+    for (size_t i = 0; i < ARRAY_LENGTH(cases); i++)
+        assert_int_equal(selection_asks_for_shaders(cases[i].list, cases[i].definitions),
+                         cases[i].asks);
+    assert_true(selection_check("shader", "shader=vs_invocations+fs_invocations", &error));
 }
 
 static void every_cpu_counter_is_summed_and_is_absent_after_an_unknown_command(void **state)
@@ -427,6 +453,7 @@ int main(void)
         cmocka_unit_test(a_list_accepts_any_case_spaces_and_quotes),
         cmocka_unit_test(a_list_is_split_at_spaces_only_outside_a_drivers_name),
         cmocka_unit_test(a_refused_definition_leaves_no_name_behind),
+        cmocka_unit_test(only_settings_that_need_shader_counters_ask_for_them),
         cmocka_unit_test(new_shipped_counters_come_last_in_the_public_order),
         cmocka_unit_test(every_cpu_counter_is_summed_and_is_absent_after_an_unknown_command),
         cmocka_unit_test(a_list_is_checked_without_a_device),

@@ -109,6 +109,36 @@ static void no_pass_is_empty_unless_nothing_needs_a_query(void **state)
     }
 }
 
+static void shader_counters_have_the_last_pass_to_themselves(void **state)
+{
+    (void)state;
+    for (enum plan_strategy strategy = 0; strategy < PLAN_STRATEGY_COUNT; strategy++) {
+        struct scene scene =
+            scene_of(fake_device(0, 1, 1), "x=alu_instructions/draws", "shader", strategy);
+        assert_int_equal(scene.plan->pass_count, 1);
+        assert_true(plan_queries(scene.plan, 0, 1)->shaders);
+        assert_false(entry_of(&scene, "x")->spans_passes);
+        scene_finish(&scene);
+
+        scene =
+            scene_of(fake_device(0, 1, 1), "x=gpu_time_ns/alu_instructions", "shader", strategy);
+        assert_int_equal(scene.plan->pass_count, 2);
+        assert_true(plan_queries(scene.plan, 0, 0)->time);
+        assert_true(entry_of(&scene, "x")->spans_passes);
+        scene_finish(&scene);
+
+        scene = scene_of(fake_device(4, 1, 2), "", "all,shader", strategy);
+        uint32_t last = scene.plan->pass_count - 1;
+        for (uint32_t pass = 0; pass <= last; pass++) {
+            const struct pass_queries *queries = plan_queries(scene.plan, pass, 0);
+            assert_int_equal(queries->shaders, pass == last);
+            assert_int_equal(queries->time || queries->builtins || queries->hardware_count,
+                             pass < last);
+        }
+        scene_finish(&scene);
+    }
+}
+
 static uint32_t random_below(uint64_t *seed, uint32_t bound)
 {
     *seed = *seed * UINT64_C(6364136223846793005) + 1442695040888963407;
@@ -270,6 +300,7 @@ int main(void)
         cmocka_unit_test(a_shared_input_is_collected_twice_to_keep_each_formula_in_one_pass),
         cmocka_unit_test(each_strategy_places_time_and_statistics_as_documented),
         cmocka_unit_test(no_pass_is_empty_unless_nothing_needs_a_query),
+        cmocka_unit_test(shader_counters_have_the_last_pass_to_themselves),
         cmocka_unit_test(random_plans_are_complete_fit_the_limits_and_ignore_order),
         cmocka_unit_test(counters_without_formulas_take_the_fewest_passes_possible),
     };

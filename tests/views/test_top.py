@@ -12,7 +12,7 @@ import pytest
 
 import harness
 from captures import raw
-from captures.tally import Capture
+from captures.tally import Capture, Stage
 from report.report_scenes import budgeted, Summary, rotating, shared_draws
 from view_scenes import game_frame, numbered_frame, write_names, write_numbered
 
@@ -443,3 +443,17 @@ def test_bad_arguments_get_a_clear_error(capture, tmp_path):
         (["--define", "each=drawz+1", capture.path], "drawz"),
     ]:
         assert message in harness.tool("top", *arguments, status=2).stderr
+
+
+def test_shader_counts_rank_the_rows_and_take_few_columns(terminal, tmp_path):
+    with Capture(tmp_path / "a.tally", counters="shader") as capture, capture.repeat(3):
+        with capture.submit():
+            for name, alu in (("light", 300), ("heavy", 900)):
+                capture.draw(pipeline=name, flags="hidden_fragments",
+                             counted=[Stage("fragment").ran(invocations=100, alu=alu)])
+        capture.present()
+    terminal.top(capture.path, width=160)
+    screen = terminal.wait_for("Ended; some shader counts include hidden fragments")
+    assert screen[FIRST_ROW - 1].split()[-2:] == ["alu_instructions", "alu_per_fragment"]
+    assert [(row.split()[0], row.split()[-2]) for row in screen[FIRST_ROW:FIRST_ROW + 2]] == [
+        ("heavy", "900"), ("light", "300")]

@@ -2,6 +2,7 @@
 
 #include "cli/analysis/comparison/matching.h"
 #include "cli/analysis/scopes/path_text.h"
+#include "common/counters/shipped.h"
 
 static bool counter_is_noisy(const struct summary *summary, const struct counter *counter)
 {
@@ -10,7 +11,7 @@ static bool counter_is_noisy(const struct summary *summary, const struct counter
         const struct counter *input =
             counter->formula ? catalog_at(summary->catalog, counter->formula->inputs[i]) : counter;
         const struct counter_definition *definition = &input->definition;
-        is_noisy |= definition->group == GROUP_TIME ||
+        is_noisy |= definition->group == GROUP_TIME || shipped_is_issued_lanes(input->index) ||
                     (definition->group == GROUP_HARDWARE && definition->unit != UNIT_ITEMS);
     }
     return is_noisy;

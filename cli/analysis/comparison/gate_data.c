@@ -138,6 +138,9 @@ bool gate_has_data(const struct gate *gate, const struct gate_evidence *evidence
                                          evidence->counter->columns[side]))
             continue;
         uint32_t reason_flags = path->stats.flags & SCOPE_FLAGS_REASONS;
+        if (!catalog_uses_source(comparison->runs[SIDE_NEW]->catalog,
+                                 evidence->counter->counter->index, SOURCE_SHADER))
+            reason_flags &= ~(uint32_t)(SCOPE_SHARED_SHADER | SCOPE_UNCOUNTED_SHADER);
         bool unmatched =
             leaves_out_too_much(path, comparison_path(comparison, node, side_other(side)));
         if (!absent && !unmatched && (reason_flags & ~(uint32_t)SCOPE_OTHER_PASS) == 0)

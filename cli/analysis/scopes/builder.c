@@ -114,6 +114,7 @@ static void keep_final_row(struct builder *builder, size_t row)
         .id = scope->id,
         .end = extent->end,
         .work = extent->work,
+        .shader_balance = scope->shader_balance,
         .start_ns = scope->start_ns,
         .end_ns = scope->end_ns,
         .flags = scope->flags,

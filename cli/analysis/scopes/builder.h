@@ -34,7 +34,7 @@ struct queue_state {
 /* What the lookahead found out about a row that was still open when its part became full. */
 struct final_row {
     uint64_t id;
-    uint64_t end, work;
+    uint64_t end, work, shader_balance;
     int64_t start_ns, end_ns;
     uint32_t flags;
     bool crossed;

@@ -233,10 +233,15 @@ static uint32_t fill_hardware(const struct columns *columns, struct scope *scope
     const struct scope_sums sums = {
         .layout = &columns->layout, .counts = sum, .flags = scope->flags};
     uint32_t reasons = 0;
+    scope->shader_balance = 0;
     for (uint32_t slot = 0; slot < columns->layout.hardware_count; slot++) {
         uint32_t column = columns->column_of[columns->layout.hardware[slot].counter];
-        reasons |= store(columns, scope, column,
-                         values_hardware(&sums, columns->items[column].counter, slot));
+        const struct counter *counter = columns->items[column].counter;
+        reasons |= store(columns, scope, column, values_hardware(&sums, counter, slot));
+        if (sum->shader_balance && values_has_shader_counts(sum, counter, slot)) {
+            scope->values[column].u = sum->hardware[slot].bits;
+            scope->shader_balance = sum->shader_balance;
+        }
     }
     return reasons;
 }

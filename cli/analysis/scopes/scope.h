@@ -107,6 +107,11 @@ struct scope {
     struct grid grid;          /* of a dispatch, or of a batch of them */
     union scope_value *values; /* one for each column */
     uint64_t *present;         /* a bit for each column */
+    /*
+     * Set only in a stream with shader counters. If it is not 0, they are absent because the scope
+     * shares them, and `values` holds its part. Parts whose balances cancel add up to a true value.
+     */
+    uint64_t shader_balance;
 };
 
 static inline bool scope_has(const struct scope *scope, uint32_t column)

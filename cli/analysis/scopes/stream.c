@@ -202,6 +202,7 @@ static bool apply_final_rows(struct frame_part *part, const struct builder *look
         scope->start_ns = final->start_ns;
         scope->end_ns = final->end_ns;
         scope->flags = final->flags;
+        scope->shader_balance = final->shader_balance;
         memcpy(scope->values, lookahead->final_cells.items + final->cells,
                part_cell_count(part) * sizeof(*scope->values));
     }

@@ -122,12 +122,44 @@ static uint64_t mark_matched(struct accumulator *accumulator, const struct accum
     return frames;
 }
 
+/* The sum of a column, and the frames that have it, over the workloads that are not matched. */
+static struct column_stats unmatched_sum(const struct accumulator *accumulator,
+                                         const struct accumulator_row *row, uint32_t column)
+{
+    const struct workload_sums *workloads = accumulator->workloads.items;
+    struct column_stats rest = {row->sums.by_column[column].mean, SUMMARY_ABSENT,
+                                measured_frames(&row->sums, column)};
+    for (uint32_t item = row->first_workload; item != SUMMARY_NONE; item = workloads[item].next) {
+        if (workloads[item].matched) {
+            rest.mean -= workloads[item].sums.by_column[column].mean;
+            rest.frames -= measured_frames(&workloads[item].sums, column);
+        }
+    }
+    return rest;
+}
+
+/* The frames of unmatched workloads that count as one more, which are all of them or none. */
+static uint64_t count_pooled(const struct accumulator *accumulator,
+                             const struct accumulator_row *row, uint64_t matched_frames)
+{
+    uint64_t frames = accumulator->pools_unmatched ? row->sums.frames - matched_frames : 0;
+    for (uint32_t i = 0; frames > 0 && i < accumulator->column_count; i++) {
+        if (is_rotating(row, i) && unmatched_sum(accumulator, row, i).frames == 0)
+            return 0;
+    }
+    return frames;
+}
+
 static struct column_stats rotating_mean(const struct accumulator *accumulator,
                                          const struct accumulator_row *row, uint32_t column,
-                                         uint64_t matched_frames)
+                                         uint64_t matched_frames, uint64_t pooled_frames)
 {
     const struct workload_sums *workloads = accumulator->workloads.items;
     struct column_stats result = {0, SUMMARY_ABSENT, 0};
+    if (pooled_frames > 0) {
+        result = unmatched_sum(accumulator, row, column);
+        result.mean = result.mean / (double)result.frames * (double)pooled_frames;
+    }
     for (uint32_t item = row->first_workload; item != SUMMARY_NONE; item = workloads[item].next) {
         const struct accumulator_sums *sums = &workloads[item].sums;
         if (workloads[item].matched) {
@@ -136,7 +168,8 @@ static struct column_stats rotating_mean(const struct accumulator *accumulator,
             result.frames += frames;
         }
     }
-    result.mean = matched_frames ? result.mean / (double)matched_frames : SUMMARY_ABSENT;
+    uint64_t covered = matched_frames + pooled_frames;
+    result.mean = covered ? result.mean / (double)covered : SUMMARY_ABSENT;
     return result;
 }
 
@@ -145,10 +178,12 @@ uint64_t accumulator_means(struct accumulator *accumulator, uint32_t row,
 {
     const struct accumulator_row *source = &accumulator->rows.items[row];
     uint64_t matched_frames = accumulator->rotates ? mark_matched(accumulator, source) : 0;
+    uint64_t pooled_frames =
+        accumulator->rotates ? count_pooled(accumulator, source, matched_frames) : 0;
     uint64_t unmatched_frames = 0;
     for (uint32_t i = 0; i < accumulator->column_count; i++) {
         if (accumulator->rotates && is_rotating(source, i)) {
-            means[i] = rotating_mean(accumulator, source, i, matched_frames);
+            means[i] = rotating_mean(accumulator, source, i, matched_frames, pooled_frames);
             unmatched_frames = source->sums.frames - matched_frames;
         } else {
             struct column_stats sum = source->sums.by_column[i];

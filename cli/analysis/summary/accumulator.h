@@ -6,6 +6,10 @@
  * then come with a hash of that work (the workload), and a row also keeps separate sums for each
  * workload. The mean of a rotating counter covers only the workloads that every counter pass has
  * measured, and it weights each of them by its number of frames, equally for all counters.
+ *
+ * A run that counts shaders must also serve a program whose work changes in every frame. There the
+ * frames of all other workloads are pooled, and count as one more if together they have every
+ * counter.
  */
 #pragma once
 
@@ -24,11 +28,12 @@ struct accumulator_row {
     bool in_first_frame;
 };
 
-/* To start one, set `column_count`, `rotates` and `bytes_left`, and zero the rest. */
+/* To start one, set the fields up to `bytes_left`, and zero the rest. */
 struct accumulator {
     uint32_t column_count; /* measured columns only */
     bool rotates;          /* there is more than one counter pass */
-    size_t bytes_left;     /* for workloads; frames of further ones count as unmatched */
+    bool pools_unmatched;
+    size_t bytes_left; /* for workloads; frames of further ones count as unmatched */
     ARRAY(struct accumulator_row) rows;
     ARRAY(struct workload_sums) workloads;
     struct hash_index workload_index;
@@ -46,8 +51,8 @@ uint32_t accumulator_add_row(struct accumulator *accumulator, struct column_stat
 bool accumulator_add(struct accumulator *accumulator, uint32_t row, const double *values,
                      uint32_t workload, bool first_frame);
 /*
- * Writes the means of a row, and returns the number of frames that its rotating counters leave
- * out. `means` may be the row's own storage, in which case the row must not be used again.
+ * Writes the means of a row, and returns the number of frames whose workload some counter pass has
+ * not measured. `means` may be the row's own storage, in which case the row must not be used again.
  */
 uint64_t accumulator_means(struct accumulator *accumulator, uint32_t row,
                            struct column_stats *means);

@@ -141,6 +141,19 @@ void summary_builder_destroy(struct summary_builder *builder)
     memory_free(builder);
 }
 
+/* Reads the scope's part of the shader counts that it shares, and returns its balance. */
+static uint64_t read_shared_shaders(struct summary_builder *builder, const struct scope *scope)
+{
+    const struct summary *summary = builder->summary;
+    if (!summary_counts_shaders(summary) || scope->shader_balance == 0)
+        return 0;
+    for (size_t i = 0; i < summary->shader_columns.count; i++) {
+        uint32_t column = summary->shader_columns.items[i];
+        builder->values[column] = (double)scope->values[builder->stream_columns[column]].u;
+    }
+    return scope->shader_balance;
+}
+
 static struct scope_amounts read_amounts(struct summary_builder *builder, const struct scope *scope)
 {
     const union scope_value *stored = scope->values;
@@ -159,11 +172,13 @@ static struct scope_amounts read_amounts(struct summary_builder *builder, const 
             values[i] = value.i >= 0 || types[i] == TYPE_INT64 ? (double)value.i : (double)value.u;
     }
     double time = values[builder->summary->time_column];
+    uint64_t balance = read_shared_shaders(builder, scope);
     return (struct scope_amounts){
         .values = values,
+        .shader_balance = balance,
         .calls = (double)shown_calls(scope),
         .commands = (uint32_t)scope_command_count(scope),
-        .flags = scope->flags,
+        .flags = balance ? scope->flags & ~(uint32_t)SCOPE_SHARED_SHADER : scope->flags,
         .stratum = STRATUM_NONE,
         .short_excess_ns = isnan(time)             ? 0
                            : time < SHORT_SCOPE_NS ? time
@@ -473,7 +488,8 @@ bool summary_builder_add_calls(struct summary_builder *builder, const struct sco
         builder->summary->run_time += frame_time(frame->frame, COLUMN_GPU_TIME_NS);
     for (size_t i = 0; i < frame->scope_count; i++) {
         const struct scope *scope = &frame->scopes[i];
-        builder->summary->calls_only_flags |= scope->flags;
+        /* Whether a row's shader counts are shared is known only from all of its scopes. */
+        builder->summary->calls_only_flags |= scope->flags & ~(uint32_t)SCOPE_SHARED_SHADER;
         if (!match_patterns(builder, scope, SUMMARY_NONE))
             return false;
         if (!is_selected(builder, scope))

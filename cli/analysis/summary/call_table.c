@@ -21,6 +21,7 @@ struct call_row {
     struct summary_group result;
     struct series times;
     bool has_shared_times; /* some times were divided among several calls */
+    uint64_t shader_balance;
     ARRAY(struct open_call) open_calls;
 };
 
@@ -111,6 +112,7 @@ void call_table_add(struct call_table *table, uint32_t row, const struct scope *
     calls += calls == 0 && !find_open_call(&table->rows.items[row], scope->queue);
     stats->frames += calls;
     stats->flags |= amounts->flags;
+    table->rows.items[row].shader_balance += amounts->shader_balance;
     stats->is_estimate |= summary->draw_share < 1 && scope_kind_is_single_command(scope->kind);
     for (uint32_t i = 0; i < summary->measured_count; i++) {
         if (!isnan(amounts->values[i])) {
@@ -184,6 +186,10 @@ bool call_table_close(struct call_table *table, const struct summary_groups *per
         if (time->frames == stats->frames && summary->run_time > 0)
             stats->share = time->mean * stats->calls / summary->run_time;
         stats->sampled_frames = (double)stats->frames;
+        for (size_t i = 0; row->shader_balance && i < summary->shader_columns.count; i++) {
+            stats->by_column[summary->shader_columns.items[i]].frames = 0;
+            stats->flags |= SCOPE_SHARED_SHADER;
+        }
         for (uint32_t i = 0; i < summary->measured_count; i++) {
             struct column_stats *column = &stats->by_column[i];
             column->mean = column->frames ? column->mean / (double)column->frames : SUMMARY_ABSENT;

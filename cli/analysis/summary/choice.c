@@ -28,7 +28,7 @@ static bool add_item(struct column_choice *choice, const struct summary *summary
     for (uint32_t i = 0; i < summary->columns.count; i++) {
         const struct summary_column *column = &summary->columns.items[i];
         if (!column->collected ||
-            !counter_list_item_has_group(item, column->counter->definition.group))
+            !(item->is_all || counter_list_item_has_group(item, column->counter->definition.group)))
             continue;
         found = true;
         if (!add_column(choice, i, error))

@@ -152,6 +152,9 @@ void frame_findings_add(struct summary *summary, struct text *text)
         return;
     for (uint32_t i = 0; i < summary->slow_frame_count; i++)
         find_slow_frame(summary, &summary->slow_frames[i], text);
+    /* A frame's length then includes the wait for slow counting frames. */
+    if (summary_counts_shaders(summary))
+        return;
     double late_time = 0;
     for (uint32_t i = 0; i < summary->late_frame_count; i++)
         late_time += find_late_frame(summary, &summary->late_frames[i], text);

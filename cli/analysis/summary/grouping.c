@@ -19,11 +19,12 @@ struct group {
 /* The scopes of a group in one stratum. It has the accumulator row of the same index. */
 struct group_part {
     uint32_t group, stratum;
-    uint32_t next;     /* of the same group */
-    uint32_t scopes;   /* in the current frame */
-    uint32_t commands; /* in those */
-    double *values;    /* their sums in the current frame */
-    double calls;      /* in all frames */
+    uint32_t next;           /* of the same group */
+    uint32_t scopes;         /* in the current frame */
+    uint32_t commands;       /* in those */
+    double *values;          /* their sums in the current frame */
+    uint64_t shader_balance; /* likewise */
+    double calls;            /* in all frames */
 };
 
 struct grouping {
@@ -48,6 +49,7 @@ struct grouping *grouping_create(struct summary *summary, const struct strata *s
     grouping->strata = strata;
     grouping->accumulator.column_count = summary->measured_count;
     grouping->accumulator.rotates = summary->pass_count > 1;
+    grouping->accumulator.pools_unmatched = summary_counts_shaders(summary);
     grouping->accumulator.bytes_left = GROUP_BYTES_MAX / 2;
     grouping->bytes_left = GROUP_BYTES_MAX;
     series_pool_init(&grouping->pool, SERIES_BUDGET);
@@ -149,6 +151,7 @@ bool grouping_add(struct grouping *grouping, uint32_t group, const struct scope_
     grouping->groups.items[group].result.stats.short_excess_ns += amounts->short_excess_ns;
     part->calls += amounts->calls;
     part->commands += amounts->commands;
+    part->shader_balance += amounts->shader_balance;
     if (part->scopes++ > 0) {
         summary_add_values(grouping->summary, part->values, amounts->values);
         return true;
@@ -164,6 +167,9 @@ static bool end_part(struct grouping *grouping, uint32_t item, bool first_frame)
     group->time =
         (group->in_frame ? group->time : 0) + part->values[grouping->summary->time_column];
     group->in_frame = true;
+    group->result.stats.flags |=
+        summary_settle_shaders(grouping->summary, part->values, part->shader_balance);
+    part->shader_balance = 0;
     uint32_t workload = (uint32_t)hash_pair(part->scopes, part->commands);
     part->scopes = part->commands = 0;
     return accumulator_add(&grouping->accumulator, item, part->values, workload, first_frame);

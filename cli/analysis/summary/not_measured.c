@@ -4,6 +4,8 @@
 
 #include "cli/analysis/summary/sentence.h"
 #include "cli/support/units.h"
+#include "common/counters/counter_list.h"
+#include "common/counters/shipped.h"
 #include "common/model/kinds.h"
 
 #define LISTED_PATHS_MAX 3
@@ -115,6 +117,20 @@ static void note_labels(struct summary *summary, struct text *text)
     }
 }
 
+/* Adds a counter to a list of names. The group `shader`, if the run asked for it, is named once. */
+static void list_counter(struct text *text, const struct summary *summary,
+                         const struct counter *counter)
+{
+    const char *name = counter->definition.name, *group = counter_group_name(GROUP_SHADER);
+    if (counter->definition.group == GROUP_SHADER &&
+        counter_list_contains(summary->catalog, summary_setting(summary, "counters"), group)) {
+        if (counter->index != SHIPPED_FIRST_SHADER)
+            return;
+        name = "the group shader";
+    }
+    text_format(text, "%s%s", text->length ? ", " : "", name);
+}
+
 static void note_counters(struct summary *summary, struct text *text)
 {
     for (size_t i = 0; i < summary->columns.count; i++) {
@@ -123,7 +139,7 @@ static void note_counters(struct summary *summary, struct text *text)
         bool mesh = column->counter->index == BUILTIN_TASK_INVOCATIONS ||
                     column->counter->index == BUILTIN_MESH_INVOCATIONS;
         if (column->requested && !column->collected && !mesh)
-            text_format(text, "%s%s", text->length ? ", " : "", column->counter->definition.name);
+            list_counter(text, summary, column->counter);
     }
     if (text->length > 0) {
         text_add(text, ": not supported by the device, or derived from counters that the run did "
@@ -217,16 +233,20 @@ static uint32_t list_affected_paths(const struct summary *summary, uint32_t flag
 
 static void note_flags(struct summary *summary, struct text *text)
 {
-    uint32_t seen = summary->calls_only_flags;
+    uint32_t of_calls = summary->calls_only_flags;
+    for (size_t i = 0; i < summary->calls.list.count; i++)
+        of_calls |= summary->calls.list.items[i].stats.flags & SCOPE_SHARED_SHADER;
+    uint32_t seen = of_calls;
     for (size_t i = 0; i < summary->paths.count; i++)
         seen |= summary->paths.items[i].stats.flags;
-    seen &= (SCOPE_FLAGS_REASONS & ~(uint32_t)SCOPE_OTHER_PASS) | SCOPE_CONDITIONAL;
+    seen &= (SCOPE_FLAGS_REASONS & ~(uint32_t)SCOPE_OTHER_PASS) | SCOPE_CONDITIONAL |
+            SCOPE_HIDDEN_FRAGMENTS;
     for (unsigned bit = 0; bit < SCOPE_FLAG_COUNT; bit++) {
         uint32_t flag = seen & UINT32_C(1) << bit;
         if (!flag)
             continue;
         uint32_t path = list_affected_paths(summary, flag, text);
-        if (path == SUMMARY_NONE && (summary->calls_only_flags & flag))
+        if (path == SUMMARY_NONE && (of_calls & flag))
             text_add(text, "In work that only the figures per call include");
         if (text->length > 0) {
             text_format(text, ": %s (%s).", scope_flag_explanation(bit), scope_flag_name(bit));
@@ -258,16 +278,17 @@ static void note_counter_passes(struct summary *summary, struct text *text)
 {
     if (summary->pass_count < 2)
         return;
-    text_format(text,
-                "The counters need %u counter passes, so each frame measures only some of them. "
-                "The results "
-                "are joined by path (other_pass).",
-                summary->pass_count);
-    add_note(summary, "other_pass", SUMMARY_NONE, text);
+    /* That shaders have a pass to themselves is no shortcoming, and a report's head says it. */
+    if (summary->pass_count > 2 || !summary_counts_shaders(summary)) {
+        text_format(text,
+                    "The counters need %u counter passes, so each frame measures only some of "
+                    "them. The results are joined by path (other_pass).",
+                    summary->pass_count);
+        add_note(summary, "other_pass", SUMMARY_NONE, text);
+    }
     for (uint32_t i = 0; i < summary->measured_count; i++) {
         if (counter_pass_never_ran(summary, i))
-            text_format(text, "%s%s", text->length ? ", " : "",
-                        summary->columns.items[i].counter->definition.name);
+            list_counter(text, summary, summary->columns.items[i].counter);
     }
     if (text->length > 0) {
         text_add(text,
@@ -277,9 +298,11 @@ static void note_counter_passes(struct summary *summary, struct text *text)
     }
     uint32_t path = list_affected_paths(summary, 0, text);
     if (path != SUMMARY_NONE) {
-        text_add(text,
-                 ": the recorded work differs between counter passes, so the counters that are "
-                 "spread over several counter passes leave those frames out.");
+        text_add(text, ": the recorded work differs between counter passes, so ");
+        text_add(text, summary_counts_shaders(summary)
+                           ? "the shader counts and the other counters are from different work."
+                           : "the counters that are spread over several counter passes leave those "
+                             "frames out.");
         add_note(summary, "passes_differ", path, text);
     }
 }

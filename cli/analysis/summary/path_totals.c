@@ -52,6 +52,7 @@ struct frame_entry {
     uint32_t path, scopes, flags;
     uint32_t workload;    /* a hash of its work and its children's; only if counter passes rotate */
     uint64_t render_pass; /* the latest one whose area the path has counted */
+    uint64_t shader_balance;
     bool has_children, has_commands;
     bool hides_work;     /* one of the scopes, or one inside that is no level, was not sampled */
     double own_commands; /* the draws and dispatches that are in none of its children */
@@ -131,6 +132,7 @@ struct path_totals *path_totals_create(struct summary *summary,
         .bytes_left = PATH_BYTES_MAX,
         .accumulator = {.column_count = summary->measured_count,
                         .rotates = summary->pass_count > 1,
+                        .pools_unmatched = summary_counts_shaders(summary),
                         .bytes_left = WORKLOAD_BYTES_MAX},
     };
     for (int pool = 0; pool < POOL_COUNT; pool++)
@@ -281,8 +283,9 @@ static double *values_of(const struct path_totals *totals, const struct frame_en
 }
 
 static bool add_to_entry(struct path_totals *totals, uint32_t row, const struct scope *scope,
-                         const double *values)
+                         const struct scope_amounts *amounts)
 {
+    const double *values = amounts->values;
     uint32_t column_count = totals->accumulator.column_count;
     struct frame_entry *entry = find_entry(totals, row);
     if (entry) {
@@ -301,6 +304,7 @@ static bool add_to_entry(struct path_totals *totals, uint32_t row, const struct 
         count_target(totals, row, scope);
     entry->render_pass = totals->render_passes;
     entry->flags |= scope->flags;
+    entry->shader_balance += amounts->shader_balance;
     entry->hides_work |= scope->is_empty && (scope->flags & CONTENTS_UNSAMPLED_FLAGS);
     entry->own_commands += (double)scope_command_count(scope);
     if (totals->accumulator.rotates)
@@ -392,7 +396,7 @@ bool path_totals_add(struct path_totals *totals, const struct scope *scope,
     }
 
     struct path_state *state = &totals->states.items[row];
-    state->flags |= scope->flags;
+    state->flags |= amounts->flags;
     state->calls += amounts->calls;
     state->short_excess_ns += amounts->short_excess_ns;
     if (state->pipeline_id != pipeline_of(totals, scope).id)
@@ -401,9 +405,9 @@ bool path_totals_add(struct path_totals *totals, const struct scope *scope,
         !grouping_add(totals->sampled_commands, state->sampled_group, amounts))
         return false;
     /* A command is the only scope of its exact path, so its values need not wait for the frame. */
-    if (summary->names == NAMES_MERGED || totals->accumulator.rotates ||
+    if (summary->names == NAMES_MERGED || totals->accumulator.rotates || amounts->shader_balance ||
         !scope_kind_is_single_command(scope->kind))
-        return add_to_entry(totals, row, scope, amounts->values);
+        return add_to_entry(totals, row, scope, amounts);
     count_target(totals, row, scope);
     return add_frame_values(totals, row, amounts->values, 0);
 }
@@ -442,7 +446,9 @@ static bool end_entry(struct path_totals *totals, const struct frame_entry *entr
     const struct summary *summary = totals->summary;
     const struct summary_path *path = &summary->paths.items[entry->path];
     struct series *self_times = totals->states.items[entry->path].self_times;
-    const double *values = values_of(totals, entry);
+    double *values = values_of(totals, entry);
+    totals->states.items[entry->path].flags |=
+        summary_settle_shaders(summary, values, entry->shader_balance);
     double self_time = values[summary->time_column] - entry->children_time;
     count_unsampled(totals, entry, values[summary->time_column]);
     if (self_times && !totals->options->means_only && !isnan(self_time) &&

@@ -46,4 +46,9 @@ struct scope_amounts {
     uint32_t flags;
     uint32_t stratum;       /* see strata.h */
     double short_excess_ns; /* see struct stats */
+    /*
+     * If it is not 0, the shader counters in `values` are only a part (see struct scope), and
+     * `flags` does not say so. A row adds up the balances, and calls summary_settle_shaders().
+     */
+    uint64_t shader_balance;
 };

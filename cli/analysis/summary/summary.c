@@ -6,6 +6,7 @@
 
 #include "cli/analysis/scopes/path_text.h"
 #include "cli/analysis/summary/series.h"
+#include "common/counters/shipped.h"
 
 const char *const summary_key_names[] = {"path", "pipeline", "name", "kind", NULL};
 
@@ -35,6 +36,7 @@ void summary_destroy(struct summary *summary)
     array_finish(&summary->columns);
     array_finish(&summary->paths);
     array_finish(&summary->unsummable);
+    array_finish(&summary->shader_columns);
     array_finish(&summary->renames);
     array_finish(&summary->patterns);
     array_finish(&summary->pipelines.list);
@@ -73,6 +75,8 @@ bool summary_add_column(struct summary *summary, uint32_t counter, bool requeste
         summary->measured_count++;
     if (counter == COUNTER_GPU_TIME_NS)
         summary->time_column = column;
+    if (collected && added.counter->definition.source == SOURCE_SHADER)
+        return array_push(&summary->shader_columns, column);
     return added.counter->formula || added.counter->definition.merge != MERGE_NONE ||
            array_push(&summary->unsummable, column);
 }
@@ -198,14 +202,39 @@ void summary_evaluate_derived(const struct summary *summary, struct stats *stats
     }
 }
 
-static int compare_groups(const void *left_group, const void *right_group)
+uint32_t summary_cost_column(const struct summary *summary)
+{
+    uint32_t alu = summary_column_of(summary, SHIPPED_FIRST_SHADER + SHADER_COUNTER_ALU);
+    if (alu == SUMMARY_NONE || !summary->columns.items[alu].collected)
+        return summary->time_column;
+    const struct stats *frame = &summary->paths.items[SUMMARY_ROOT].stats;
+    return frame->by_column[summary->time_column].frames > 0 ? summary->time_column : alu;
+}
+
+double summary_cost(const struct summary *summary, const struct stats *stats, bool per_call)
+{
+    uint32_t column = summary_cost_column(summary);
+    double mean = stats->by_column[column].mean;
+    /* Counting frames have no time, so a share of the whole run is not known. */
+    if (per_call && summary_counts_shaders(summary))
+        return mean * stats_call_count(stats);
+    return column == summary->time_column ? stats->share : mean * stats_rate(stats);
+}
+
+struct group_order {
+    const struct summary *summary;
+    bool per_call;
+};
+
+static int compare_groups(const void *left_group, const void *right_group, void *context)
 {
     const struct summary_group *left = left_group;
     const struct summary_group *right = right_group;
-    double left_share = fmax(left->stats.share, -1);
-    double right_share = fmax(right->stats.share, -1);
-    if (left_share != right_share)
-        return left_share < right_share ? 1 : -1;
+    const struct group_order *order = context;
+    double left_cost = fmax(summary_cost(order->summary, &left->stats, order->per_call), -1);
+    double right_cost = fmax(summary_cost(order->summary, &right->stats, order->per_call), -1);
+    if (left_cost != right_cost)
+        return left_cost < right_cost ? 1 : -1;
     return strcmp(left->name, right->name);
 }
 
@@ -214,7 +243,8 @@ static void finish_groups(const struct summary *summary, struct summary_groups *
     for (size_t i = 0; i < groups->list.count; i++)
         summary_evaluate_derived(summary, &groups->list.items[i].stats, NULL);
     if (groups->list.count > 0)
-        qsort(groups->list.items, groups->list.count, sizeof(struct summary_group), compare_groups);
+        qsort_r(groups->list.items, groups->list.count, sizeof(struct summary_group),
+                compare_groups, &(struct group_order){summary, groups == &summary->calls});
 }
 
 void summary_finish(struct summary *summary)

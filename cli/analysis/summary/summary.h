@@ -92,7 +92,7 @@ struct summary_path {
     /* The frames in which it had children, but also held work whose contents were not sampled. */
     uint64_t partly_sampled_frames;
     uint64_t steady_frames; /* the frames after the warm-up in which it ran; see struct run_shape */
-    /* The frames left out of rotating counters, since some counter pass never saw the same work. */
+    /* The frames whose work some counter pass never saw. See accumulator.h. */
     uint64_t unmatched_frames;
     bool pruned;      /* a baseline left out some of its children */
     bool selected;    /* it matches a --path pattern, or lies inside a path that does */
@@ -229,9 +229,10 @@ struct summary {
     struct catalog *catalog;
     ARRAY(struct summary_column) columns; /* measured counters, then derived ones */
     uint32_t measured_count;
-    uint32_t *column_of;        /* for each counter of the catalog */
-    ARRAY(uint32_t) unsummable; /* the measured columns whose values cannot be added */
-    uint32_t time_column;       /* the column of gpu_time_ns, which every summary has */
+    uint32_t *column_of;            /* for each counter of the catalog */
+    ARRAY(uint32_t) unsummable;     /* the measured columns whose values cannot be added */
+    ARRAY(uint32_t) shader_columns; /* the measured and collected ones of the group `shader` */
+    uint32_t time_column;           /* the column of gpu_time_ns, which every summary has */
 
     ARRAY(struct summary_path) paths;
     struct summary_groups pipelines;
@@ -324,6 +325,10 @@ void summary_append_path(struct text *out, const struct summary *summary, uint32
 uint32_t summary_column_of(const struct summary *summary, uint32_t counter);
 /* The mean of a counter of the catalog. It is absent if the counter has no column. */
 double summary_mean(const struct summary *summary, const struct stats *stats, uint32_t counter);
+/* The column that says what work is costly: the GPU time, or without one `alu_instructions`. */
+uint32_t summary_cost_column(const struct summary *summary);
+/* What ranks a row among the others of its table. `per_call` is for the rows of `calls`. */
+double summary_cost(const struct summary *summary, const struct stats *stats, bool per_call);
 /* The value of a setting that the capture was made with, or "". */
 const char *summary_setting(const struct summary *summary, const char *name);
 
@@ -335,6 +340,24 @@ static inline void summary_add_values(const struct summary *summary, double *res
         sums[i] += values[i];
     for (size_t i = 0; i < summary->unsummable.count; i++)
         sums[summary->unsummable.items[i]] = SUMMARY_ABSENT;
+}
+
+/* Whether some counter pass of the run had rewritten shaders. */
+static inline bool summary_counts_shaders(const struct summary *summary)
+{
+    return summary->shader_columns.count > 0;
+}
+
+/*
+ * Takes the sums of some scopes' values and balances. If those scopes share shader counts with
+ * others, makes the counts absent and returns the flag that says so. Otherwise returns 0.
+ */
+static inline uint32_t summary_settle_shaders(const struct summary *summary, double *sums,
+                                              uint64_t balance)
+{
+    for (size_t i = 0; balance && i < summary->shader_columns.count; i++)
+        sums[summary->shader_columns.items[i]] = SUMMARY_ABSENT;
+    return balance ? SCOPE_SHARED_SHADER : 0;
 }
 
 /* The number of frames that the statistics cover. */

@@ -70,6 +70,9 @@ static const char *html_sort_key(const struct report *report)
         return "";
     if (report->sort == REPORT_SORT_NAME)
         return "name";
+    uint32_t cost = summary_cost_column(report->summary);
+    if (cost != report->summary->time_column)
+        return report->summary->columns.items[cost].counter->definition.name;
     return report->summary->names == NAMES_MERGED ? "share" : "gpu_time_ns";
 }
 

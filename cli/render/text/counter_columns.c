@@ -9,9 +9,20 @@
 static const struct default_counter {
     const char *name, *short_name;
 } default_counters[] = {
-    {"draws", "draws"},           {"ia_vertices", "verts"},     {"fs_invocations", "frags"},
-    {"overdraw", "overdraw"},     {"dispatches", "disp"},       {"cs_invocations", "compute"},
-    {"task_invocations", "task"}, {"mesh_invocations", "mesh"}, {"samples_passed", "passed"},
+    {"draws", "draws"},
+    {"alu_instructions", "alu"},
+    {"texture_instructions", "tex"},
+    {"memory_instructions", "mem"},
+    {"alu_per_fragment", "alu/frag"},
+    {"lane_use_percent", "lanes"},
+    {"ia_vertices", "verts"},
+    {"fs_invocations", "frags"},
+    {"overdraw", "overdraw"},
+    {"dispatches", "disp"},
+    {"cs_invocations", "compute"},
+    {"task_invocations", "task"},
+    {"mesh_invocations", "mesh"},
+    {"samples_passed", "passed"},
     {"transfer_bytes", "bytes"},
 };
 
@@ -38,6 +49,16 @@ static bool was_named(const struct summary *summary, uint32_t column)
     const char *list = summary_setting(summary, "counters");
     return (definition->flags & COUNTER_USER_DEFINED) ||
            counter_list_contains(summary->catalog, list, definition->name);
+}
+
+bool counter_columns_is_breakdown(const struct summary *summary, uint32_t column)
+{
+    const struct counter_definition *definition =
+        &summary->columns.items[column].counter->definition;
+    bool is_breakdown = definition->group == GROUP_SHADER && !was_named(summary, column);
+    for (size_t i = 0; is_breakdown && i < ARRAY_LENGTH(default_counters); i++)
+        is_breakdown = strcmp(definition->name, default_counters[i].name) != 0;
+    return is_breakdown;
 }
 
 static bool choose_columns(struct column_choice *choice, const struct report *report,

@@ -24,3 +24,6 @@ void number_cell(struct table *table, double value, enum counter_unit unit, bool
 void share_cell(struct table *table, double share, bool is_estimate);
 /* One of a row's times, with `?` before it if the row's scopes are too short to be trusted. */
 void time_cell(struct table *table, const struct stats *stats, double time, bool is_estimate);
+
+/* Whether it is one of the many shader counters that a table shows only if they are named. */
+bool counter_columns_is_breakdown(const struct summary *summary, uint32_t column);

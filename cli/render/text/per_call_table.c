@@ -7,10 +7,24 @@
 #define OTHER_SHARE_MIN 0.0005
 #define OTHER_SHARE_EXPLAINED 0.05
 
-static void add_total_headings(struct table *table, const char *title)
+/* Counting frames have no time, so a run with any of them has no total. */
+static bool shows_totals(const struct summary *summary)
+{
+    return !summary_counts_shaders(summary);
+}
+
+static bool shows_times(const struct summary *summary)
+{
+    return shows_totals(summary) || summary->columns.items[summary->time_column].collected;
+}
+
+static void add_total_headings(struct table *table, const struct summary *summary,
+                               const char *title)
 {
     table_column(table, ROLE_NAME, title);
     table_column(table, ROLE_NUMBER, "calls");
+    if (!shows_totals(summary))
+        return;
     table_column(table, ROLE_NUMBER, "total");
     table_column(table, ROLE_NUMBER, "share");
 }
@@ -19,8 +33,20 @@ static void add_total(struct table *table, const struct summary *summary, double
                       double share, bool is_estimate)
 {
     number_cell(table, round(calls), UNIT_ITEMS, is_estimate);
+    if (!shows_totals(summary))
+        return;
     number_cell(table, round(share * summary->run_time), UNIT_NANOSECONDS, is_estimate);
     share_cell(table, share, is_estimate);
+}
+
+static void add_times(struct table *table, const struct summary *summary, const struct stats *stats)
+{
+    const struct quantiles *time = &stats->time;
+    time_cell(table, stats, round(stats->by_column[summary->time_column].mean), stats->is_estimate);
+    bool is_rough = stats->is_estimate || time->is_divided;
+    time_cell(table, stats, time->median, is_rough || time->estimated);
+    number_cell(table, time->min, UNIT_NANOSECONDS, is_rough);
+    number_cell(table, time->max, UNIT_NANOSECONDS, is_rough);
 }
 
 static void add_row(struct table *table, const struct report *report,
@@ -28,18 +54,16 @@ static void add_row(struct table *table, const struct report *report,
 {
     const struct summary *summary = report->summary;
     const struct stats *stats = row->stats;
-    const struct quantiles *time = &stats->time;
     table_name(table, STYLE_PLAIN, 0,
                (struct name_parts){.name = row->name, .is_path = report->group == KEY_PATH});
     number_cell(table, round(stats_call_count(stats)), UNIT_ITEMS, stats->is_estimate);
-    number_cell(table, summary_call_total(summary, stats, summary->time_column), UNIT_NANOSECONDS,
-                stats->is_estimate);
-    share_cell(table, stats->share, stats->is_estimate);
-    time_cell(table, stats, round(stats->by_column[summary->time_column].mean), stats->is_estimate);
-    bool is_rough = stats->is_estimate || time->is_divided;
-    time_cell(table, stats, time->median, is_rough || time->estimated);
-    number_cell(table, time->min, UNIT_NANOSECONDS, is_rough);
-    number_cell(table, time->max, UNIT_NANOSECONDS, is_rough);
+    if (shows_totals(summary)) {
+        number_cell(table, summary_call_total(summary, stats, summary->time_column),
+                    UNIT_NANOSECONDS, stats->is_estimate);
+        share_cell(table, stats->share, stats->is_estimate);
+    }
+    if (shows_times(summary))
+        add_times(table, summary, stats);
     for (size_t i = 0; i < counters->choice.columns.count; i++) {
         uint32_t column = counters->choice.columns.items[i];
         double value = report->per == REPORT_PER_RUN ? summary_call_total(summary, stats, column)
@@ -76,11 +100,13 @@ bool per_call_table_print(struct page *page, const struct report *report,
 {
     const struct summary *summary = report->summary;
     struct table table = {0};
-    add_total_headings(&table, title);
-    table_column(&table, ROLE_NUMBER, "mean");
-    table_column(&table, ROLE_NUMBER, "median");
-    table_column(&table, ROLE_NUMBER, "min");
-    table_column(&table, ROLE_NUMBER, "max");
+    add_total_headings(&table, summary, title);
+    if (shows_times(summary)) {
+        table_column(&table, ROLE_NUMBER, "mean");
+        table_column(&table, ROLE_NUMBER, "median");
+        table_column(&table, ROLE_NUMBER, "min");
+        table_column(&table, ROLE_NUMBER, "max");
+    }
     struct counter_columns counters = counter_columns_add(&table, page, report, rows);
 
     double calls_left = 0, share_left = 1;
@@ -117,7 +143,7 @@ bool per_call_table_print(struct page *page, const struct report *report,
 bool per_call_table_print_patterns(struct page *page, const struct summary *summary)
 {
     struct table table = {0};
-    add_total_headings(&table, "pattern");
+    add_total_headings(&table, summary, "pattern");
     for (size_t i = 0; i < summary->pattern_totals.list.count; i++) {
         const struct summary_group *total = &summary->pattern_totals.list.items[i];
         const struct stats *stats = &total->stats;

@@ -56,7 +56,9 @@ static void describe_run(struct text *text, const struct summary *summary)
 
 static void describe_run_time(struct text *text, const struct summary *summary)
 {
-    if (isnan(summary->run_time))
+    if (summary_counts_shaders(summary) && summary->columns.items[summary->time_column].collected)
+        text_add(text, "no total time, because work that counts shaders is not timed");
+    else if (isnan(summary->run_time))
         text_add(text, "time not measured");
     else
         text_format(text, "%s in all", units_time(summary->run_time).text);
@@ -111,6 +113,17 @@ static void describe_budget(struct text *text, const struct summary *summary)
         text_format(text, "; length of all frames: %s median, %s p95, %s max",
                     units_time(length->median).text, units_time(length->p95).text,
                     units_time(length->max).text);
+}
+
+static void describe_shaders(struct text *text, const struct summary *summary)
+{
+    const char *noun = summary->shape.never_presents ? "submit" : "frame";
+    if (summary->pass_count > 1)
+        text_format(text, "counted in one %s of %u, apart from the other counters; ", noun,
+                    summary->pass_count);
+    else
+        text_format(text, "counted in every sampled %s; ", noun);
+    text_format(text, "%s lengths include the slower counting %ss", noun, noun);
 }
 
 static void print_line(struct head *head, const char *prefix)
@@ -169,6 +182,10 @@ bool report_head_print(struct page *page, const struct report *report, size_t *l
         print_line(&head, "Run");
         describe_run_time(&head.text, summary);
         print_line(&head, "GPU");
+    }
+    if (summary_counts_shaders(summary)) {
+        describe_shaders(&head.text, summary);
+        print_line(&head, "Shaders");
     }
     if (summary->has_budget) {
         describe_budget(&head.text, summary);

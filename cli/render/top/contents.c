@@ -1,5 +1,7 @@
 #include "cli/render/top/contents.h"
 
+#include "cli/render/text/counter_columns.h"
+
 static bool choose_rows(struct report_rows *rows, const struct summary *summary,
                         struct top_choice choice)
 {
@@ -38,7 +40,7 @@ bool top_contents_update(struct top_contents *contents, const struct summary *su
                          struct top_choice choice)
 {
     if (!choice.by_counter)
-        choice.sort_column = summary->time_column;
+        choice.sort_column = summary_cost_column(summary);
     contents->columns.count = 0;
     contents->sorted_position = 0;
     if (!choose_rows(&contents->rows, summary, choice) ||
@@ -50,6 +52,7 @@ bool top_contents_update(struct top_contents *contents, const struct summary *su
         if (column == choice.sort_column)
             contents->sorted_position = contents->columns.count;
         else if (!summary->columns.items[column].requested ||
+                 counter_columns_is_breakdown(summary, column) ||
                  !has_nonzero_value(&contents->rows, column))
             continue;
         if (!array_push(&contents->columns, column))

@@ -227,6 +227,8 @@ static void screen_draw_status(const struct screen *screen, const struct screen_
     char reasons[SCOPE_FLAGS_TEXT_SIZE];
     if (scope_flags_text(flags & SCOPE_FLAGS_REASONS, reasons) > 0)
         text_format(&text, "; not measured: %s", reasons);
+    if (flags & SCOPE_HIDDEN_FRAGMENTS)
+        text_add(&text, "; some shader counts include hidden fragments");
     if (summary->unlisted_scopes > 0)
         text_add(&text, "; too many paths to list all");
     if (input->capture_count > 1)
