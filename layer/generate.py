@@ -19,8 +19,9 @@ from typing import Callable
 # What the recorder is told before and after a command, by the command's name without aliases.
 PASS_END = ("render_pass_end(r)", "render_pass_ended(r)")
 CALLS = {
-    "BindPipeline": ("bindings_set_pipeline(r, pipelineBindPoint, pipeline)", ""),
-    "BindShadersEXT": ("bindings_set_shaders(r, stageCount, pStages, pShaders)", ""),
+    "BindPipeline": ("pipeline = bindings_set_pipeline(r, pipelineBindPoint, pipeline)", ""),
+    "BindShadersEXT": ("pShaders = bindings_set_shaders(r, stageCount, pStages, pShaders, "
+                       "(VkShaderEXT[SHADER_STAGES]){0})", ""),
     "BeginRenderPass": ("render_pass_begin(r, pRenderPassBegin)",
                         "render_pass_entered(r, contents)"),
     "BeginRenderPass2": ("render_pass_begin(r, pRenderPassBegin)",

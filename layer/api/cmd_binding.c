@@ -1,5 +1,6 @@
 #include "layer/api/cmd_binding.h"
 
+#include "common/counters/shader_counters.h"
 #include "layer/record/bindings.h"
 
 vktally_status api_find_recorder(const struct api_device *api, VkCommandBuffer cmdbuf,
@@ -36,6 +37,13 @@ static bool is_superseded_by(const struct cmd_binding *binding, const struct res
     return own && (own->closed || (own->tags && own->tags == set->tags));
 }
 
+static bool counts_shaders(const struct sum_layout *layout)
+{
+    return layout->hardware_count > 0 &&
+           layout->hardware[0].counter >= shader_counter_set()->counters[0] &&
+           layout->hardware[0].counter <= shader_counter_set()->counters[SHADER_COUNTER_COUNT - 1];
+}
+
 /*
  * Makes the recorder collect the union of what the capture and all active bindings want. They have
  * to share queries, because Vulkan allows only one active query of each type.
@@ -49,12 +57,17 @@ static void update_sampling(struct recorder *r)
     state->sampling = binding->capture_sampling;
     state->wanted_builtins = device->frames.enabled ? device->wanted_builtins : 0;
     state->wants_hardware = device->frames.enabled && device->wants_hardware;
+    state->wants_shaders = device->frames.enabled && device->wants_shaders;
     for (; binding; binding = binding->next) {
         if (!binding->active_set)
             continue;
         const struct sum_layout *layout = &binding->active_set->schedule->layouts[binding->pass];
         state->wanted_builtins |= layout->builtins;
-        state->wants_hardware |= layout->hardware_count > 0;
+        /* Twins run alone, and the program's wish comes before the capture's. */
+        if (binding->wanted.shaders != state->sampling.shaders)
+            state->sampling = (struct sampling){.shaders = binding->wanted.shaders};
+        state->wants_shaders |= counts_shaders(layout);
+        state->wants_hardware |= layout->hardware_count > 0 && !counts_shaders(layout);
         state->sampling.time |= binding->wanted.time;
         state->sampling.builtins |= binding->wanted.builtins;
         if (binding->wanted.hardware)
@@ -95,12 +108,18 @@ static vktally_status get_pass_sampling(const struct api_device *api,
     struct family *family = recording->family;
     const struct pass_queries *queries = plan_queries(set->schedule->plan, pass, family->index);
     *wanted = (struct sampling){queries->time, queries->builtins,
-                                slot_store_hardware(&family->slots, queries)};
+                                slot_store_hardware(&family->slots, queries), queries->shaders};
     if (queries->hardware_count && !wanted->hardware)
         return api_fail_memory(api);
     for (const struct cmd_binding *other = recording->cmd_bindings; other; other = other->next) {
-        if (other->active_set && !is_superseded_by(other, set) && wanted->hardware &&
-            other->wanted.hardware && other->wanted.hardware != wanted->hardware) {
+        if (!other->active_set || is_superseded_by(other, set))
+            continue;
+        if (wanted->shaders != other->wanted.shaders) {
+            return api_fail(api, VKTALLY_ERROR_COUNTER_CONFLICT,
+                            "record the pass that counts shaders in its own command buffer");
+        }
+        if (wanted->hardware && other->wanted.hardware &&
+            other->wanted.hardware != wanted->hardware) {
             return api_fail(api, VKTALLY_ERROR_COUNTER_CONFLICT,
                             "record each set of hardware counters in its own command buffer");
         }

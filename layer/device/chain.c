@@ -15,6 +15,8 @@ static size_t size_of(VkStructureType type)
         return sizeof(VkFrameBoundaryEXT);
     if (type == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FRAME_BOUNDARY_FEATURES_EXT)
         return sizeof(struct chained_uint32);
+    if (type == STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2)
+        return sizeof(struct chained_uint64);
     return 0;
 }
 

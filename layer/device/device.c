@@ -64,7 +64,7 @@ VkCommandBuffer device_allocate_cmdbuf(struct device *device, VkCommandPool pool
     return cmdbuf;
 }
 
-void device_isolate(const struct device *device, VkCommandBuffer cmdbuf)
+void device_full_barrier(const struct device *device, VkCommandBuffer cmdbuf)
 {
     VkMemoryBarrier barrier = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,

@@ -52,13 +52,14 @@ struct device {
     struct selection *selection;
     struct plan *plan;        /* NULL on a passive device */
     uint32_t wanted_builtins; /* BUILTIN_BIT()s that any counter pass collects */
-    bool wants_time, wants_hardware;
+    bool wants_time, wants_hardware, wants_shaders;
 
     uint32_t family_count;
     struct family *families;
 
     struct object_table objects;
     struct object_log object_log;
+    struct ring shader_values; /* what rewritten shaders add to */
     struct frames frames;
     struct windows windows;
 
@@ -85,6 +86,12 @@ static inline bool device_polls_queries(const struct device *device)
            device->properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU;
 }
 
+/* Whether pipelines get counting twins. */
+static inline bool device_counts_shaders(const struct device *device)
+{
+    return device->features.counters.shaders && !device->passive;
+}
+
 /* Makes the device known to device_find(). False when memory runs out. */
 bool device_register(struct device *device);
 /* Returns the device that had this handle, or NULL. */
@@ -105,5 +112,5 @@ VkCommandPool device_create_command_pool(struct device *device, uint32_t family)
 /* Allocates a command buffer that the layers below can dispatch on. NULL on failure. */
 VkCommandBuffer device_allocate_cmdbuf(struct device *device, VkCommandPool pool,
                                        VkCommandBufferLevel level);
-/* Records the full barrier of the `isolate` setting. */
-void device_isolate(const struct device *device, VkCommandBuffer cmdbuf);
+/* Records a barrier between all earlier and all later commands. */
+void device_full_barrier(const struct device *device, VkCommandBuffer cmdbuf);

@@ -38,6 +38,7 @@ bool family_plan(struct family *family)
             .time = queries->time,
             .builtins = queries->builtins,
             .hardware = slot_store_hardware(&family->slots, queries),
+            .shaders = queries->shaders,
         };
     }
     return true;

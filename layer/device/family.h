@@ -9,6 +9,7 @@ struct sampling {
     bool time;
     uint32_t builtins;            /* BUILTIN_BIT()s of the pipeline statistics and of occlusion */
     struct slot_source *hardware; /* the source of performance queries, or NULL */
+    bool shaders;                 /* counting twins are bound */
 };
 
 struct family {

@@ -5,38 +5,8 @@
 #include "common/counters/selection.h"
 #include "common/util/memory.h"
 #include "layer/device/chain.h"
-
-/* The VkDeviceCreateInfo that is being edited, with what each edit needs. */
-struct device_request {
-    struct features *features;
-    const struct instance *instance;
-    VkPhysicalDevice physical_device;
-    VkDeviceCreateInfo *info;
-    struct arena *arena;
-};
-
-static bool enables(const VkDeviceCreateInfo *info, const char *extension)
-{
-    return extension_is_listed(info->ppEnabledExtensionNames, info->enabledExtensionCount,
-                               extension);
-}
-
-static const VkPhysicalDeviceFeatures *core_features(const VkDeviceCreateInfo *info)
-{
-    static const VkPhysicalDeviceFeatures none;
-    const VkPhysicalDeviceFeatures2 *chained =
-        chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
-    return chained ? &chained->features : info->pEnabledFeatures ? info->pEnabledFeatures : &none;
-}
-
-static void ask_features(const struct instance *instance, VkPhysicalDevice physical_device,
-                         void *features)
-{
-    VkPhysicalDeviceFeatures2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
-                                     .pNext = features};
-    if (instance->get_features2)
-        instance->get_features2(physical_device, &all);
-}
+#include "layer/device/device_request.h"
+#include "layer/device/shader_features.h"
 
 static void remove_extension(VkDeviceCreateInfo *info, struct arena *arena, const char *extension)
 {
@@ -61,26 +31,27 @@ void features_read(struct features *features, const struct instance *instance,
         info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_NESTED_COMMAND_BUFFER_FEATURES_EXT);
     const VkPhysicalDevicePerformanceQueryFeaturesKHR *hardware =
         chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR);
-    const VkPhysicalDeviceFeatures *core = core_features(info);
+    const VkPhysicalDeviceFeatures *core = device_info_core_features(info);
     *features = (struct features){
         .several_gpus = group && group->physicalDeviceCount > 1,
-        .marks_frames = enables(info, VK_KHR_SWAPCHAIN_EXTENSION_NAME) ||
-                        enables(info, VK_EXT_FRAME_BOUNDARY_EXTENSION_NAME),
+        .marks_frames = device_info_enables(info, VK_KHR_SWAPCHAIN_EXTENSION_NAME) ||
+                        device_info_enables(info, VK_EXT_FRAME_BOUNDARY_EXTENSION_NAME),
         .nested = nested && nested->value,
         .inherited_queries = core->inheritedQueries,
-        .program_counts_hardware = hardware && hardware->performanceCounterQueryPools &&
-                                   enables(info, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME),
+        .program_counts_hardware =
+            hardware && hardware->performanceCounterQueryPools &&
+            device_info_enables(info, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME),
         .counters.statistics = core->pipelineStatisticsQuery,
         .counters.precise_occlusion = core->occlusionQueryPrecise,
     };
 
-    if (!enables(info, VK_EXT_FRAME_BOUNDARY_EXTENSION_NAME))
+    if (!device_info_enables(info, VK_EXT_FRAME_BOUNDARY_EXTENSION_NAME))
         return;
     /* The loader lists our manifest's extensions together with the driver's, so only the feature
      * bit shows whether the driver itself has this one. */
     struct chained_uint32 boundary = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FRAME_BOUNDARY_FEATURES_EXT};
-    ask_features(instance, physical_device, &boundary);
+    instance_get_features(instance, physical_device, &boundary);
     features->provides_frame_boundary = !boundary.value;
     if (features->provides_frame_boundary) {
         remove_extension(info, arena, VK_EXT_FRAME_BOUNDARY_EXTENSION_NAME);
@@ -88,45 +59,10 @@ void features_read(struct features *features, const struct instance *instance,
     }
 }
 
-/*
- * Returns whether the extension is now enabled. If the program did not enable it, `command` is
- * hidden from the program.
- */
-static bool add_extension(const struct device_request *request, const char *extension,
-                          const char *command)
-{
-    VkDeviceCreateInfo *info = request->info;
-    if (enables(info, extension))
-        return true;
-    /* Every extension that the layer adds requires vkGetPhysicalDeviceFeatures2
-     * (VUID-vkCreateDevice-ppEnabledExtensionNames-01387). */
-    if (!request->instance->get_features2 ||
-        !instance_offers_extension(request->instance, request->physical_device, extension))
-        return false;
-    const char **names = extension_list_add(request->arena, info->ppEnabledExtensionNames,
-                                            info->enabledExtensionCount, extension);
-    if (!names)
-        return false;
-    info->ppEnabledExtensionNames = names;
-    info->enabledExtensionCount++;
-    request->features->hidden_commands[request->features->hidden_command_count++] = command;
-    return true;
-}
-
 static void add_core_features(const struct device_request *request,
                               struct counter_features supported)
 {
-    VkDeviceCreateInfo *info = request->info;
-    VkPhysicalDeviceFeatures *core;
-    /* VUID-VkDeviceCreateInfo-pNext-00373 */
-    if (chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2)) {
-        VkPhysicalDeviceFeatures2 *chained =
-            chain_edit(request->arena, &info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
-        core = chained ? &chained->features : NULL;
-    } else {
-        core = arena_copy(request->arena, core_features(info), sizeof(*core));
-        info->pEnabledFeatures = core ? core : info->pEnabledFeatures;
-    }
+    VkPhysicalDeviceFeatures *core = request_edit_core_features(request);
     if (core) {
         core->pipelineStatisticsQuery |= supported.statistics;
         core->occlusionQueryPrecise |= supported.precise_occlusion;
@@ -138,7 +74,7 @@ static void add_core_features(const struct device_request *request,
 static void add_mesh_queries(const struct device_request *request)
 {
     VkPhysicalDeviceMeshShaderFeaturesEXT *mesh =
-        enables(request->info, VK_EXT_MESH_SHADER_EXTENSION_NAME)
+        device_info_enables(request->info, VK_EXT_MESH_SHADER_EXTENSION_NAME)
             ? chain_edit(request->arena, &request->info->pNext,
                          VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT)
             : NULL;
@@ -150,37 +86,22 @@ static void add_mesh_queries(const struct device_request *request)
 
 static void add_host_reset(const struct device_request *request)
 {
-    const void **chain = &request->info->pNext;
-    VkPhysicalDeviceProperties properties;
-    request->instance->get_properties(request->physical_device, &properties);
-    bool is_core = request->instance->api_version >= VK_API_VERSION_1_2 &&
-                   properties.apiVersion >= VK_API_VERSION_1_2;
+    bool is_core = request_version(request) >= VK_API_VERSION_1_2;
     const char *command = is_core ? "vkResetQueryPool" : "vkResetQueryPoolEXT";
     if (!is_core && !instance_offers_extension(request->instance, request->physical_device,
                                                VK_EXT_HOST_QUERY_RESET_EXTENSION_NAME))
         return;
     VkPhysicalDeviceHostQueryResetFeatures supported = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_QUERY_RESET_FEATURES};
-    ask_features(request->instance, request->physical_device, &supported);
+    instance_get_features(request->instance, request->physical_device, &supported);
     if (!supported.hostQueryReset ||
-        (!is_core && !add_extension(request, VK_EXT_HOST_QUERY_RESET_EXTENSION_NAME, command)))
+        (!is_core && !request_add_extension(request, VK_EXT_HOST_QUERY_RESET_EXTENSION_NAME,
+                                            COMMANDS(command))))
         return;
-
-    /* VUID-VkDeviceCreateInfo-pNext-02830 */
-    VkBool32 *feature;
-    if (chain_find(*chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES)) {
-        VkPhysicalDeviceVulkan12Features *all = chain_edit(
-            request->arena, chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
-        feature = all ? &all->hostQueryReset : NULL;
-    } else {
-        VkPhysicalDeviceHostQueryResetFeatures *own =
-            chain_edit_or_add(request->arena, chain, supported.sType);
-        feature = own ? &own->hostQueryReset : NULL;
-    }
-    if (feature) {
-        *feature = VK_TRUE;
+    if (request_add_feature(request,
+                            FEATURE_OF_1_2(supported.sType, VkPhysicalDeviceHostQueryResetFeatures,
+                                           hostQueryReset)))
         request->features->reset_command = command;
-    }
 }
 
 static bool can_calibrate(const struct device_request *request, const char *extension,
@@ -214,10 +135,11 @@ static void add_calibration(const struct device_request *request)
         {"VK_KHR_calibrated_timestamps", "vkGetPhysicalDeviceCalibrateableTimeDomainsKHR",
          "vkGetCalibratedTimestampsKHR"},
     };
-    size_t first = enables(request->info, spellings[1].extension) ? 1 : 0;
+    size_t first = device_info_enables(request->info, spellings[1].extension) ? 1 : 0;
     for (size_t i = first; i < ARRAY_LENGTH(spellings); i++) {
         if (can_calibrate(request, spellings[i].extension, spellings[i].lister) &&
-            add_extension(request, spellings[i].extension, spellings[i].command)) {
+            request_add_extension(request, spellings[i].extension,
+                                  COMMANDS(spellings[i].command))) {
             request->features->calibrate_command = spellings[i].command;
             return;
         }
@@ -265,13 +187,10 @@ static void add_hardware(const struct device_request *request)
     struct features *features = request->features;
     VkPhysicalDevicePerformanceQueryFeaturesKHR supported = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR};
-    ask_features(request->instance, request->physical_device, &supported);
-    bool was_enabled = enables(request->info, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME);
-    if (!add_extension(request, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME,
-                       "vkAcquireProfilingLockKHR"))
+    instance_get_features(request->instance, request->physical_device, &supported);
+    if (!request_add_extension(request, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME,
+                               COMMANDS("vkAcquireProfilingLockKHR", "vkReleaseProfilingLockKHR")))
         return;
-    if (!was_enabled)
-        features->hidden_commands[features->hidden_command_count++] = "vkReleaseProfilingLockKHR";
     VkPhysicalDevicePerformanceQueryFeaturesKHR *enabled =
         chain_edit_or_add(request->arena, &request->info->pNext, supported.sType);
     if (enabled) {
@@ -298,6 +217,10 @@ void features_add(struct features *features, const struct instance *instance,
     add_calibration(&request);
     if (supported.hardware && !features->program_counts_hardware && asks_for_hardware(&request))
         add_hardware(&request);
+    if (instance->keeps_code)
+        shader_features_add_statistics(&request);
+    if (instance->counts_shaders)
+        shader_features_add_counting(&request, supported.shaders);
 }
 
 void features_load(struct features *features, PFN_vkGetDeviceProcAddr get_address, VkDevice device)
@@ -306,6 +229,11 @@ void features_load(struct features *features, PFN_vkGetDeviceProcAddr get_addres
         features->reset_queries =
             (PFN_vkResetQueryPool)get_address(device, features->reset_command);
     features->host_reset = features->reset_queries != NULL;
+    if (features->address_command) {
+        features->get_buffer_address =
+            (PFN_vkGetBufferDeviceAddress)get_address(device, features->address_command);
+    }
+    features->counters.shaders = features->get_buffer_address != NULL;
     if (features->calibrate_command) {
         features->calibrate =
             (PFN_vkGetCalibratedTimestampsEXT)get_address(device, features->calibrate_command);

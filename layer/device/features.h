@@ -22,13 +22,17 @@ struct features {
     struct counter_features counters;
     bool several_hardware_pools;
     bool host_reset;
-    const char *reset_command, *calibrate_command; /* their names on this device, or NULL */
-    const char *hidden_commands[4];
+    bool executable_statistics;         /* for `shaders=code` */
+    VkShaderStageFlags subgroup_stages; /* those with the operations that counting uses */
+    /* Their names on this device, or NULL. */
+    const char *reset_command, *calibrate_command, *address_command;
+    const char *hidden_commands[10];
     uint32_t hidden_command_count;
 
     /* Set by features_load(). NULL where the device lacks them. */
     PFN_vkResetQueryPool reset_queries;
     PFN_vkGetCalibratedTimestampsEXT calibrate;
+    PFN_vkGetBufferDeviceAddress get_buffer_address;
 };
 
 /*

@@ -40,6 +40,15 @@ const char **extension_list_add(struct arena *arena, const char *const *names, u
     return longer;
 }
 
+void instance_get_features(const struct instance *instance, VkPhysicalDevice physical_device,
+                           void *features)
+{
+    VkPhysicalDeviceFeatures2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+                                     .pNext = features};
+    if (instance->get_features2)
+        instance->get_features2(physical_device, &all);
+}
+
 bool instance_offers_extension(const struct instance *instance, VkPhysicalDevice physical_device,
                                const char *name)
 {

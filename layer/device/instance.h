@@ -9,8 +9,10 @@ struct instance {
     VkInstance handle;
     PFN_vkGetInstanceProcAddr get_address;
     PFN_GetPhysicalDeviceProcAddr get_physical_address;
-    uint32_t api_version; /* the version that the program asked for */
+    uint32_t api_version; /* the version that the layers below were asked for */
     struct settings settings;
+    bool counts_shaders; /* the settings name a counter of the group `shader` */
+    bool keeps_code;     /* `shaders=code`, which that implies */
 
     /* Loaded by their core or their KHR names. NULL if the instance has neither. */
     PFN_vkGetPhysicalDeviceFeatures2 get_features2;
@@ -38,6 +40,9 @@ struct instance *instance_unregister(VkInstance handle);
 /* Takes a VkInstance or one of its physical devices. */
 struct instance *instance_find(const void *handle);
 
+/* Fills one struct of features. It stays as it is if the instance cannot ask for them. */
+void instance_get_features(const struct instance *instance, VkPhysicalDevice physical_device,
+                           void *features);
 bool instance_offers_extension(const struct instance *instance, VkPhysicalDevice physical_device,
                                const char *name);
 bool extension_is_listed(const char *const *names, uint32_t count, const char *name);

@@ -2,6 +2,7 @@ layer_sources += files(
   'budget.c',
   'chain.c',
   'device.c',
+  'device_request.c',
   'family.c',
   'features.c',
   'frames.c',
@@ -12,6 +13,8 @@ layer_sources += files(
   'pipeline_description.c',
   'quirks.c',
   'ring.c',
+  'shader.c',
+  'shader_features.c',
   'slots.c',
   'windows.c',
 )

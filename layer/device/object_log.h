@@ -20,7 +20,7 @@ struct object_log {
 
 /*
  * Returns an id that no other object of the device has. Any thread may call. Types that programs
- * create in every frame are counted apart, so that the ids of the others stay short in the file.
+ * create in great numbers are counted apart, so that the ids of the others stay short in the file.
  */
 uint64_t object_log_new_id(struct object_log *log, enum capture_object_type type);
 /* An id for what has no lifetime of its own, such as a set of shaders. It follows from `hash`. */

@@ -33,7 +33,7 @@ struct object *object_create_optional(void)
 
 struct object *object_create(const char *description, uint32_t subpass_count)
 {
-    struct object *object = create(description, subpass_count * sizeof(uint32_t));
+    struct object *object = create(description, subpass_count * sizeof(struct subpass));
     if (object)
         object->subpass_count = subpass_count;
     return object;
@@ -46,18 +46,6 @@ struct object *object_create_with_spans(const char *description, const struct sh
     if (object) {
         object->spans = memcpy(object + 1, spans, span_count * sizeof(*spans));
         object->span_count = span_count;
-    }
-    return object;
-}
-
-struct object *object_create_module(const uint32_t *code, size_t size)
-{
-    struct spirv_entry_point entry_points[SPIRV_ENTRY_POINTS_MAX];
-    uint32_t count = spirv_read_entry_points(code, size, entry_points);
-    struct object *object = create("", count * sizeof(*entry_points));
-    if (object) {
-        object->entry_points = memcpy(object + 1, entry_points, count * sizeof(*entry_points));
-        object->entry_point_count = count;
     }
     return object;
 }
@@ -78,9 +66,12 @@ static enum capture_object_type capture_type_of(enum object_type type)
     }
 }
 
-static void destroy_object(void *object)
+static void destroy_object(void *any)
 {
-    given_name_finish(&((struct object *)object)->name);
+    struct object *object = any;
+    shader_code_release(object->code);
+    pipeline_shaders_retire(object->shaders);
+    given_name_finish(&object->name);
     memory_free(object);
 }
 
@@ -93,13 +84,15 @@ bool object_register(struct object_table *objects, enum object_type type, uint64
         object->first_id = object_log_new_id(objects->log, capture_type_of(type));
         object->current_id = object->first_id;
     }
-    struct object *twin = object_find(objects, type, handle);
-    if (twin)
-        twin->creations++;
+    if (type == OBJECT_SHADER && object->shaders)
+        object->shaders->shaders[0]->named_object = object->first_id;
+    struct object *equal = object_find(objects, type, handle);
+    if (equal)
+        equal->creations++;
     else if (handle && map_insert(&objects->by_type[type], handle, object))
         return true;
     destroy_object(object);
-    return twin != NULL;
+    return equal != NULL;
 }
 
 static void count_change(struct object_table *objects, enum object_type type)
@@ -113,6 +106,8 @@ void object_forget(struct object_table *objects, enum object_type type, uint64_t
     struct object *object = object_find(objects, type, handle);
     if (object && --object->creations == 0) {
         map_remove(&objects->by_type[type], handle);
+        if (object->shaders)
+            *object_described_entry(objects, handle) = 0;
         destroy_object(object);
         count_change(objects, type);
     }

@@ -9,10 +9,9 @@
  */
 #pragma once
 
-#include "common/spirv/workgroup_size.h"
 #include "common/util/map.h"
 #include "layer/device/object_log.h"
-#include "layer/device/vulkan.h"
+#include "layer/device/shader.h"
 
 enum object_type {
     OBJECT_PIPELINE,
@@ -46,6 +45,11 @@ struct shader_span {
     uint16_t offset, length;
 };
 
+struct subpass {
+    uint32_t view_mask;
+    bool has_color, has_depth_stencil; /* it uses such an attachment */
+};
+
 struct object {
     atomic_uint creations; /* a driver may give one handle to several equal objects */
     struct given_name name;
@@ -59,10 +63,9 @@ struct object {
     uint32_t code_hash; /* of a shader module's code; else see pipeline_description.h */
     uint32_t span_count;
     const struct shader_span *spans;
-    VkShaderStageFlags stages;  /* of a pipeline; all of them if that is not known */
-    uint32_t entry_point_count; /* of a shader module */
-    const struct spirv_entry_point *entry_points;
-    uint32_t workgroup_invocations; /* of a compute pipeline or shader object; 0 if unknown */
+    VkShaderStageFlags stages;        /* of a pipeline; all of them if that is not known */
+    struct shader_code *code;         /* of a shader module, or NULL */
+    struct pipeline_shaders *shaders; /* of a pipeline or shader object, or NULL */
 
     /* Of memory, buffers, images and swapchains. */
     VkDeviceSize size;
@@ -75,7 +78,7 @@ struct object {
     uint32_t samples;
     VkQueryType query_type;
     uint32_t subpass_count;
-    uint32_t view_masks[];
+    struct subpass subpasses[];
 };
 
 #define TESSELLATION_STAGES \
@@ -89,7 +92,16 @@ struct object_table {
     atomic_bool has_optional_stages;
     /* Counts the pipelines and shader objects that were renamed or destroyed. */
     _Atomic uint64_t pipeline_changes;
+    /* Handles of pipelines and shader objects that the capture has described, each at the place
+     * that object_described_entry() gives. Binding one of these needs no look-up. */
+    _Atomic uint64_t described[4096];
 };
+
+static inline _Atomic uint64_t *object_described_entry(struct object_table *objects,
+                                                       uint64_t handle)
+{
+    return &objects->described[handle * UINT64_C(0x9E3779B97F4A7C15) >> 52];
+}
 
 void object_table_init(struct object_table *objects, struct object_log *log);
 void object_table_finish(struct object_table *objects);
@@ -100,8 +112,6 @@ struct object *object_create(const char *description, uint32_t subpass_count);
 struct object *object_create_optional(void);
 struct object *object_create_with_spans(const char *description, const struct shader_span *spans,
                                         uint32_t span_count);
-/* Creates the object of a shader module. It keeps nothing that points into `code`. */
-struct object *object_create_module(const uint32_t *code, size_t size);
 /* Takes ownership of `object`, also when it fails. Returns false for a NULL object. */
 bool object_register(struct object_table *objects, enum object_type type, uint64_t handle,
                      struct object *object);

@@ -15,7 +15,7 @@ void pipeline_description_init(struct pipeline_description *description)
 {
     name_builder_init(&description->name);
     description->stages = 0;
-    description->code_hash = description->workgroup_invocations = description->span_count = 0;
+    description->code_hash = description->span_count = 0;
 }
 
 /* Where the next part of the name will begin. */
@@ -55,8 +55,11 @@ void pipeline_description_add_code(struct pipeline_description *description, con
     name_builder_join(&description->name, name ? name : part);
 }
 
-static uint32_t hash_of_inline_module(const void *chain)
+uint32_t stage_code_hash(const VkPipelineShaderStageCreateInfo *stage, const struct object *module)
 {
+    if (module)
+        return module->code_hash;
+    const void *chain = stage->pNext;
     const VkShaderModuleCreateInfo *code =
         chain_find(chain, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
     const VkPipelineShaderStageModuleIdentifierCreateInfoEXT *identifier = chain_find(
@@ -64,6 +67,14 @@ static uint32_t hash_of_inline_module(const void *chain)
     if (identifier && identifier->identifierSize)
         return hash_shader_code(identifier->pIdentifier, identifier->identifierSize);
     return code ? hash_shader_code(code->pCode, code->codeSize) : 0;
+}
+
+const char *stage_given_name(const VkPipelineShaderStageCreateInfo *stage, struct object *module)
+{
+    const VkDebugUtilsObjectNameInfoEXT *named =
+        chain_find(stage->pNext, VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT);
+    const char *name = module ? object_use_name(module) : NULL;
+    return name || !named ? name : named->pObjectName;
 }
 
 void pipeline_description_add_stages(struct pipeline_description *description,
@@ -74,16 +85,11 @@ void pipeline_description_add_stages(struct pipeline_description *description,
         const VkPipelineShaderStageCreateInfo *stage = &stages[i];
         struct object *module =
             object_find(objects, OBJECT_SHADER_MODULE, HANDLE_KEY(stage->module));
-        const VkDebugUtilsObjectNameInfoEXT *named =
-            chain_find(stage->pNext, VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT);
-        const char *name = module ? object_use_name(module) : NULL;
-        name = name || !named ? name : named->pObjectName;
+        const char *name = stage_given_name(stage, module);
         size_t begin = next_offset(description);
         description->stages |= stage->stage;
         pipeline_description_add_code(description, name, stage->pName,
-                                      module ? module->code_hash
-                                             : hash_of_inline_module(stage->pNext),
-                                      stage->pSpecializationInfo);
+                                      stage_code_hash(stage, module), stage->pSpecializationInfo);
         if (module && !name)
             add_span(description, module->current_id, begin, SIZE_MAX);
     }
@@ -120,14 +126,17 @@ void pipeline_description_add_shader_object(struct pipeline_description *descrip
         add_span(description, shader->current_id, begin, SIZE_MAX);
 }
 
-struct object *pipeline_description_to_object(const struct pipeline_description *description)
+struct object *pipeline_description_to_object(const struct pipeline_description *description,
+                                              struct pipeline_shaders *shaders)
 {
     struct object *object = object_create_with_spans(description->name.text, description->spans,
                                                      description->span_count);
     if (object) {
         object->code_hash = description->code_hash;
         object->stages = description->stages;
-        object->workgroup_invocations = description->workgroup_invocations;
+        object->shaders = shaders;
+    } else {
+        pipeline_shaders_retire(shaders);
     }
     return object;
 }

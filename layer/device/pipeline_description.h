@@ -14,12 +14,14 @@ struct pipeline_description {
     /* A sum over the shaders, so that neither their order nor the use of libraries changes it. */
     uint32_t code_hash;
     VkShaderStageFlags stages;
-    uint32_t workgroup_invocations; /* see `struct object` */
     uint32_t span_count;
     struct shader_span spans[SHADER_SPANS_MAX];
 };
 
 uint32_t hash_shader_code(const void *code, size_t size);
+/* For these, `module` is the stage's, or NULL. The name is NULL if the program gave none. */
+uint32_t stage_code_hash(const VkPipelineShaderStageCreateInfo *stage, const struct object *module);
+const char *stage_given_name(const VkPipelineShaderStageCreateInfo *stage, struct object *module);
 
 void pipeline_description_init(struct pipeline_description *description);
 /*
@@ -39,5 +41,9 @@ void pipeline_description_add_library(struct pipeline_description *description,
 void pipeline_description_add_shader_object(struct pipeline_description *description,
                                             struct object *shader);
 
-/* Creates the object of a pipeline or shader object, as object_create() does. */
-struct object *pipeline_description_to_object(const struct pipeline_description *description);
+/*
+ * Creates the object of a pipeline or shader object, as object_create() does. It takes over
+ * `shaders`, which may be NULL, also when it fails.
+ */
+struct object *pipeline_description_to_object(const struct pipeline_description *description,
+                                              struct pipeline_shaders *shaders);

@@ -14,6 +14,7 @@ struct ring_chunk {
     VkBuffer buffer;
     VkDeviceMemory memory;
     void *mapped;
+    VkDeviceAddress address;
     bool coherent;
     uint64_t size, used;
     atomic_uint regions;
@@ -69,8 +70,18 @@ void ring_trim(struct ring *ring)
 }
 
 /* Prefers cached memory, because the worker reads every result and uncached reads are very slow. */
-static uint32_t choose_memory_type(const struct device *device, uint32_t allowed)
+static int score_for_results(VkMemoryPropertyFlags flags)
 {
+    if (!(flags & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT))
+        return -1;
+    return (flags & VK_MEMORY_PROPERTY_HOST_CACHED_BIT ? 4 : 0) +
+           (flags & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT ? 2 : 0) +
+           (flags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT ? 0 : 1);
+}
+
+static uint32_t choose_memory_type(const struct ring *ring, uint32_t allowed)
+{
+    const struct device *device = ring->device;
     const VkMemoryPropertyFlags plain =
         VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT | VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
         VK_MEMORY_PROPERTY_HOST_COHERENT_BIT | VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
@@ -78,11 +89,9 @@ static uint32_t choose_memory_type(const struct device *device, uint32_t allowed
     int best_score = -1;
     for (uint32_t i = 0; i < device->memory.memoryTypeCount; i++) {
         VkMemoryPropertyFlags flags = device->memory.memoryTypes[i].propertyFlags;
-        int score = (flags & VK_MEMORY_PROPERTY_HOST_CACHED_BIT ? 4 : 0) +
-                    (flags & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT ? 2 : 0) +
-                    (flags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT ? 0 : 1);
-        if ((allowed >> i & 1) && (flags & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT) &&
-            !(flags & ~plain) && score > best_score) {
+        int score = ring->for_shaders ? (flags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT) != 0
+                                      : score_for_results(flags);
+        if ((allowed >> i & 1) && !(flags & ~plain) && score > best_score) {
             best = i;
             best_score = score;
         }
@@ -90,13 +99,17 @@ static uint32_t choose_memory_type(const struct device *device, uint32_t allowed
     return best;
 }
 
-static bool back_chunk(struct device *device, struct ring_chunk *chunk)
+static bool back_chunk(const struct ring *ring, struct ring_chunk *chunk)
 {
+    const struct device *device = ring->device;
     const struct device_dispatch *vk = &device->vk;
     VkBufferCreateInfo buffer_info = {
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
         .size = chunk->size,
-        .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT,
+        .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
+                 (ring->for_shaders ? VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+                                          VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT
+                                    : 0),
     };
     VkBuffer buffer;
     if (vk->CreateBuffer(device->handle, &buffer_info, NULL, &buffer) != VK_SUCCESS)
@@ -105,10 +118,15 @@ static bool back_chunk(struct device *device, struct ring_chunk *chunk)
 
     VkMemoryRequirements needs;
     vk->GetBufferMemoryRequirements(device->handle, buffer, &needs);
+    const VkMemoryAllocateFlagsInfo with_address = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+        .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT,
+    };
     VkMemoryAllocateInfo memory_info = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+        .pNext = ring->for_shaders ? &with_address : NULL,
         .allocationSize = needs.size,
-        .memoryTypeIndex = choose_memory_type(device, needs.memoryTypeBits),
+        .memoryTypeIndex = choose_memory_type(ring, needs.memoryTypeBits),
     };
     VkDeviceMemory memory;
     if (memory_info.memoryTypeIndex == UINT32_MAX ||
@@ -117,8 +135,15 @@ static bool back_chunk(struct device *device, struct ring_chunk *chunk)
     chunk->memory = memory;
     chunk->coherent = device->memory.memoryTypes[memory_info.memoryTypeIndex].propertyFlags &
                       VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-    return vk->BindBufferMemory(device->handle, buffer, memory, 0) == VK_SUCCESS &&
-           vk->MapMemory(device->handle, memory, 0, VK_WHOLE_SIZE, 0, &chunk->mapped) == VK_SUCCESS;
+    if (vk->BindBufferMemory(device->handle, buffer, memory, 0) != VK_SUCCESS)
+        return false;
+    if (!ring->for_shaders)
+        return vk->MapMemory(device->handle, memory, 0, VK_WHOLE_SIZE, 0, &chunk->mapped) ==
+               VK_SUCCESS;
+    const VkBufferDeviceAddressInfo info = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, NULL,
+                                            buffer};
+    chunk->address = device->features.get_buffer_address(device->handle, &info);
+    return true;
 }
 
 static struct ring_chunk *add_chunk(struct ring *ring, uint64_t bytes)
@@ -131,7 +156,7 @@ static struct ring_chunk *add_chunk(struct ring *ring, uint64_t bytes)
     if (!chunk)
         return NULL;
     chunk->size = size;
-    if (!back_chunk(ring->device, chunk)) {
+    if (!back_chunk(ring, chunk)) {
         destroy_chunk(ring->device, chunk);
         return NULL;
     }
@@ -171,6 +196,11 @@ bool ring_alloc(struct ring *ring, uint64_t result_count, struct ring_region *re
     }
     os_mutex_unlock(&ring->lock);
     return chunk != NULL;
+}
+
+VkDeviceAddress ring_address(const struct ring_region *region)
+{
+    return region->chunk->address + region->offset;
 }
 
 void ring_free(struct ring_region *region)

@@ -1,5 +1,6 @@
 /*
- * Mapped buffers into which the GPU copies query results.
+ * Mapped buffers into which the GPU copies query results, or device-local ones to which rewritten
+ * shaders add their counts.
  *
  * Regions are allocated from one chunk until it is full. Then a chunk whose regions have all been
  * freed is reused, or a new one is created. So the ring grows with the work in flight, and makes
@@ -18,6 +19,7 @@ struct device;
 
 struct ring {
     struct device *device;
+    bool for_shaders; /* its regions have a device address, and cannot be read */
     os_mutex lock;
     struct ring_chunk *chunks;
     struct ring_chunk *current;
@@ -41,6 +43,8 @@ void ring_trim(struct ring *ring);
  * out.
  */
 bool ring_alloc(struct ring *ring, uint64_t result_count, struct ring_region *region);
+/* Only for a ring `for_shaders`. */
+VkDeviceAddress ring_address(const struct ring_region *region);
 /* No pending work may use the region. It is left empty. */
 void ring_free(struct ring_region *region);
 /*

@@ -22,12 +22,26 @@
 #define TILE_SHADING_PER_TILE 0x2U
 /* VK_KHR_pipeline_binary: VkPipelineBinaryInfoKHR, which begins with the number of binaries. */
 #define STRUCTURE_TYPE_PIPELINE_BINARY_INFO ((VkStructureType)1000483002)
+#define PIPELINE_CREATE_2_CAPTURE_DATA UINT64_C(0x80000000)
+/* VK_KHR_maintenance5: VkPipelineCreateFlags2CreateInfo, which is a `struct chained_uint64`. */
+#define STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2 ((VkStructureType)1000470005)
+/* VK_EXT_attachment_feedback_loop_dynamic_state */
+#define DYNAMIC_STATE_ATTACHMENT_FEEDBACK_LOOP ((VkDynamicState)1000524000)
+/* VK_EXT_shader_object */
+#define SHADER_CODE_TYPE_SPIRV 1
+#define SHADER_CREATE_LINK_STAGE 0x1U
 
 /* Any struct whose first member after pNext is a count, a VkBool32 or a VkFlags. */
 struct chained_uint32 {
     VkStructureType sType;
     void *pNext;
     uint32_t value;
+};
+
+struct chained_uint64 {
+    VkStructureType sType;
+    void *pNext;
+    uint64_t value;
 };
 
 #ifndef VK_VERSION_1_4

@@ -159,6 +159,7 @@ static bool make_plan(struct device *device)
             device->wants_time |= queries->time;
             device->wanted_builtins |= queries->builtins;
             device->wants_hardware |= queries->hardware_count > 0;
+            device->wants_shaders |= queries->shaders;
         }
     }
     return plan != NULL;
@@ -171,6 +172,8 @@ bool hooked_device_init(struct hooked_device *hooked, const VkDeviceCreateInfo *
     device->api_callbacks = &api_callbacks;
     device->created_ns = os_monotonic_ns();
     object_table_init(&device->objects, &device->object_log);
+    ring_init(&device->shader_values, device);
+    device->shader_values.for_shaders = true;
     hooked->command_pools = (struct map)MAP_INITIALIZER;
     hooked->queues_by_handle = (struct map)MAP_INITIALIZER;
     read_properties(device);
@@ -185,7 +188,7 @@ bool hooked_device_init(struct hooked_device *hooked, const VkDeviceCreateInfo *
                                                         : "out of memory");
         plan_destroy(device->plan);
         device->plan = NULL;
-        device->wants_hardware = false;
+        device->wants_hardware = device->wants_shaders = false;
     }
     frames_init(&device->frames, device->settings, !device->passive && device->settings->output[0],
                 device->features.marks_frames);
@@ -219,6 +222,7 @@ void hooked_device_finish(struct hooked_device *hooked)
     if (device->has_counters)
         device_counters_finish(&device->counters);
     object_table_finish(&device->objects);
+    ring_finish(&device->shader_values);
     object_log_write(&device->object_log, NULL);
     map_finish(&hooked->queues_by_handle, NULL);
     memory_free(hooked->queues);

@@ -1,6 +1,7 @@
 /* Hooks for instances and physical devices. */
 #include <stdio.h>
 
+#include "common/counters/selection.h"
 #include "common/util/memory.h"
 #include "common/util/run_note.h"
 #include "layer/device/chain.h"
@@ -97,8 +98,19 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_create_instance(const VkInstanceCreateInfo *
     instance->api_version =
         application && application->apiVersion ? application->apiVersion : VK_API_VERSION_1_0;
     layer_settings_load(&instance->settings, info->pNext);
+    const struct settings *settings = &instance->settings;
+    instance->counts_shaders = selection_asks_for_shaders(settings->counters, settings->define);
+    instance->keeps_code = instance->counts_shaders || settings->shaders == SHADERS_CODE;
 
-    VkResult result = create_below(instance, info, allocator, handle);
+    /* Device addresses and subgroup operations need Vulkan 1.1. */
+    VkInstanceCreateInfo given = *info;
+    VkApplicationInfo newer = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO};
+    if (instance->counts_shaders && instance->api_version < VK_API_VERSION_1_1) {
+        newer = application ? *application : newer;
+        newer.apiVersion = instance->api_version = VK_API_VERSION_1_1;
+        given.pApplicationInfo = &newer;
+    }
+    VkResult result = create_below(instance, &given, allocator, handle);
     if (result == VK_SUCCESS && !instance_register(instance)) {
         instance->destroy(*handle, allocator);
         result = VK_ERROR_OUT_OF_HOST_MEMORY;

@@ -31,6 +31,17 @@ static void add_attachment(struct attachments *attachments, VkFormat format, uin
         attachments->samples = samples;
 }
 
+/* A macro, because `given` is a VkSubpassDescription or a VkSubpassDescription2. */
+#define NOTE_ATTACHMENTS(subpass, given)                                              \
+    do {                                                                              \
+        (subpass)->has_depth_stencil =                                                \
+            (given)->pDepthStencilAttachment &&                                       \
+            (given)->pDepthStencilAttachment->attachment != VK_ATTACHMENT_UNUSED;     \
+        for (uint32_t color = 0; color < (given)->colorAttachmentCount; color++)      \
+            (subpass)->has_color |=                                                   \
+                (given)->pColorAttachments[color].attachment != VK_ATTACHMENT_UNUSED; \
+    } while (0)
+
 static VKAPI_ATTR VkResult VKAPI_CALL create_render_pass(VkDevice handle,
                                                          const VkRenderPassCreateInfo *info,
                                                          const VkAllocationCallbacks *allocator,
@@ -48,8 +59,9 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_render_pass(VkDevice handle,
         chain_find(info->pNext, VK_STRUCTURE_TYPE_RENDER_PASS_MULTIVIEW_CREATE_INFO);
     for (uint32_t i = 0; pass && i < info->subpassCount; i++) {
         pass->samples = attachments.samples;
-        pass->view_masks[i] =
+        pass->subpasses[i].view_mask =
             multiview && i < multiview->subpassCount ? multiview->pViewMasks[i] : 0;
+        NOTE_ATTACHMENTS(&pass->subpasses[i], &info->pSubpasses[i]);
     }
     return track_render_pass(device, *created, pass, allocator);
 }
@@ -68,7 +80,8 @@ static VkResult create_render_pass2_with(PFN_vkCreateRenderPass2 create, struct 
     struct object *pass = object_create(attachments.formats.text, info->subpassCount);
     for (uint32_t i = 0; pass && i < info->subpassCount; i++) {
         pass->samples = attachments.samples;
-        pass->view_masks[i] = info->pSubpasses[i].viewMask;
+        pass->subpasses[i].view_mask = info->pSubpasses[i].viewMask;
+        NOTE_ATTACHMENTS(&pass->subpasses[i], &info->pSubpasses[i]);
     }
     return track_render_pass(device, *created, pass, allocator);
 }

@@ -1,11 +1,14 @@
 /*
- * Hooks that give pipelines and shaders a name by which a person can recognise them, and that note
- * what their code says about their counts.
+ * Hooks that give pipelines and shaders a name by which a person can recognise them, note what
+ * their code and state say, and make their counting twins.
  */
 #include "layer/device/chain.h"
 #include "layer/device/device.h"
 #include "layer/device/pipeline_description.h"
 #include "layer/hooks/hooks.h"
+#include "layer/shaders/collect.h"
+#include "layer/shaders/statistics.h"
+#include "layer/shaders/twin.h"
 
 static VKAPI_ATTR VkResult VKAPI_CALL create_module(VkDevice handle,
                                                     const VkShaderModuleCreateInfo *info,
@@ -14,78 +17,69 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_module(VkDevice handle,
 {
     struct device *device = device_find(handle);
     VkResult result = device->vk.CreateShaderModule(handle, info, allocator, created);
-    struct object *module =
-        result == VK_SUCCESS ? object_create_module(info->pCode, info->codeSize) : NULL;
+    struct object *module = result == VK_SUCCESS ? object_create("", 0) : NULL;
     if (module) {
-        module->code_hash = hash_shader_code(info->pCode, info->codeSize);
+        module->code = collect_code(device, info->pCode, info->codeSize);
+        module->code_hash = module->code ? (uint32_t)module->code->hash
+                                         : hash_shader_code(info->pCode, info->codeSize);
         object_register(&device->objects, OBJECT_SHADER_MODULE, HANDLE_KEY(*created), module);
     }
     return result;
 }
 
-static uint32_t workgroup_of_code(const uint32_t *code, size_t size, const char *entry_point,
-                                  const VkSpecializationInfo *specialization)
-{
-    struct spirv_entry_point entry_points[SPIRV_ENTRY_POINTS_MAX];
-    uint32_t count = spirv_read_entry_points(code, size, entry_points);
-    return spirv_workgroup_invocations(entry_points, count, entry_point, specialization);
-}
-
-/* The invocations in one workgroup, or 0 if the layer has not seen the code that will run. */
-static uint32_t workgroup_of_pipeline(struct device *device,
-                                      const VkComputePipelineCreateInfo *info)
-{
-    const VkPipelineShaderStageCreateInfo *stage = &info->stage;
-    const struct chained_uint32 *binaries =
-        chain_find(info->pNext, STRUCTURE_TYPE_PIPELINE_BINARY_INFO);
-    if (binaries && binaries->value)
-        return 0;
-    if (stage->module) {
-        const struct object *module =
-            object_find(&device->objects, OBJECT_SHADER_MODULE, HANDLE_KEY(stage->module));
-        return module ? spirv_workgroup_invocations(module->entry_points, module->entry_point_count,
-                                                    stage->pName, stage->pSpecializationInfo)
-                      : 0;
-    }
-    const VkShaderModuleCreateInfo *code =
-        chain_find(stage->pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
-    return code ? workgroup_of_code(code->pCode, code->codeSize, stage->pName,
-                                    stage->pSpecializationInfo)
-                : 0;
-}
-
-/* `pipeline` is null if a call created only some of its pipelines. */
+/* Takes over `shaders`, which may be NULL. */
 static void track_pipeline(struct device *device, VkPipeline pipeline,
-                           const VkPipelineShaderStageCreateInfo *stages, uint32_t stage_count,
-                           const VkPipelineLibraryCreateInfoKHR *libraries,
-                           uint32_t workgroup_invocations)
+                           const struct pipeline_sources *sources, struct pipeline_shaders *shaders)
 {
-    if (!pipeline)
-        return;
     struct pipeline_description description;
     pipeline_description_init(&description);
-    description.workgroup_invocations = workgroup_invocations;
-    for (uint32_t i = 0; libraries && i < libraries->libraryCount; i++) {
+    for (uint32_t i = 0; sources->libraries && i < sources->libraries->libraryCount; i++) {
         pipeline_description_add_library(
-            &description,
-            object_find(&device->objects, OBJECT_PIPELINE, HANDLE_KEY(libraries->pLibraries[i])));
+            &description, object_find(&device->objects, OBJECT_PIPELINE,
+                                      HANDLE_KEY(sources->libraries->pLibraries[i])));
     }
-    pipeline_description_add_stages(&description, &device->objects, stages, stage_count);
+    pipeline_description_add_stages(&description, &device->objects, sources->stages,
+                                    sources->stage_count);
     object_register(&device->objects, OBJECT_PIPELINE, HANDLE_KEY(pipeline),
-                    pipeline_description_to_object(&description));
+                    pipeline_description_to_object(&description, shaders));
     if (description.stages & OPTIONAL_STAGES)
         device->objects.has_optional_stages = true;
 }
 
-/* In a pipeline library that holds no shaders, pStages is ignored and may be garbage. */
-static bool has_stages(const VkGraphicsPipelineCreateInfo *info, bool links_libraries)
+static void track_graphics(struct device *device, VkPipeline pipeline,
+                           const VkGraphicsPipelineCreateInfo *info)
 {
-    const VkGraphicsPipelineLibraryCreateInfoEXT *parts =
-        chain_find(info->pNext, VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT);
-    if (!parts)
-        return !links_libraries && !(info->flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR);
-    return parts->flags & (VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
-                           VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT);
+    const struct pipeline_sources sources = {
+        info->pNext, info->pStages, graphics_stage_count(info),
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR)};
+    struct pipeline_shaders *shaders = collect_pipeline(device, &sources);
+    if (shaders) {
+        struct fragment_tests tests = graphics_read_state(info, &device->objects, shaders);
+        statistics_read(shaders, pipeline, create_info_flags(info->pNext, info->flags));
+        if (device_counts_shaders(device))
+            twin_create_graphics(shaders, info, tests);
+    }
+    track_pipeline(device, pipeline, &sources, shaders);
+}
+
+static void track_compute(struct device *device, VkPipeline pipeline,
+                          const VkComputePipelineCreateInfo *info)
+{
+    const struct pipeline_sources sources = {info->pNext, &info->stage, 1, NULL};
+    struct pipeline_shaders *shaders = collect_pipeline(device, &sources);
+    if (shaders) {
+        statistics_read(shaders, pipeline, create_info_flags(info->pNext, info->flags));
+        if (device_counts_shaders(device))
+            twin_create_compute(shaders, info);
+    }
+    track_pipeline(device, pipeline, &sources, shaders);
+}
+
+/* A copy of the create infos in which to ask for statistics, or NULL. */
+static void *copy_for_statistics(const struct device *device, struct arena *arena,
+                                 const void *infos, size_t size)
+{
+    return device->features.executable_statistics ? arena_copy(arena, infos, size) : NULL;
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL create_graphics(VkDevice handle, VkPipelineCache cache,
@@ -95,15 +89,20 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_graphics(VkDevice handle, VkPipelin
                                                       VkPipeline *created)
 {
     struct device *device = device_find(handle);
+    struct arena arena = {0};
+    VkGraphicsPipelineCreateInfo *copies =
+        copy_for_statistics(device, &arena, infos, count * sizeof(*infos));
+    for (uint32_t i = 0; copies && i < count; i++)
+        statistics_request(&arena, &copies[i].pNext, &copies[i].flags);
+    infos = copies ? copies : infos;
     VkResult result =
         device->vk.CreateGraphicsPipelines(handle, cache, count, infos, allocator, created);
+    /* A call may create only some of its pipelines. */
     for (uint32_t i = 0; result >= VK_SUCCESS && i < count; i++) {
-        const VkPipelineLibraryCreateInfoKHR *libraries =
-            chain_find(infos[i].pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
-        bool own_stages = has_stages(&infos[i], libraries && libraries->libraryCount);
-        track_pipeline(device, created[i], infos[i].pStages, own_stages ? infos[i].stageCount : 0,
-                       libraries, 0);
+        if (created[i])
+            track_graphics(device, created[i], &infos[i]);
     }
+    arena_finish(&arena);
     return result;
 }
 
@@ -114,13 +113,31 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_compute(VkDevice handle, VkPipeline
                                                      VkPipeline *created)
 {
     struct device *device = device_find(handle);
+    struct arena arena = {0};
+    VkComputePipelineCreateInfo *copies =
+        copy_for_statistics(device, &arena, infos, count * sizeof(*infos));
+    for (uint32_t i = 0; copies && i < count; i++)
+        statistics_request(&arena, &copies[i].pNext, &copies[i].flags);
+    infos = copies ? copies : infos;
     VkResult result =
         device->vk.CreateComputePipelines(handle, cache, count, infos, allocator, created);
     for (uint32_t i = 0; result >= VK_SUCCESS && i < count; i++) {
-        track_pipeline(device, created[i], &infos[i].stage, 1, NULL,
-                       workgroup_of_pipeline(device, &infos[i]));
+        if (created[i])
+            track_compute(device, created[i], &infos[i]);
     }
+    arena_finish(&arena);
     return result;
+}
+
+static void track_ray_tracing(struct device *device, VkPipeline pipeline,
+                              const VkRayTracingPipelineCreateInfoKHR *info)
+{
+    const struct pipeline_sources sources = {info->pNext, info->pStages, info->stageCount,
+                                             info->pLibraryInfo};
+    struct pipeline_shaders *shaders = collect_pipeline(device, &sources);
+    if (shaders && device_counts_shaders(device))
+        shaders->why_uncounted = "ray-tracing stages are not counted";
+    track_pipeline(device, pipeline, &sources, shaders);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL
@@ -133,10 +150,26 @@ create_ray_tracing(VkDevice handle, VkDeferredOperationKHR deferred, VkPipelineC
                                                               allocator, created);
     /* Deferred pipelines have no handles yet. They are tracked later, if the program names them. */
     for (uint32_t i = 0; result >= VK_SUCCESS && result != VK_OPERATION_DEFERRED_KHR && i < count;
-         i++)
-        track_pipeline(device, created[i], infos[i].pStages, infos[i].stageCount,
-                       infos[i].pLibraryInfo, 0);
+         i++) {
+        if (created[i])
+            track_ray_tracing(device, created[i], &infos[i]);
+    }
     return result;
+}
+
+/* Takes over `shaders`, which may be NULL. */
+static void track_shader(struct device *device, VkShaderEXT handle,
+                         const VkShaderCreateInfoEXT *info, struct pipeline_shaders *shaders)
+{
+    /* A binary ignores pName and the constants. */
+    bool is_spirv = info->codeType == SHADER_CODE_TYPE_SPIRV;
+    struct pipeline_description description;
+    pipeline_description_init(&description);
+    pipeline_description_add_code(&description, NULL, is_spirv ? info->pName : "binary",
+                                  hash_shader_code(info->pCode, info->codeSize),
+                                  is_spirv ? info->pSpecializationInfo : NULL);
+    object_register(&device->objects, OBJECT_SHADER, HANDLE_KEY(handle),
+                    pipeline_description_to_object(&description, shaders));
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL create_shaders(VkDevice handle, uint32_t count,
@@ -146,21 +179,16 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_shaders(VkDevice handle, uint32_t c
 {
     struct device *device = device_find(handle);
     VkResult result = device->vk.CreateShadersEXT(handle, count, infos, allocator, created);
-    for (uint32_t i = 0; result == VK_SUCCESS && i < count; i++) {
-        const VkShaderCreateInfoEXT *info = &infos[i];
-        bool is_spirv = info->codeType == 1; /* a binary ignores pName and the constants */
-        struct pipeline_description description;
-        pipeline_description_init(&description);
-        pipeline_description_add_code(&description, NULL, is_spirv ? info->pName : "binary",
-                                      hash_shader_code(info->pCode, info->codeSize),
-                                      is_spirv ? info->pSpecializationInfo : NULL);
-        if (is_spirv && info->stage == VK_SHADER_STAGE_COMPUTE_BIT) {
-            description.workgroup_invocations = workgroup_of_code(
-                info->pCode, info->codeSize, info->pName, info->pSpecializationInfo);
-        }
-        object_register(&device->objects, OBJECT_SHADER, HANDLE_KEY(created[i]),
-                        pipeline_description_to_object(&description));
-    }
+    if (result != VK_SUCCESS)
+        return result;
+    struct pipeline_shaders **shaders = memory_alloc(count, sizeof(struct pipeline_shaders *));
+    for (uint32_t i = 0; shaders && i < count; i++)
+        shaders[i] = collect_shader_object(device, &infos[i]);
+    if (shaders && device_counts_shaders(device))
+        twin_create_shaders(device, shaders, infos, count);
+    for (uint32_t i = 0; i < count; i++)
+        track_shader(device, created[i], &infos[i], shaders ? shaders[i] : NULL);
+    memory_free(shaders);
     return result;
 }
 

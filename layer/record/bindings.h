@@ -6,9 +6,13 @@
 
 #include "layer/record/pipeline_use.h"
 
-void bindings_set_pipeline(struct recorder *r, VkPipelineBindPoint point, VkPipeline pipeline);
-void bindings_set_shaders(struct recorder *r, uint32_t count, const VkShaderStageFlagBits *stages,
-                          const VkShaderEXT *shaders);
+/* These return what the driver is to bind. For shader objects that may be `bound`, filled in. */
+VkPipeline bindings_set_pipeline(struct recorder *r, VkPipelineBindPoint point,
+                                 VkPipeline pipeline);
+const VkShaderEXT *bindings_set_shaders(struct recorder *r, uint32_t count,
+                                        const VkShaderStageFlagBits *stages,
+                                        const VkShaderEXT *shaders,
+                                        VkShaderEXT bound[SHADER_STAGES]);
 /* Call it where the bound state becomes undefined, or may come from another command buffer. */
 void bindings_forget(struct recorder *r);
 

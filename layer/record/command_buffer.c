@@ -145,6 +145,7 @@ static void choose_sampling(struct recorder *r)
     }
     state->wanted_builtins = device->wanted_builtins;
     state->wants_hardware = device->wants_hardware;
+    state->wants_shaders = device->wants_shaders;
     state->timestamps_scopes = settings->detail != DETAIL_SUBMIT || settings->frame_end_label[0];
     /* A secondary cannot know under which labels it will run. */
     if (settings->labels[0] && !r->secondary)
@@ -241,7 +242,8 @@ bool recorder_end(struct recorder *r)
         state->suspension == SUSPENSION_INSIDE || (state->blockers & SCOPE_UNKNOWN_COMMAND);
     recording_finalize(recording);
     recording->in_untimed_counter_pass =
-        r->device->wants_time && !state->sampling.time &&
-        !(state->blockers & (SCOPE_NOT_SAMPLED | SCOPE_REPLAYED)) && !recording->has_samples;
+        recording->binds_twins ||
+        (r->device->wants_time && !state->sampling.time &&
+         !(state->blockers & (SCOPE_NOT_SAMPLED | SCOPE_REPLAYED)) && !recording->has_samples);
     return !state->failed;
 }

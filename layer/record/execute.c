@@ -4,6 +4,7 @@
 #include "layer/record/bindings.h"
 #include "layer/record/edge.h"
 #include "layer/record/late_name.h"
+#include "layer/record/shader_reads.h"
 #include "layer/record/timestamp.h"
 #include "layer/record/timestamp_secondary.h"
 
@@ -152,6 +153,8 @@ static void execute_one(struct execute_call *call, const struct recorder *second
         return;
     }
     recording_count_execution(recording);
+    if (!shader_reads_adopt(r->recording, recording))
+        recording_mark_incomplete(r->recording);
     child->reset_by_parent = secondary->state.reset_by_parent && recording->result_count;
     if (child->reset_by_parent && state->render_pass.inside)
         defer_reset(r->recording, child);

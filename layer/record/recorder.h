@@ -60,10 +60,18 @@ static inline enum bind_point point_of_stage(size_t stage)
     return stage == STAGE_COMPUTE ? BIND_COMPUTE : BIND_GRAPHICS;
 }
 
+/* Bit N stands for the stage N. */
+static inline uint32_t stages_of_point(enum bind_point point)
+{
+    const uint32_t compute = 1U << STAGE_COMPUTE;
+    return point == BIND_COMPUTE ? compute : point == BIND_GRAPHICS ? compute - 1 : 0;
+}
+
 struct bound_pipeline {
     uint64_t pipeline;              /* 0 if shader objects are bound */
     const struct pipeline_use *use; /* in the recording's arena; NULL until it is needed */
     uint32_t idle_counters;         /* BUILTIN_BIT()s of the stages that it is known to lack */
+    bool is_undescribed;            /* the capture may not have its shaders yet */
     bool has_workgroup;             /* `workgroup_invocations` has been looked up */
     uint32_t workgroup_invocations; /* 0 if unknown */
 };
@@ -75,6 +83,8 @@ struct segment {
     uint64_t invocations;   /* of WORK_DIRECT_DISPATCH */
     uint64_t cpu_counts[CPU_COUNTER_COUNT]; /* `command_count` has the draws and dispatches */
     uint32_t missing_cpu_counters;
+    const struct shader_set *shaders; /* NULL unless it runs twins */
+    bool has_shader_counts;
     uint32_t query_count;
     struct slot queries[3];
     enum cursor_use uses[3];
@@ -119,7 +129,7 @@ struct recorder_state {
     uint32_t blockers;
     uint32_t waived_blockers; /* blockers that only settings cause, and that the API overrides */
     uint32_t wanted_builtins; /* BUILTIN_BIT()s that any counter pass collects */
-    bool wants_hardware;
+    bool wants_hardware, wants_shaders;
     bool timestamps_scopes;      /* labels, render passes and batch scopes get timestamps */
     bool times_itself;           /* a primary that writes its own first and last timestamp */
     uint32_t program_counters;   /* BUILTIN_BIT()s that the program's own active queries occupy */
@@ -155,6 +165,8 @@ struct recorder_state {
 
     struct bound_pipeline bindings[BIND_COUNT];
     uint64_t shaders[SHADER_STAGES];
+    uint32_t
+        twin_stages; /* bit N: the stage N has a twin bound, of its shader object or pipeline */
     struct use_cache *use_cache; /* see pipeline_use.h */
     uint32_t uncached_uses;
     struct slot_cursor cursors[CURSOR_COUNT];

@@ -6,6 +6,7 @@
 #include "layer/device/device.h"
 #include "layer/record/api_callbacks.h"
 #include "layer/record/host_read.h"
+#include "layer/shaders/rewrite.h"
 
 #define HUGE_OPS 65536
 
@@ -25,6 +26,18 @@ struct recording *recording_hold(struct recording *recording)
     return recording;
 }
 
+static void release_shaders(struct recording *recording)
+{
+    for (size_t i = 0; i < recording->shader_reads.count; i++)
+        ring_free(&recording->shader_reads.items[i].staging);
+    array_finish(&recording->shader_reads);
+    array_finish(&recording->counted_shaders);
+    for (const struct shader_set *set = recording->shader_sets; set; set = set->next) {
+        for (uint32_t i = 0; i < set->count; i++)
+            pipeline_shaders_release(set->parts[i]);
+    }
+}
+
 void recording_clear(struct recording *recording)
 {
     if (recording->has_samples)
@@ -33,6 +46,8 @@ void recording_clear(struct recording *recording)
         ring_free(&recording->children[i].staging);
         recording_release(recording->children[i].recording);
     }
+    if (recording->shader_sets || recording->counted_shaders.count)
+        release_shaders(recording);
     slot_block_release(recording->blocks);
     host_read_release(recording->pending_read);
     arena_clear(&recording->arena);
@@ -84,6 +99,11 @@ void recording_finalize(struct recording *recording)
         recording->has_host_reads |= range->source->host_read;
         recording->counts_hardware |= range->source->hardware.count > 0;
     }
+    for (size_t i = 0; i < recording->shader_reads.count; i++) {
+        struct shader_read *read = &recording->shader_reads.items[i];
+        read->offset = recording->result_count;
+        recording->result_count += read->shader->plan->value_count;
+    }
     for (uint32_t i = 0; i < recording->child_count; i++) {
         struct child *child = &recording->children[i];
         child->offset = recording->result_count;
@@ -95,6 +115,8 @@ void recording_finalize(struct recording *recording)
         recording->counts_hardware |= child->recording->counts_hardware;
         recording->runs_once &= child->recording->result_count == 0 ||
                                 (child->recording->runs_once && !child->reset_by_parent);
+        recording->counted_segments += child->recording->counted_segments;
+        recording->binds_twins |= child->recording->binds_twins;
         recording->has_samples |= child->recording->has_samples;
         bool is_new = child->recording->execution_count <= 1;
         recording->is_unsampled |= is_new && child->recording->is_unsampled;
@@ -298,6 +320,13 @@ static void copy_own_results(struct recording *recording, VkCommandBuffer cmdbuf
                                         range->source->values * sizeof(uint64_t),
                                         VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
         }
+    }
+
+    for (size_t i = 0; i < recording->shader_reads.count; i++) {
+        const struct shader_read *read = &recording->shader_reads.items[i];
+        VkBufferCopy range = {read->staging.offset, start + read->offset * sizeof(uint64_t),
+                              read->shader->plan->value_count * sizeof(uint64_t)};
+        vk->CmdCopyBuffer(cmdbuf, read->staging.buffer, to->buffer, 1, &range);
     }
 
     bool ordered = false;

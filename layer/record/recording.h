@@ -8,7 +8,7 @@
  * at which Vulkan forbids a timestamp often still has a time.
  *
  * One execution produces `result_count` 64-bit results: first those of the recording's own slot
- * ranges, then those of each secondary.
+ * ranges, then those of its reads of shaders, then those of each secondary.
  *
  * A recording does not change after recording_finalize(). The program may free or re-record its
  * command buffer as soon as the work is done, so executions and primaries hold references.
@@ -32,6 +32,8 @@ enum op_type {
     OP_CPU_COUNT,   /* a count of the next OP_SEGMENT; absent if it has flags */
     OP_BARRIERS,    /* barriers that belong to no OP_SEGMENT */
     OP_GRID,        /* of the OP_BEGIN before it, whose kind it has */
+    OP_SHADERS,     /* the counted shaders of the next OP_SEGMENT */
+    OP_READ_SHADER, /* `count` is the index of a `struct shader_read` */
     OP_SEGMENT,     /* work that has counts */
     OP_WORK,        /* work that only takes time, such as a render pass's loads and stores */
     OP_EXECUTE,
@@ -52,13 +54,40 @@ struct pipeline_use {
     uint64_t object; /* its id in the capture, or 0 */
     uint32_t code_hash;
     uint32_t span_count;
-    struct shader_span spans[]; /* followed by the name */
+    const struct shader_set *shaders; /* NULL unless they may be counted, or have to be described */
+    struct shader_span spans[];       /* followed by the name */
 };
 
 static inline const char *pipeline_use_name(const struct pipeline_use *use)
 {
     return (const char *)&use->spans[use->span_count];
 }
+
+/* Keeps the shaders of a `struct pipeline_use` alive. */
+struct shader_set {
+    struct shader_set *next; /* of the same recording */
+    const struct pipeline_use *use;
+    uint32_t count;
+    uint32_t counted_parts;           /* bit N: the twin of parts[N] is bound */
+    struct pipeline_shaders *parts[]; /* one pipeline, or each shader object */
+};
+
+static inline bool shader_set_counts(const struct shader_set *set, uint32_t part)
+{
+    return set->counted_parts >> part & 1;
+}
+
+/* These two are explained in shader_reads.h. */
+struct counted_shader {
+    struct shader *shader;
+    bool is_unread;
+};
+
+struct shader_read {
+    struct shader *shader;
+    struct ring_region staging;
+    uint64_t offset; /* among the execution's results */
+};
 
 struct render_pass_use {
     struct target_facts facts;
@@ -87,6 +116,10 @@ struct op {
         struct {
             uint32_t draws, dispatches, measured, missing;
         } segment;
+        struct {
+            const struct shader_set *set; /* NULL if no twin runs */
+            bool has_counts;              /* every shader that runs is a twin */
+        } shaders;
         uint64_t count;
         struct grid grid;
         uint32_t child;
@@ -151,6 +184,12 @@ struct recording {
     uint64_t repeated_ops; /* the number of operations that its OP_REPEATs stand for */
     uint64_t total_ops;    /* in one execution, secondaries included */
     bool was_huge;         /* in any of its uses; it then still holds that much memory */
+
+    struct shader_set *shader_sets;
+    ARRAY(struct counted_shader) counted_shaders; /* each once; secondaries included */
+    ARRAY(struct shader_read) shader_reads;
+    uint64_t counted_segments; /* the number of OP_SHADERS; secondaries included */
+    bool binds_twins;          /* secondaries included */
 
     struct label_effect labels[LABEL_STACK_QUEUE];
     uint32_t frame_labels; /* ends and marks of the label that ends a frame */

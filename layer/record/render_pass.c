@@ -4,6 +4,7 @@
 
 #include "layer/device/chain.h"
 #include "layer/device/name_builder.h"
+#include "layer/record/counting.h"
 #include "layer/record/edge.h"
 #include "layer/record/execute.h"
 #include "layer/record/timestamp.h"
@@ -16,7 +17,7 @@ static uint32_t views_of_mask(uint32_t mask)
 static uint32_t views_of_subpass(const struct object *render_pass, uint32_t subpass)
 {
     bool known = render_pass && subpass < render_pass->subpass_count;
-    return views_of_mask(known ? render_pass->view_masks[subpass] : 0);
+    return views_of_mask(known ? render_pass->subpasses[subpass].view_mask : 0);
 }
 
 static bool has_subpass_scopes(const struct render_pass_state *pass)
@@ -168,6 +169,7 @@ void render_pass_ended(struct recorder *r)
         r->state.suspension = SUSPENSION_INSIDE;
         return;
     }
+    counting_read(r);
     recorder_add_work(r);
     if (has_subpass_scopes(&pass))
         recorder_add_edge(r, (struct op){.type = OP_END, .kind = SCOPE_SUBPASS});

@@ -12,6 +12,7 @@ void repeat_start(struct recorder *r, const char *name, size_t first_op)
     struct recorder_state *state = &r->state;
     struct repeat *repeat = &state->repeat;
     if (state->render_pass.facts.views > 1 || recorder_blockers(r) || r->recording->incomplete ||
+        state->segment.shaders || state->segment.has_shader_counts ||
         state->segment.cpu_counts[CPU_BARRIERS] ||
         (r->device->settings->isolate && !state->render_pass.inside))
         return;

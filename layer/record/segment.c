@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "layer/record/counting.h"
 #include "layer/record/repeat.h"
 
 #define CLIPPING (BUILTIN_BIT(BUILTIN_CLIP_INVOCATIONS) | BUILTIN_BIT(BUILTIN_CLIP_PRIMITIVES))
@@ -155,6 +156,13 @@ __attribute__((flatten)) void segment_open(struct recorder *r, enum work_class w
     segment->invocations = segment->missing_cpu_counters = 0;
     memset(segment->cpu_counts, 0, sizeof(segment->cpu_counts));
     r->command_count = 0;
+    segment->shaders = NULL;
+    segment->has_shader_counts = false;
+    if (state->wants_shaders || r->recording->binds_twins)
+        counting_open_segment(r, traits->bind_point);
+    /* A twin would falsify every other count. */
+    if (segment->shaders)
+        blockers |= SCOPE_OTHER_PASS;
     uint32_t counted =
         affects & traits->allows & state->sampling.builtins & ~state->program_counters;
     segment->idle_counters = idle_counters(r, work, counted);
@@ -169,7 +177,7 @@ __attribute__((flatten)) void segment_open(struct recorder *r, enum work_class w
         count_builtins(r, CURSOR_OCCLUSION, VK_QUERY_TYPE_OCCLUSION, counted & BUILTIN_OCCLUSION,
                        VK_QUERY_CONTROL_PRECISE_BIT);
     }
-    if (state->wants_hardware)
+    if (state->wants_hardware && !segment->shaders)
         count_hardware(r);
 
     segment->missing = affects & ~segment->measured;
@@ -231,6 +239,12 @@ void segment_close(struct recorder *r)
         query->type = OP_QUERY;
         query->location = slot->location;
     }
+    if (segment->shaders || segment->has_shader_counts) {
+        recording_add(r->recording,
+                      (struct op){.type = OP_SHADERS,
+                                  .shaders = {segment->shaders, segment->has_shader_counts}});
+        r->recording->counted_segments++;
+    }
     struct op *op = recording_next_op(r->recording);
     op->type = OP_SEGMENT;
     op->flags = segment->flags;
@@ -240,6 +254,8 @@ void segment_close(struct recorder *r)
     op->segment.missing = segment->missing;
     r->recording->has_commands |= kind == SCOPE_DRAW || kind == SCOPE_DISPATCH;
     segment->work = WORK_NONE;
+    if (segment->shaders && !r->state.render_pass.inside)
+        counting_read(r);
 }
 
 void segment_widen(struct recorder *r)

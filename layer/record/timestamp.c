@@ -15,7 +15,7 @@ void recorder_write_timestamp(struct recorder *r)
         return;
     }
     if (r->device->settings->isolate && !state->render_pass.inside)
-        device_isolate(r->device, r->handle);
+        device_full_barrier(r->device, r->handle);
     recording_write_timestamp(r->recording, r->handle, &slot, views);
     recorder_add_timestamp_op(r, slot.location);
 }

@@ -55,6 +55,9 @@ void work_open(struct recorder *r, enum work_class work, const char *name)
     }
     repeat_stop(r);
     recorder_before_action(r);
+    enum bind_point point = work_traits[work].bind_point;
+    if (point != BIND_NONE && state->bindings[point].is_undescribed)
+        bindings_use(r, point);
     if (has_batches(r))
         join_batch(r, work == WORK_DIRECT_DISPATCH ? WORK_DISPATCH : work);
 
@@ -65,7 +68,7 @@ void work_open(struct recorder *r, enum work_class work, const char *name)
                                  .type = OP_BEGIN,
                                  .kind = (uint8_t)segment_kind(r, work),
                                  .edge.name = name,
-                                 .edge.pipeline = bindings_use(r, work_traits[work].bind_point),
+                                 .edge.pipeline = bindings_use(r, point),
                              });
         state->command_op = r->recording->ops.count - 1;
         add_grid(r, work, SCOPE_DISPATCH);

@@ -10,3 +10,9 @@ rewriter_sources = files(
 )
 
 layer_sources += rewriter_sources
+layer_sources += files(
+  'collect.c',
+  'create_info.c',
+  'statistics.c',
+  'twin.c',
+)

@@ -30,7 +30,7 @@ struct execution {
     bool has_samples;
     struct submission *submission; /* the API's, until it is collected; or NULL */
     /* The timestamps of the injected command buffers, whose results come first, and the label edges
-     * that precede the program's command buffers. */
+     * that precede the program's command buffers. It also has the counted shaders of them all. */
     struct recording *layer_recording;
     ARRAY(struct submitted_cmdbuf) cmdbufs;
     uint64_t result_count;
@@ -47,6 +47,7 @@ struct execution {
     bool on_gpu;          /* it was submitted, and has results to wait for */
     bool fence_submitted; /* its fence must be reset before it is used again */
     bool is_finished;
+    bool has_entered_shaders; /* see shared_shaders.h */
 };
 
 /* NULL when memory runs out. */

@@ -3,6 +3,8 @@
 #include "common/os/os.h"
 #include "layer/device/device.h"
 #include "layer/record/host_read.h"
+#include "layer/record/shader_reads.h"
+#include "layer/submit/shared_shaders.h"
 
 /*
  * Whether the slots of the command buffer at `position` are already used since `group_start`. Call
@@ -92,6 +94,18 @@ static uint64_t region_size(const struct device *device, const struct execution 
     return (execution->result_count + unit) / unit * unit;
 }
 
+/* The layer's recording takes the counted shaders of the call, and reads those that are unread. */
+static bool lay_out_shaders(const struct queue *queue, struct execution *execution)
+{
+    for (size_t i = 0; i < execution->cmdbufs.count; i++) {
+        if (!shader_reads_adopt(execution->layer_recording, execution->cmdbufs.items[i].recording))
+            return false;
+    }
+    shared_shaders_enter(execution->layer_recording, queue->index);
+    execution->has_entered_shaders = true;
+    return shader_reads_add(execution->layer_recording);
+}
+
 /* Takes the slots for the injected timestamps, and gives every result its offset in the ring. */
 static bool lay_out(struct queue *queue, struct execution *execution)
 {
@@ -111,6 +125,8 @@ static bool lay_out(struct queue *queue, struct execution *execution)
              !recording_take_timestamp(layer_recording, &cursor, 1, &submitted->end_timestamp)))
             return false;
     }
+    if (!lay_out_shaders(queue, execution))
+        return false;
     recording_finalize(layer_recording);
 
     bool has_host_reads = layer_recording->has_host_reads;
@@ -188,15 +204,18 @@ static void write_timestamp(const struct execution *execution, VkCommandBuffer i
 {
     const struct device *device = execution->layer_recording->family->device;
     if (device->settings->isolate)
-        device_isolate(device, injected);
+        device_full_barrier(device, injected);
     recording_write_timestamp(execution->layer_recording, injected, slot, 1);
 }
 
 static void record_before(struct execution *execution, VkCommandBuffer injected,
                           const struct submitted_cmdbuf *submitted, bool is_first)
 {
-    if (is_first)
+    if (is_first) {
         reset_slots(execution->layer_recording, injected);
+        /* A submit that was not measured may have left counts behind. */
+        shader_reads_record_clear(execution->layer_recording, injected);
+    }
     for (const struct submitted_cmdbuf *in_group = submitted; submitted->starts_group; in_group++) {
         reset_slots(in_group->recording, injected);
         if (in_group->ends_group)
@@ -221,6 +240,7 @@ static void record_after(struct execution *execution, VkCommandBuffer injected,
     }
     if (!is_last)
         return;
+    shader_reads_record(execution->layer_recording, injected, 0);
     recording_copy_results(execution->layer_recording, injected, &execution->results, 0);
     const struct device_dispatch *vk = &execution->layer_recording->family->device->vk;
     vk->CmdFillBuffer(injected, execution->results.buffer,

@@ -6,5 +6,6 @@ layer_sources += files(
   'label_stacks.c',
   'queue.c',
   'self_timed.c',
+  'shared_shaders.c',
   'submit.c',
 )

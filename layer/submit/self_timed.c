@@ -11,9 +11,9 @@ static bool is_empty(const struct recording *recording)
 
 static bool has_own_times(const struct recording *recording)
 {
-    /* Hardware counters may be read only after a fence. */
+    /* Hardware counters and those of shaders may be read only after a fence. */
     return recording->timed && recording->runs_once && recording->execution_count <= 1 &&
-           !recording->counts_hardware;
+           !recording->counts_hardware && !recording->binds_twins;
 }
 
 /* An empty command buffer takes its time from the others in its batch. */

@@ -8,6 +8,7 @@
 #include "layer/submit/injected_cmdbufs.h"
 #include "layer/submit/label_stacks.h"
 #include "layer/submit/self_timed.h"
+#include "layer/submit/shared_shaders.h"
 
 /* The state of one call on a queue. The queue's lock is held from begin_call() to end_call(). */
 struct queue_call {
@@ -241,6 +242,8 @@ static VkResult submit_cmdbufs(struct queue_call *call, VkQueue handle,
             return result;
         give_up_results(call, call->why_no_injection ? call->why_no_injection : SCOPE_DROPPED);
     }
+    for (size_t i = 0; i < call->cmdbuf_count; i++)
+        shared_shaders_note_unmeasured(call->cmdbufs[i].recording, call->queue->index);
     struct insertions resets = {.arena = &call->queue->scratch};
     injected_cmdbufs_reset_only(call->cmdbufs, call->cmdbuf_count, &resets);
     return call_driver(call, handle, batches, &resets, fence);

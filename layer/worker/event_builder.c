@@ -2,9 +2,11 @@
 
 #include <string.h>
 
+#include "common/counters/shader_counters.h"
 #include "layer/device/device.h"
 #include "layer/record/host_read.h"
 #include "layer/submit/queue.h"
+#include "layer/worker/shader_objects.h"
 
 /* The flags of a segment of which not even the number of commands is known. */
 #define UNKNOWN_WORK (SCOPE_DROPPED | SCOPE_INCOMPLETE)
@@ -42,6 +44,8 @@ struct event_builder {
     const uint64_t *values;
 
     const struct hardware_set *hardware;
+    const struct shader_set *shaders;
+    uint64_t *shader_values;
     uint32_t lost_builtins, lost_flags;
     /* Its counts other than draws and dispatches. */
     uint64_t cpu_counts[CPU_COUNTER_COUNT];
@@ -61,6 +65,7 @@ void event_buffer_finish(struct event_buffer *buffer)
     array_finish(&buffer->events);
     array_finish(&buffer->values);
     pipeline_objects_finish(&buffer->pipelines);
+    shader_tallies_finish(&buffer->shaders);
 }
 
 static const uint64_t *results_at(const struct event_builder *b,
@@ -219,6 +224,25 @@ static void add_query(struct event_builder *b, const struct recording_results *s
     }
 }
 
+static void add_shaders(struct event_builder *b, const struct op *op)
+{
+    b->shaders = op->shaders.set;
+    /* A segment has one set, and a transfer may have that of the hardware counters. */
+    if (op->shaders.has_counts && !b->hardware) {
+        b->hardware = shader_counter_set();
+        b->shader_values = add_values(b, SHADER_COUNTER_COUNT);
+        memset(b->shader_values, 0, SHADER_COUNTER_COUNT * sizeof(uint64_t));
+    }
+}
+
+static void add_shader_read(struct event_builder *b, const struct recording_results *source,
+                            const struct shader_read *read)
+{
+    uint32_t why_lost = source->why_lost ? source->why_lost : b->copied ? 0 : SCOPE_DROPPED;
+    shader_tallies_add_read(&b->buffer->shaders, read->shader,
+                            why_lost ? NULL : b->copied + source->offset + read->offset, why_lost);
+}
+
 static void add_segment(struct event_builder *b, const struct op *op, uint32_t flags)
 {
     add_work(b);
@@ -237,8 +261,11 @@ static void add_segment(struct event_builder *b, const struct op *op, uint32_t f
     event->segment.cpu_counts[CPU_DRAWS] = op->segment.draws;
     event->segment.cpu_counts[CPU_DISPATCHES] = op->segment.dispatches;
     memset(b->cpu_counts, 0, sizeof(b->cpu_counts));
+    if (b->shaders)
+        shader_tallies_add_segment(&b->buffer->shaders, b->shaders, event, b->shader_values);
     b->first_open = b->buffer->events.count;
-    b->values = NULL;
+    b->values = b->shader_values = NULL;
+    b->shaders = NULL;
     b->hardware = NULL;
     b->lost_builtins = b->lost_flags = b->missing_cpu_counters = b->absent_since = 0;
 }
@@ -284,7 +311,16 @@ static void follow_op(struct event_builder *b, const struct recording_results *s
         if (is_shown(b, op))
             b->buffer->events.items[b->buffer->events.count - 1].edge.grid = op->grid;
         break;
+    case OP_SHADERS:
+        add_shaders(b, op);
+        break;
+    case OP_READ_SHADER:
+        add_shader_read(b, source, &source->recording->shader_reads.items[op->count]);
+        break;
     case OP_SEGMENT:
+        /* An unknown command may run the twin that is bound. */
+        if (source->recording->binds_twins)
+            b->buffer->shaders.why_lost |= op->flags & SCOPE_UNKNOWN_COMMAND;
         add_segment(b, op, op->flags | source->flags);
         break;
     case OP_WORK:
@@ -318,8 +354,11 @@ static void follow(struct event_builder *b, const struct recording_results *sour
     if (recording->incomplete) {
         add_segment(b, &(struct op){.segment.missing = BUILTIN_ALL}, UNKNOWN_WORK);
         b->absent_since = SCOPE_DROPPED;
+        b->buffer->shaders.why_lost |= recording->binds_twins ? SCOPE_DROPPED : 0;
         return;
     }
+    for (const struct shader_set *set = recording->shader_sets; set && b->writer; set = set->next)
+        shader_objects_write(&b->buffer->pipelines, b->writer, set);
     const struct op *ops = recording->ops.items;
     uint32_t repeated_op = 0, repetition = 0;
     for (size_t index = 0; index < recording->ops.count; index++) {
@@ -388,6 +427,16 @@ static void follow_labels(struct event_builder *b, const struct execution *execu
     add_work(b);
 }
 
+/* The last injected command buffer has read the shaders that no other one could. */
+static void end_shader_counts(struct event_builder *b, struct execution *execution)
+{
+    const struct recording_results source = {.recording = execution->layer_recording};
+    for (size_t i = 0; execution->on_gpu && i < source.recording->shader_reads.count; i++)
+        add_shader_read(b, &source, &source.recording->shader_reads.items[i]);
+    shader_tallies_end(&b->buffer->shaders, &execution->record,
+                       b->queue->family->device->lost ? SCOPE_DEVICE_LOST : SCOPE_DROPPED);
+}
+
 static uint32_t kinds_to_show(const struct settings *settings)
 {
     if (settings->detail != DETAIL_SUBMIT)
@@ -404,7 +453,8 @@ static bool make_room(struct event_buffer *buffer, const struct execution *execu
         const struct recording *recording = execution->cmdbufs.items[i].recording;
         events += recording->total_ops + 3;
         /* An OP_INVOCATIONS has a value but no result, and its OP_SEGMENT follows it. */
-        values += recording->result_count + recording->total_ops / 2;
+        values += recording->result_count + recording->total_ops / 2 +
+                  recording->counted_segments * SHADER_COUNTER_COUNT;
     }
     buffer->events.count = buffer->values.count = 0;
     return events + values < SIZE_MAX / 2 && array_reserve(&buffer->events, (size_t)events) &&
@@ -450,9 +500,11 @@ void event_builder_run(struct event_buffer *buffer, struct queue *queue,
             device_drop_sample(device);
         }
     }
+    shader_tallies_begin(&buffer->shaders);
     follow_labels(&b, execution);
     for (size_t i = 0; i < execution->cmdbufs.count; i++)
         follow_cmdbuf(&b, execution, &execution->cmdbufs.items[i]);
+    end_shader_counts(&b, execution);
     if (execution->captured && b.end_ns > record->cpu_begin_ns)
         frames_note_latency(&device->frames, b.end_ns - record->cpu_begin_ns);
 

@@ -7,6 +7,7 @@
 #include "common/model/events.h"
 #include "common/util/memory.h"
 #include "layer/worker/pipeline_objects.h"
+#include "layer/worker/shader_tallies.h"
 #include "layer/worker/timeline.h"
 
 struct queue;
@@ -19,6 +20,7 @@ struct event_buffer {
     ARRAY(struct event) events;
     ARRAY(uint64_t) values;
     struct pipeline_objects pipelines;
+    struct shader_tallies shaders;
 };
 
 void event_buffer_finish(struct event_buffer *buffer);

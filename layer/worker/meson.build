@@ -2,6 +2,8 @@ layer_sources += files(
   'device_capture.c',
   'event_builder.c',
   'pipeline_objects.c',
+  'shader_objects.c',
+  'shader_tallies.c',
   'timeline.c',
   'worker.c',
 )

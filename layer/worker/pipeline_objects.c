@@ -29,20 +29,26 @@ static void write_object(struct capture_writer *writer, const struct pipeline_us
                                                    ARRAY_LENGTH(attributes), attributes});
 }
 
-void pipeline_objects_write(struct pipeline_objects *objects, struct capture_writer *writer,
-                            const struct pipeline_use *pipeline)
+bool pipeline_objects_is_new(struct pipeline_objects *objects, uint64_t key)
 {
-    /* The hash and the item together stand for the id. */
-    uint32_t hash = hash_number(pipeline->object), low_bits = pipeline->object & INT32_MAX;
+    /* The hash and the item together stand for the key. */
+    uint32_t hash = hash_number(key), low_bits = key & INT32_MAX;
     for (uint32_t step = 0, item;
          (item = hash_index_next(&objects->written, hash, &step)) != HASH_INDEX_NONE;) {
         if (item == low_bits)
-            return;
+            return false;
     }
     if (objects->written.count == REMEMBERED_MAX)
         hash_index_clear(&objects->written);
     (void)hash_index_add(&objects->written, hash, low_bits);
-    write_object(writer, pipeline);
+    return true;
+}
+
+void pipeline_objects_write(struct pipeline_objects *objects, struct capture_writer *writer,
+                            const struct pipeline_use *pipeline)
+{
+    if (pipeline_objects_is_new(objects, pipeline->object))
+        write_object(writer, pipeline);
 }
 
 void pipeline_objects_finish(struct pipeline_objects *objects)
