@@ -74,13 +74,17 @@ def shell_scripts() -> list[Path]:
     return plain + sources(".sh", ".bash")
 
 
+# Enough for a sanitizer's report, and quicker to compile than full debug information.
+LINE_TABLES_ONLY = ["-Ddebug=false", "-Dc_args=-g1"]
+
+
 def build(name: str, *options: str, targets: Sequence[str] = (), compiler: str = "",
           packages: Sequence[str] = ()) -> Job:
     folder = BUILDS / name
 
     def commands() -> list[Command]:
         again = ["--reconfigure"] if (folder / "build.ninja").exists() else []
-        return [["meson", "setup", *again, "-Dwerror=true", *options, folder],
+        return [["meson", "setup", *again, "-Dwerror=true", *LINE_TABLES_ONLY, *options, folder],
                 ["ninja", "-C", folder, f"-j{CORES}", *targets]]
 
     return Job(f"build:{name}", commands, packages=["compile", *packages],
@@ -214,7 +218,7 @@ def all_jobs() -> Iterator[Job]:
     yield from pytest("default:tests", "default", "debian", f"not ({' or '.join(EXTRAS)})")
     for extra in EXTRAS:
         yield from pytest(f"default:{extra}", "default", "debian", extra, shards=1, extras=[extra])
-    yield build("current", *headers)
+    yield build("current", "-Doptimization=1", *headers)
     yield from pytest("current:tests", "current", "current", on_each_stack)
     yield from pytest("old-headers:tests", "current", "current", on_each_stack,
                       layer_build="default")
