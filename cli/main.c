@@ -11,6 +11,7 @@
 #define COMMANDS(X) \
     X(run)          \
     X(report)       \
+    X(shaders)      \
     X(export)       \
     X(baseline)     \
     X(diff)         \

@@ -10,12 +10,15 @@ _vktally_values() {
     case "$1 $2" in
     'run --detail') echo submit pass draw ;;
     *' --passes') echo fewest time_apart one_each ;;
+    'run --shaders') echo summary code ;;
     'run --log') echo quiet warn info debug ;;
     'run --clocks') echo default stable peak min_engine min_memory ;;
-    'run --counters') echo time statistics occlusion derived hardware all ;;
+    'run --counters') echo time statistics occlusion derived hardware shader all ;;
     *' --frame-end') echo auto present submit ;;
     'report --format') echo text json html ;;
     'export --format') echo csv jsonl chrome perfetto ;;
+    'export --table') echo scopes shaders ;;
+    'annotate --format') echo text lcov ;;
     'diff --format') echo text markdown json ;;
     *' --names') echo merged exact ;;
     'report --group') echo path pipeline grid name kind ;;
@@ -52,7 +55,10 @@ _vktally() {
     if [[ $previous == -[a-z] ]]; then
         previous=$(sed -n "s/^  $previous, \(--[a-z-]*\).*/\1/p" <<<"$help")
     fi
-    if [[ $previous == --* ]] && grep -q -- " $previous [^ -]" <<<"$help"; then
+    if [[ $previous == --dump || $previous == --source-dir ]]; then
+        compopt -o filenames 2>/dev/null
+        _vktally_offer -d -- "$word"
+    elif [[ $previous == --* ]] && grep -q -- " $previous [^ -]" <<<"$help"; then
         _vktally_offer -W "$(_vktally_values "$command" "$previous")" -- "$word"
     elif [[ $word == -* ]]; then
         _vktally_offer -W "$(cut -c 7- <<<"$help" | grep -oE '^--[a-z0-9-]+')" -- "$word"

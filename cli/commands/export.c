@@ -1,5 +1,8 @@
-/* `vktally export`: writes every scope of a capture in a format that other programs read. */
+/* `vktally export`: writes the scopes or the shaders of a capture in a format that other programs
+ * read. */
+#include "cli/analysis/summary/shader_load.h"
 #include "cli/render/rows/rows.h"
+#include "cli/render/rows/shader_rows.h"
 #include "cli/render/trace/trace.h"
 #include "cli/support/output.h"
 #include "common/os/terminal.h"
@@ -10,12 +13,13 @@
 static const struct export_format {
     const char *name;
     void (*write)(struct input *input, struct text *out);
+    void (*write_shaders)(const struct shader_table *table, struct text *out); /* or NULL */
     bool is_binary, has_merged_paths;
 } formats[] = {
-    {"csv", rows_write_csv, false, true},
-    {"jsonl", rows_write_jsonl, false, true},
-    {"chrome", trace_write_chrome, false, false},
-    {"perfetto", trace_write_perfetto, true, false},
+    {"csv", rows_write_csv, shader_rows_write_csv, false, true},
+    {"jsonl", rows_write_jsonl, shader_rows_write_jsonl, false, true},
+    {"chrome", trace_write_chrome, NULL, false, false},
+    {"perfetto", trace_write_perfetto, NULL, true, false},
 };
 
 static const struct export_format *choose_format(const struct arguments *arguments)
@@ -25,6 +29,15 @@ static const struct export_format *choose_format(const struct arguments *argumen
         names[i] = formats[i].name;
     int index = 0;
     return arguments_choice(arguments, "format", names, &index) ? &formats[index] : NULL;
+}
+
+static bool finish_text(struct text *out)
+{
+    if (text_finish(out))
+        return true;
+    command_error("cannot write the export: %s", strerror(out->error));
+    clearerr(out->file);
+    return false;
 }
 
 static int write_format(const struct export_format *format, struct input *input,
@@ -41,10 +54,7 @@ static int write_format(const struct export_format *format, struct input *input,
     format->write(input, &out);
 
     int status = STATUS_DONE;
-    if (!text_finish(&out)) {
-        status = command_error("cannot write the export: %s", strerror(out.error));
-        clearerr(out.file);
-    } else if (!input_warn(input)) {
+    if (!finish_text(&out) || !input_warn(input)) {
         status = STATUS_ERROR;
     } else if (!input->saw_frame) {
         log_warn("%s: the capture has no frames%s", input->path,
@@ -53,13 +63,12 @@ static int write_format(const struct export_format *format, struct input *input,
     return output_close(out.file, arguments, status);
 }
 
-static int run(const struct arguments *arguments)
+static int export_scopes(const struct export_format *format, const struct arguments *arguments)
 {
-    const struct export_format *format = choose_format(arguments);
     struct scope_options options = {0};
     struct input input = {0};
     int status = STATUS_ERROR;
-    if (format && input_options_read(&options, arguments) &&
+    if (input_options_read(&options, arguments) &&
         input_open(&input, arguments->operands[0], &options) &&
         (!format->has_merged_paths || input_prepare_merged_paths(&input)))
         status = write_format(format, &input, arguments);
@@ -68,8 +77,37 @@ static int run(const struct arguments *arguments)
     return status;
 }
 
+static int export_shaders(const struct export_format *format, const struct arguments *arguments)
+{
+    if (!format->write_shaders)
+        return command_error("--table shaders can be written as csv or jsonl, not as a trace");
+    if (arguments_has(arguments, "define") || arguments_has(arguments, "rename"))
+        return command_error("--define and --rename apply only to --table scopes");
+    struct shader_table *table =
+        shader_table_load(arguments->operands[0], arguments, SHADER_FRAMES_ALL);
+    struct text out = {.file = table ? output_open(arguments) : NULL};
+    int status = STATUS_ERROR;
+    if (out.file) {
+        format->write_shaders(table, &out);
+        status = output_close(out.file, arguments, finish_text(&out) ? STATUS_DONE : STATUS_ERROR);
+    }
+    shader_table_destroy(table);
+    return status;
+}
+
+static int run(const struct arguments *arguments)
+{
+    static const char *const tables[] = {"scopes", "shaders", NULL};
+    const struct export_format *format = choose_format(arguments);
+    int is_shaders = false;
+    if (!format || !arguments_choice(arguments, "table", tables, &is_shaders))
+        return STATUS_ERROR;
+    return is_shaders ? export_shaders(format, arguments) : export_scopes(format, arguments);
+}
+
 static const struct command_option export_options[] = {
     {"format", 'f', "FORMAT", "csv (the default), jsonl, chrome or perfetto"},
+    {"table", 0, "TABLE", "scopes (the default), or shaders: a row with the totals of each"},
     OUTPUT_COMMAND_OPTION,
     FRAMES_COMMAND_OPTION,
     FRAME_END_COMMAND_OPTION,
@@ -80,7 +118,7 @@ static const struct command_option export_options[] = {
 
 const struct command export_command = {
     .name = "export",
-    .summary = "Write every scope of a capture for other programs",
+    .summary = "Write every scope or shader of a capture for other programs",
     .operands = "FILE",
     .description = "Writes the scopes of the capture FILE, or of standard input for `-`, in the "
                    "order in which they began on each queue. csv has a header row, and an empty "

@@ -6,6 +6,7 @@ cli_sources += files(
   'export.c',
   'report.c',
   'run.c',
+  'shaders.c',
   'start_stop.c',
   'top.c',
 )

@@ -1,5 +1,6 @@
 cli_sources += files(
   'lanes.c',
+  'module_files.c',
   'numbered_siblings.c',
   'report_rows.c',
   'view.c',

@@ -48,6 +48,22 @@ bool os_folder_is_writable(const char *folder)
     return access(folder, W_OK | X_OK) == 0;
 }
 
+bool os_folder_create(const char *folder)
+{
+    char path[PATH_MAX];
+    if (snprintf(path, sizeof(path), "%s", folder) >= (int)sizeof(path)) {
+        errno = ENAMETOOLONG;
+        return false;
+    }
+    /* If one of these fails, the last call says why. */
+    for (char *slash = path; *slash && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(path, 0777);
+        *slash = '/';
+    }
+    return mkdir(path, 0777) == 0 || errno == EEXIST;
+}
+
 void os_folder_visit(const char *folder, void (*visit)(const char *name, void *context),
                      void *context)
 {

@@ -16,6 +16,8 @@ bool os_path_is_readable(const char *path);
 bool os_path_is_writable(const char *path);
 /* Whether this user may create files in the folder. */
 bool os_folder_is_writable(const char *folder);
+/* Creates a folder, and those above it. One that exists is no failure. */
+bool os_folder_create(const char *folder);
 /* Calls `visit` with the name of each entry, in no particular order. */
 void os_folder_visit(const char *folder, void (*visit)(const char *name, void *context),
                      void *context);

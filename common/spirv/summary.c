@@ -25,16 +25,6 @@ struct spirv_summary {
 
 static uint32_t stage_bit(uint32_t model)
 {
-    static const uint32_t bits[SHADER_STAGES + 1] = {
-        [STAGE_VERTEX] = VK_SHADER_STAGE_VERTEX_BIT,
-        [STAGE_TESSELLATION_CONTROL] = VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT,
-        [STAGE_TESSELLATION_EVALUATION] = VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT,
-        [STAGE_GEOMETRY] = VK_SHADER_STAGE_GEOMETRY_BIT,
-        [STAGE_TASK] = VK_SHADER_STAGE_TASK_BIT_EXT,
-        [STAGE_MESH] = VK_SHADER_STAGE_MESH_BIT_EXT,
-        [STAGE_FRAGMENT] = VK_SHADER_STAGE_FRAGMENT_BIT,
-        [STAGE_COMPUTE] = VK_SHADER_STAGE_COMPUTE_BIT,
-    };
     switch (model) {
     case SpvExecutionModelRayGenerationKHR:
         return VK_SHADER_STAGE_RAYGEN_BIT_KHR;
@@ -49,7 +39,7 @@ static uint32_t stage_bit(uint32_t model)
     case SpvExecutionModelCallableKHR:
         return VK_SHADER_STAGE_CALLABLE_BIT_KHR;
     default:
-        return bits[spirv_model_stage(model)];
+        return shader_stage_bit(spirv_model_stage(model));
     }
 }
 

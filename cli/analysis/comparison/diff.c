@@ -11,6 +11,8 @@
 /* Short scopes drift between runs. Below this share of the frame, a time alone is a minor change.
  */
 #define MINOR_TIME_SHARE 0.01
+/* A shader takes several rows. */
+#define SHADERS_SHOWN 4
 
 enum gate_result diff_result(const struct diff *diff)
 {
@@ -29,6 +31,12 @@ size_t diff_shown_entries(const struct diff *diff)
         major++;
     size_t wanted = major > 0 ? major : diff->entries.count;
     return wanted < diff->max_entries ? wanted : diff->max_entries;
+}
+
+size_t diff_shown_shaders(const struct diff *diff)
+{
+    size_t wanted = diff->hides_minor ? SHADERS_SHOWN : diff->max_entries;
+    return diff->shaders.list.count < wanted ? diff->shaders.list.count : wanted;
 }
 
 const char *diff_presence_name(const struct diff *diff, const struct diff_entry *entry)
@@ -256,7 +264,8 @@ bool diff_list_changes(struct diff *diff)
         return false;
     if (diff->entries.count > 1)
         qsort(diff->entries.items, diff->entries.count, sizeof(struct diff_entry), compare_entries);
-    return true;
+    return diff->runs->sources->options.patterns.count > 0 ||
+           shader_pairs_find_changed(&diff->shaders, &diff->runs->parts[PART_MAIN]);
 }
 
 void diff_finish(struct diff *diff)
@@ -270,4 +279,5 @@ void diff_finish(struct diff *diff)
     array_finish(&diff->startup_totals.list);
     array_finish(&diff->entries);
     array_finish(&diff->values);
+    array_finish(&diff->shaders.list);
 }

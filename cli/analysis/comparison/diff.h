@@ -54,6 +54,8 @@ struct diff {
     struct diff_totals totals, startup_totals;
     ARRAY(struct diff_entry) entries; /* of `shown`, the largest weight first */
     ARRAY(struct diff_value) values;
+    struct shader_pairs
+        shaders; /* that changed; none with --path, since they are of whole frames */
 };
 
 /* Returns false when memory runs out. */
@@ -64,6 +66,8 @@ void diff_finish(struct diff *diff);
 enum gate_result diff_result(const struct diff *diff);
 /* How many of the first entries a view shows. */
 size_t diff_shown_entries(const struct diff *diff);
+/* The same for the shaders. */
+size_t diff_shown_shaders(const struct diff *diff);
 /* "appeared", "vanished" or "changed". */
 const char *diff_presence_name(const struct diff *diff, const struct diff_entry *entry);
 /* For the bit of that index in enum alteration: "renumbered", "shader_changed" and so on. */

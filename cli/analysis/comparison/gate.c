@@ -430,6 +430,9 @@ bool gate_judge(struct gate *gate, const struct compared_runs *runs)
     if (gate->result != GATE_UNDECIDED && comparison_has_budget(gate->evidence.comparison) &&
         gate->evidence.counter->counter->index != COUNTER_CPU_TIME_NS)
         text_add(&text, ", in the frames that the budget sampled");
+    if (gate->result == GATE_FAILED)
+        gate_shaders_explain(&gate->shaders, gate->evidence.comparison, gate->evidence.node,
+                             gate->evidence.counter->counter, &text);
     if (gate->result == GATE_FAILED && gate->evidence.part == PART_STARTUP)
         text_format(&text,
                     ". If the start-up varies between runs, leave it out with --skip %" PRIu64,

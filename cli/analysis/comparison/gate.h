@@ -8,6 +8,7 @@
 
 #include "cli/analysis/comparison/change.h"
 #include "cli/analysis/comparison/compared_runs.h"
+#include "cli/analysis/comparison/gate_shaders.h"
 
 /* From best to worst. */
 enum gate_result {
@@ -39,6 +40,7 @@ struct gate {
     /* Filled by gate_judge(). */
     enum gate_result result;
     struct gate_evidence evidence; /* unless it is undecided */
+    struct gate_shaders shaders;   /* of a failed gate */
     char *message;                 /* the evidence, or why it is undecided; names are not escaped */
 };
 

@@ -74,5 +74,6 @@ bool gate_parse(struct gate *gate, const char *text)
 void gate_finish(struct gate *gate)
 {
     memory_free(gate->buffer);
+    array_finish(&gate->shaders.list);
     memory_free(gate->message);
 }

@@ -9,9 +9,11 @@ cli_sources += files(
   'gate.c',
   'gate_data.c',
   'gate_parse.c',
+  'gate_shaders.c',
   'likeness.c',
   'matching.c',
   'noise.c',
+  'shader_pairs.c',
   'warnings.c',
   'work_tree.c',
 )

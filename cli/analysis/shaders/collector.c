@@ -5,8 +5,17 @@ bool shader_collector_init(struct shader_collector *collector, struct shader_tab
 {
     *collector = (struct shader_collector){
         .table = table,
-        .alu_column = scope_stream_find_column(stream, shader_amount_name(SHADER_ALU)),
+        .counter_column = SCOPE_COLUMN_NONE,
     };
+    table->has_draw_times = scope_stream_info(stream)->detail == DETAIL_DRAW;
+    const struct scope_column *columns = scope_stream_columns(stream);
+    for (uint32_t i = 0; i < scope_stream_column_count(stream); i++) {
+        bool is_shaders = columns[i].counter->definition.source == SOURCE_SHADER;
+        table->asked_for_counts |= is_shaders;
+        table->can_count |= is_shaders && columns[i].collected;
+        if (is_shaders && columns[i].collected)
+            collector->counter_column = i;
+    }
     return shader_inventory_init(&collector->inventory, table, scope_stream_objects(stream)) &&
            (collector->latest_frames = memory_alloc(table->shaders.count + 1, sizeof(uint64_t)));
 }
@@ -43,8 +52,8 @@ void shader_collector_add(struct shader_collector *collector, const struct scope
         collector->frame_has_counts = false;
     }
     uint32_t flags = frame->frame->flags;
-    bool has_total = collector->alu_column != SCOPE_COLUMN_NONE &&
-                     scope_has(frame->frame, collector->alu_column);
+    bool has_total = collector->counter_column != SCOPE_COLUMN_NONE &&
+                     scope_has(frame->frame, collector->counter_column);
     /* A frame also has no total if one of its shaders has no counts. The others' are still whole.
      */
     bool is_whole = has_total || !(flags & SCOPE_OTHER_PASS) ||

@@ -12,7 +12,7 @@
 struct shader_collector {
     struct shader_table *table;
     struct shader_inventory inventory;
-    uint32_t alu_column;
+    uint32_t counter_column; /* any of the group `shader`, which a scope has all or none of */
     uint64_t *latest_frames; /* for each shader: the last that had it, counted from 1 */
     bool frame_has_counts;
 };

@@ -237,12 +237,13 @@ static uint32_t find_or_add_pipeline(struct shader_inventory *inventory,
 {
     char name[SCOPE_NAME_MAX + 1];
     scope_objects_name(inventory->objects, object, name);
-    struct shader_pipeline own = {.code_hash = (uint32_t)object_number(object, ATTRIBUTE_CODE_HASH),
+    struct shader_pipeline own = {.index = (uint32_t)inventory->table->pipelines.count,
                                   .time = NAN};
     own.has_state = read_numbers(object, ATTRIBUTE_STATE, own.state, STATE_COUNT);
     const char *uncounted = object_text(object, ATTRIBUTE_UNCOUNTED);
-    uint64_t key = hash_bytes(own.state, sizeof(own.state),
-                              hash_text(uncounted, hash_text(name, own.code_hash)));
+    uint64_t key = hash_bytes(
+        own.state, sizeof(own.state),
+        hash_text(uncounted, hash_text(name, object_number(object, ATTRIBUTE_CODE_HASH))));
     uint32_t item = find_key(&inventory->pipelines, key);
     struct shader_pipeline *pipeline =
         item == HASH_INDEX_NONE ? allocate(inventory, sizeof(own) + ENTRY_BYTES) : NULL;
@@ -253,10 +254,9 @@ static uint32_t find_or_add_pipeline(struct shader_inventory *inventory,
     pipeline->exact_name = keep_text(inventory, object_text(object, ATTRIBUTE_NAME));
     pipeline->uncounted = keep_text(inventory, uncounted);
     read_statistics(inventory, pipeline, object);
-    item = (uint32_t)inventory->table->pipelines.count;
     bool added = require_memory(inventory, array_push(&inventory->table->pipelines, pipeline)) &&
                  add_key(inventory, &inventory->pipelines, key);
-    return added ? item : HASH_INDEX_NONE;
+    return added ? own.index : HASH_INDEX_NONE;
 }
 
 static void add_pipeline(struct shader_inventory *inventory, const struct capture_object *object)

@@ -2,4 +2,5 @@ cli_sources += files(
   'collector.c',
   'inventory.c',
   'table.c',
+  'wording.c',
 )

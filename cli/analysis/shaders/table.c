@@ -82,6 +82,11 @@ bool shader_is_counted(const struct shader_table *table, const struct shader *sh
     return table->counted_frames > 0 && (shader->frames > 0 || never_ran);
 }
 
+bool shader_may_have_run(const struct shader_table *table, const struct shader *shader)
+{
+    return shader->frames > 0 || !shader_is_counted(table, shader);
+}
+
 void shader_append_title(struct text *out, const struct shader *shader)
 {
     text_format(out, "%s (%s)", shader->name, shader_stage_name(shader->stage));

@@ -26,7 +26,7 @@ struct driver_statistic {
 struct shader_pipeline {
     const char *name;       /* as merged paths show it */
     const char *exact_name; /* as exact paths and the `pipeline` column of exports do */
-    uint32_t code_hash;
+    uint32_t index;         /* in the table of a capture */
     bool has_state;
     uint32_t state[STATE_COUNT]; /* STATE_UNUSED, STATE_DYNAMIC, or STATE_FIXED plus the value */
     size_t statistic_count;
@@ -85,9 +85,11 @@ struct shader_table {
     uint64_t partly_counted_frames; /* further ones, whose counts are left out */
     uint64_t left_out_frames;       /* before them, as start-up */
     bool is_per_run;                /* the program never presents, so totals say more than means */
-    bool is_cut;                    /* the capture has more shaders or pipelines than fit */
-    uint64_t instructions;          /* the sum of shader_instructions() over all shaders */
-    bool has_code;                  /* some shader has */
+    bool asked_for_counts, can_count; /* the run's settings did, and its device can */
+    bool has_draw_times;              /* draws have scopes of their own */
+    bool is_cut;                      /* the capture has more shaders or pipelines than fit */
+    uint64_t instructions;            /* the sum of shader_instructions() over all shaders */
+    bool has_code;                    /* some shader has */
     struct arena arena;
 };
 
@@ -106,6 +108,8 @@ uint64_t shader_instructions(const struct shader *shader);
 uint64_t shader_static_size(const struct shader *shader);
 /* Whether the shader's sums were measured. They are zeros if it did not run in those frames. */
 bool shader_is_counted(const struct shader_table *table, const struct shader *shader);
+/* False only if counts show that it did not run in the selected frames. */
+bool shader_may_have_run(const struct shader_table *table, const struct shader *shader);
 
 /* "invocations", "alu_instructions", and so on. */
 const char *shader_amount_name(enum shader_amount amount);

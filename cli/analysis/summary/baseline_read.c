@@ -3,6 +3,7 @@
 #include "cli/analysis/scopes/path_text.h"
 #include "cli/analysis/summary/baseline.h"
 #include "cli/analysis/summary/baseline_fields.h"
+#include "cli/analysis/summary/baseline_shaders.h"
 #include "cli/analysis/summary/first_frame.h"
 #include "cli/analysis/summary/selection.h"
 #include "cli/analysis/summary/series.h"
@@ -438,12 +439,14 @@ static void read_part(struct baseline_reader *reader, const json_t *root,
     read_paths(reader, part, options);
     read_groups(reader, part, "pipelines", &summary->pipelines);
     read_groups(reader, part, "kinds", &summary->kinds);
-    if (summary->has_parts)
+    if (summary->has_parts) {
         read_groups(reader, part, "labels", &summary->named);
-    else if (!reader->failed && options->baseline_part == BASELINE_STARTUP)
+        baseline_read_shaders(reader, part);
+    } else if (!reader->failed && options->baseline_part == BASELINE_STARTUP) {
         first_frame_keep(summary);
-    else if (!reader->failed && options->leave_out > 0)
+    } else if (!reader->failed && options->leave_out > 0) {
         first_frame_leave_out(summary);
+    }
 }
 
 static bool check_format(struct baseline_reader *reader, const json_t *root)

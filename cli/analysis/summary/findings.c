@@ -3,6 +3,7 @@
 #include "cli/analysis/summary/frame_findings.h"
 #include "cli/analysis/summary/sampling_cost.h"
 #include "cli/analysis/summary/sentence.h"
+#include "cli/analysis/summary/shader_findings.h"
 #include "cli/support/units.h"
 
 /* docs/reading-the-numbers.md lists these thresholds. */
@@ -259,6 +260,7 @@ bool findings_add(struct summary *summary)
     struct text text = {0};
     for (size_t i = 0; i < ARRAY_LENGTH(rules); i++)
         apply_rule(summary, &rules[i], &text);
+    shader_findings_add(summary, steady_time(summary, SUMMARY_ROOT), &text);
     frame_findings_add(summary, &text);
     find_sampling_cost(summary, &text);
     rank_findings(summary);

@@ -1,6 +1,7 @@
 #include "cli/render/json/baseline_json.h"
 
 #include "cli/analysis/summary/baseline.h"
+#include "cli/render/json/shader_json.h"
 #include "cli/render/json/summary_json.h"
 
 static void write_shape(struct json_writer *json, const struct run_shape *shape)
@@ -23,6 +24,7 @@ static void write_part(struct summary_writer *writer, const struct baseline *bas
     writer->paths = baseline->paths[part];
     writer->without_quantiles = part != BASELINE_MAIN;
     summary_json_put_paths(writer);
+    shader_json_put_table(writer->json, writer->summary->shaders, part == BASELINE_MAIN);
     if (part == BASELINE_STARTUP)
         return;
     summary_json_put_groups(writer, "pipelines", &writer->summary->pipelines);

@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-#include "cli/support/json_writer.h"
+#include "cli/render/json/shader_json.h"
 #include "common/model/kinds.h"
 
 static void put_path_in(struct json_writer *json, const char *key,
@@ -111,6 +111,7 @@ static void write_gate(struct json_writer *json, const struct gate *gate)
         put_change(json, evidence->comparison, evidence->counter, &evidence->change);
         json_put_unsigned(json, "paths_compared", evidence->compared);
         json_put_unsigned(json, "paths_failed", evidence->failed);
+        shader_json_put_gate(json, gate);
     }
     json_put_string(json, "text", gate->message);
     json_end(json);
@@ -153,6 +154,7 @@ static void write_diff(struct json_writer *json, const struct diff *diff)
     for (size_t i = 0, shown = diff_shown_entries(diff); i < shown; i++)
         write_entry(json, diff, &diff->entries.items[i]);
     json_end(json);
+    shader_json_put_changes(json, diff);
     json_end(json);
 }
 

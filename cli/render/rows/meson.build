@@ -1,4 +1,5 @@
 cli_sources += files(
   'csv.c',
   'jsonl.c',
+  'shader_rows.c',
 )

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "cli/analysis/summary/sentence.h"
-#include "cli/render/text/document.h"
+#include "cli/render/text/shader_changes.h"
 
 #define PREFIX_WIDTH 9
 #define GATE_PREFIX_WIDTH 11
@@ -371,6 +371,7 @@ static bool write_document(FILE *out, const struct diff *diff, bool markdown)
         summary_frames(diff->shown->runs[SIDE_NEW]) > 0) {
         write_totals(&writer);
         write_changes(&writer);
+        shader_changes_write(&writer.document, diff);
         write_startup(&writer);
     }
     if (!markdown)

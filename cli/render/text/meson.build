@@ -6,5 +6,7 @@ cli_sources += files(
   'per_frame_table.c',
   'report_head.c',
   'report_text.c',
+  'shader_changes.c',
+  'shader_text.c',
   'transfer_table.c',
 )

@@ -1,0 +1,25 @@
+/* How every view words a shader, its pipelines and what is missing. Nothing is escaped here. */
+#pragma once
+
+#include "cli/analysis/shaders/table.h"
+
+/* The commands that capture more. */
+#define RUN_FOR_SHADER_COUNTS "`vktally run --counters time,shader -- PROGRAM`"
+#define RUN_FOR_SHADER_CODE "`vktally run --shaders code -- PROGRAM`"
+
+/* Appends "the fragment shader water.frag". One without a name also gets its first pipeline's. */
+void shader_append_phrase(struct text *out, const struct shader *shader);
+/* Appends " in water" or " in water (+2)" if the shader has no name and its first pipeline has. */
+void shader_append_named_pipeline(struct text *out, const struct shader *shader);
+
+/* Appends a sentence on why the shader has no counts, or on how to get them. */
+void shader_append_why_uncounted(struct text *out, const struct shader_table *table,
+                                 const struct shader *shader);
+
+/* "blend", "depth_test", "depth_write", "depth_compare" or "cull_mode". */
+const char *pipeline_state_name(enum pipeline_state state);
+/* "on", "less_or_equal", "dynamic" and so on. NULL if the pipeline does not use that state. */
+const char *pipeline_state_value(const struct shader_pipeline *pipeline, enum pipeline_state state);
+
+/* Whether one of a pipeline's statistics is about an executable that holds this shader. */
+bool driver_statistic_is_of(const struct driver_statistic *statistic, const struct shader *shader);

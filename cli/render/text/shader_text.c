@@ -1,0 +1,307 @@
+#include "cli/render/text/shader_text.h"
+
+#include <inttypes.h>
+
+#include "cli/analysis/shaders/wording.h"
+#include "cli/analysis/summary/sentence.h"
+#include "cli/support/table.h"
+#include "cli/support/units.h"
+
+#define LEAD_WIDTH 13
+#define PIPELINES_SHOWN 3
+
+struct shader_writer {
+    const struct shader_listing *listing;
+    const struct shader_table *shaders;
+    struct page page;
+    struct text text;
+    ARRAY(const struct shader *) shown;
+    size_t hidden;
+    bool has_times;
+};
+
+static void write_line(struct shader_writer *writer, enum style style, const char *lead)
+{
+    page_paragraph(&writer->page, style, lead, lead ? LEAD_WIDTH : 0, "%s",
+                   text_string(&writer->text));
+    writer->text.length = 0;
+}
+
+static struct number_text time_text(const struct shader_table *shaders, double time)
+{
+    return units_time(round(shaders->is_per_run ? time * (double)shaders->frames : time));
+}
+
+static void write_head(struct shader_writer *writer)
+{
+    static const char *const orders[] = {
+        [COST_INSTRUCTIONS] = "by the instructions that they executed",
+        [COST_TIME] = "by the time of their pipelines",
+        [COST_STATIC_SIZE] = "by the instructions in their code",
+    };
+    const struct shader_table *shaders = writer->shaders;
+    struct text *text = &writer->text;
+    sentence_add_count(text, writer->shown.count + writer->hidden, "shader");
+    text_format(text, ", %s", orders[shaders->cost]);
+    write_line(writer, STYLE_BOLD, NULL);
+    if (shaders->cost == COST_STATIC_SIZE)
+        return;
+    bool is_counted = shaders->cost == COST_INSTRUCTIONS;
+    text_add(text, shaders->is_per_run ? "Totals of " : "Per frame, over ");
+    if (is_counted && shaders->counted_frames < shaders->frames)
+        text_format(text, "%s counted of ", units_count((double)shaders->counted_frames).text);
+    sentence_add_count(text, shaders->frames, shaders->is_per_run ? "submit" : "frame");
+    if (shaders->left_out_frames > 0)
+        text_format(text, ", after %s of start-up; --skip 0 includes those",
+                    units_count((double)shaders->left_out_frames).text);
+    write_line(writer, STYLE_DIM, NULL);
+}
+
+static void add_count(struct table *table, const struct shader *shader, double count)
+{
+    char text[sizeof(struct number_text) + sizeof(">=")];
+    bool is_incomplete = (shader->flags & SCOPE_FLAGS_REASONS) && !isnan(count);
+    snprintf(text, sizeof(text), "%s%s", is_incomplete ? ">=" : "", units_compact(count).text);
+    table_cell(table, STYLE_PLAIN, text);
+}
+
+static void add_counted_cells(struct table *table, const struct shader_table *shaders,
+                              const struct shader *shader)
+{
+    double scale = !shader_is_counted(shaders, shader) ? NAN
+                   : shaders->is_per_run               ? 1
+                                                       : 1 / (double)shaders->counted_frames;
+    double instructions = isnan(scale) ? NAN : (double)shader_instructions(shader);
+    double invocations = (double)shader->amounts[SHADER_INVOCATIONS];
+    table_cell(table, STYLE_PLAIN, units_share(instructions / (double)shaders->instructions).text);
+    add_count(table, shader, scale * (double)shader->amounts[SHADER_ALU]);
+    add_count(table, shader, scale * (double)shader->amounts[SHADER_TEXTURE]);
+    add_count(table, shader, scale * (double)shader->amounts[SHADER_MEMORY]);
+    add_count(table, shader, scale * invocations);
+    table_cell(table, STYLE_PLAIN,
+               units_compact(invocations > 0 ? instructions / invocations : NAN).text);
+}
+
+static void add_row(struct shader_writer *writer, struct table *table, const struct shader *shader)
+{
+    const struct shader_table *shaders = writer->shaders;
+    text_add(&writer->text, shader->name);
+    shader_append_named_pipeline(&writer->text, shader);
+    /* An unnamed shader's pipeline says more than its hash, and so stays longer. */
+    const char *label = text_string(&writer->text);
+    size_t own_length = writer->text.length > strlen(shader->name) ? strlen(shader->name) : 0;
+    table_name(
+        table, STYLE_PLAIN, 0,
+        (struct name_parts){.lead = own_length ? shader->name : NULL, .name = label + own_length});
+    writer->text.length = 0;
+    table_cell(table, STYLE_PLAIN, shader_stage_name(shader->stage));
+    if (shaders->cost == COST_INSTRUCTIONS)
+        add_counted_cells(table, shaders, shader);
+    if (writer->has_times)
+        table_cell(table, STYLE_PLAIN, time_text(shaders, shader->time).text);
+    for (int i = 0; shaders->cost != COST_INSTRUCTIONS && i < STATIC_COUNT; i++)
+        table_cell(
+            table, STYLE_PLAIN,
+            units_count(shader->has_static_counts ? shader->static_counts[i] : (double)NAN).text);
+}
+
+static bool write_table(struct shader_writer *writer)
+{
+    static const char *const counted[] = {"share",  "alu",         "texture",
+                                          "memory", "invocations", "each"};
+    static const char *const in_code[STATIC_COUNT] = {"static alu", "texture", "memory", "loops"};
+    bool is_counted = writer->shaders->cost == COST_INSTRUCTIONS;
+    struct table table = {0};
+    table_column(&table, ROLE_NAME, "shader");
+    table_column(&table, ROLE_TEXT, "stage");
+    for (size_t i = 0; is_counted && i < ARRAY_LENGTH(counted); i++)
+        table_column(&table, i < 2 ? ROLE_NUMBER : ROLE_OPTIONAL, counted[i]);
+    if (writer->has_times)
+        table_column(&table, ROLE_NUMBER, "pipelines");
+    for (size_t i = 0; !is_counted && i < STATIC_COUNT; i++)
+        table_column(&table, i == 0 ? ROLE_NUMBER : ROLE_OPTIONAL, in_code[i]);
+    for (size_t i = 0; i < writer->shown.count; i++)
+        add_row(writer, &table, writer->shown.items[i]);
+    fputc('\n', writer->page.out);
+    bool ok = table_print(&table, &writer->page);
+    if (writer->hidden > 0)
+        page_paragraph(&writer->page, STYLE_DIM, NULL, 0, "(%s more; --all lists them)",
+                       units_count((double)writer->hidden).text);
+    return ok;
+}
+
+static void write_code(struct shader_writer *writer, const struct shader *shader)
+{
+    struct text *text = &writer->text;
+    const uint32_t *counts = shader->static_counts, *size = shader->workgroup_size;
+    text_format(text, "%08" PRIx32, shader->module_hash);
+    if (shader->size > 0)
+        text_format(text, ", %s", units_value((double)shader->size, UNIT_BYTES).text);
+    text_format(text, ", entry point %s", shader->entry_point);
+    if (*shader->source_file)
+        text_format(text, ", from %s", shader->source_file);
+    if (size[0] > 0)
+        text_format(text, ", workgroup %" PRIu32 "x%" PRIu32 "x%" PRIu32, size[0], size[1],
+                    size[2]);
+    write_line(writer, STYLE_DIM, "  Module");
+    if (!shader->has_static_counts || writer->shaders->cost != COST_INSTRUCTIONS)
+        return;
+    text_format(text, "%s arithmetic, %s texture and %s memory instructions, ",
+                units_count(counts[STATIC_ALU]).text, units_count(counts[STATIC_TEXTURE]).text,
+                units_count(counts[STATIC_MEMORY]).text);
+    sentence_add_count(text, counts[STATIC_LOOPS], "loop");
+    write_line(writer, STYLE_DIM, "  Code");
+}
+
+static void write_counts(struct shader_writer *writer, const struct shader *shader)
+{
+    const uint64_t *amounts = shader->amounts;
+    struct text *text = &writer->text;
+    double invocations = (double)amounts[SHADER_INVOCATIONS];
+    if (invocations > 0) {
+        text_format(
+            text, "loads %s and stores %s per invocation",
+            units_value((double)amounts[SHADER_LOADED_BYTES] / invocations, UNIT_BYTES).text,
+            units_value((double)amounts[SHADER_STORED_BYTES] / invocations, UNIT_BYTES).text);
+        if (amounts[SHADER_DISCARDS] > 0)
+            text_format(text, "; discards %s",
+                        units_share((double)amounts[SHADER_DISCARDS] / invocations).text);
+        if (amounts[SHADER_ISSUED_LANES] > 0)
+            text_format(text, "; uses %s of its lanes",
+                        units_share((double)amounts[SHADER_ACTIVE_LANES] /
+                                    (double)amounts[SHADER_ISSUED_LANES])
+                            .text);
+        write_line(writer, STYLE_DIM, "  Counted");
+    }
+    /* The pipeline that has no counting twin gives a better reason. */
+    uint32_t flags = shader->flags & ~(uint32_t)SCOPE_UNCOUNTED_SHADER;
+    for (; flags; flags &= flags - 1) {
+        unsigned bit = (unsigned)__builtin_ctz(flags);
+        text_format(text, "%s: %s", scope_flag_name(bit), scope_flag_explanation(bit));
+        write_line(writer, STYLE_WARNING, "  Flag");
+    }
+}
+
+static void write_statistics(struct shader_writer *writer, const struct shader *shader,
+                             const struct shader_pipeline *pipeline)
+{
+    const char *executable = NULL;
+    for (size_t i = 0; i < pipeline->statistic_count; i++) {
+        const struct driver_statistic *statistic = &pipeline->statistics[i];
+        if (!driver_statistic_is_of(statistic, shader))
+            continue;
+        bool continues = executable && strcmp(executable, statistic->executable) == 0;
+        if (executable && !continues)
+            write_line(writer, STYLE_DIM, "    Driver");
+        executable = statistic->executable;
+        text_format(&writer->text, "%s%s%s %s", continues ? "" : executable,
+                    continues     ? ", "
+                    : *executable ? ": "
+                                  : "",
+                    statistic->name, statistic->value);
+    }
+    if (executable)
+        write_line(writer, STYLE_DIM, "    Driver");
+}
+
+static void write_pipeline(struct shader_writer *writer, const struct shader *shader,
+                           const struct shader_pipeline *pipeline)
+{
+    struct text *text = &writer->text;
+    const char *separator = ": ";
+    text_add(text, pipeline->name);
+    if (!isnan(pipeline->time)) {
+        text_format(text, ": %s", time_text(writer->shaders, pipeline->time).text);
+        separator = "; ";
+    }
+    for (int state = 0; state < STATE_COUNT; state++) {
+        const char *value = pipeline_state_value(pipeline, state);
+        if (value)
+            text_format(text, "%s%s %s", separator, pipeline_state_name(state), value);
+        separator = value ? ", " : separator;
+    }
+    write_line(writer, STYLE_DIM, "  Pipeline");
+    write_statistics(writer, shader, pipeline);
+    if (*pipeline->uncounted) {
+        text_add(text, pipeline->uncounted);
+        write_line(writer, STYLE_WARNING, "  Uncounted");
+    }
+}
+
+/* A pipeline that was not counted is always shown, since it explains the counts. */
+static void write_details(struct shader_writer *writer, const struct shader *shader)
+{
+    fputc('\n', writer->page.out);
+    shader_append_title(&writer->text, shader);
+    write_line(writer, STYLE_BOLD, NULL);
+    write_code(writer, shader);
+    write_counts(writer, shader);
+    size_t hidden = 0;
+    for (size_t i = 0; i < shader->uses.count; i++) {
+        const struct shader_pipeline *pipeline = shader->uses.items[i].pipeline;
+        if (i < PIPELINES_SHOWN || writer->listing->shows_all_pipelines || *pipeline->uncounted)
+            write_pipeline(writer, shader, pipeline);
+        else
+            hidden++;
+    }
+    if (hidden > 0) {
+        text_format(&writer->text, "(%s more; --all lists them)", units_count((double)hidden).text);
+        write_line(writer, STYLE_DIM, "  Pipeline");
+    }
+}
+
+static void write_advice(struct shader_writer *writer)
+{
+    const struct shader_table *shaders = writer->shaders;
+    struct text *text = &writer->text;
+    size_t uncounted = 0;
+    bool lacks_time = false;
+    for (size_t i = 0; i < shaders->pipelines.count; i++) {
+        const struct shader_pipeline *pipeline = shaders->pipelines.items[i];
+        uncounted += *pipeline->uncounted != '\0';
+        lacks_time |= pipeline->has_state && !shaders->has_draw_times;
+    }
+    fputc('\n', writer->page.out);
+    if (shaders->is_cut)
+        text_add(text, "The capture has more shaders than can be listed. ");
+    if (uncounted > 0) {
+        sentence_add_count(text, uncounted, "pipeline");
+        text_format(text, " of %s could not be counted%s. ",
+                    units_count((double)shaders->pipelines.count).text,
+                    writer->hidden > 0 ? "; --all says why" : "");
+    }
+    if (shaders->cost == COST_INSTRUCTIONS)
+        text_format(text,
+                    "These are SPIR-V's instructions, and no cycles. `vktally annotate %s SHADER` "
+                    "shows them by line.",
+                    writer->listing->source);
+    else
+        shader_append_why_uncounted(text, shaders, &(struct shader){0});
+    if (lacks_time && (shaders->cost != COST_INSTRUCTIONS || writer->has_times))
+        text_add(text, " Pipelines that draw have times only with `--detail draw`.");
+    write_line(writer, STYLE_DIM, NULL);
+}
+
+bool shader_listing_write(FILE *out, const struct shader_listing *listing)
+{
+    struct shader_writer writer = {
+        .listing = listing, .shaders = listing->table, .page = page_open(out)};
+    bool ok = true;
+    for (size_t i = 0; ok && i < listing->table->shaders.count; i++) {
+        const struct shader *shader = &listing->table->shaders.items[i];
+        if (listing->pattern && !shader_matches(shader, listing->pattern))
+            continue;
+        writer.has_times |= !isnan(shader->time);
+        if (writer.shown.count < listing->rows)
+            ok = array_push(&writer.shown, shader);
+        else
+            writer.hidden++;
+    }
+    write_head(&writer);
+    ok = ok && write_table(&writer);
+    for (size_t i = 0; i < writer.shown.count; i++)
+        write_details(&writer, writer.shown.items[i]);
+    write_advice(&writer);
+    array_finish(&writer.shown);
+    return text_finish(&writer.text) && ok && !writer.page.failed;
+}
