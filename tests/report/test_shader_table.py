@@ -1,0 +1,224 @@
+"""The table of shaders: `vktally shaders`, its export, the names of shaders, and the finding."""
+
+import csv
+import io
+
+import pytest
+
+from captures.tally import Capture, shown_names
+from harness import read_rows, tool
+from report.diff_scenes import stored
+from report.report_scenes import Summary, rows_of, table
+from report.shader_scenes import BLUR, SKY, VERTICES, run, shader_rows, water_alu, water_module
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "a.tally"
+
+
+def listed(path, *options):
+    text = tool("shaders", path, *options).stdout
+    headings, *rows = table(text, "shader")
+    return text, {row[0]: dict(zip(headings[1:], row[1:])) for row in rows if len(row) > 1}
+
+
+def findings(path, *options):
+    return [item["text"] for item in Summary(path, *options).remarks("costly_shader")]
+
+
+def test_the_export_has_the_totals_of_each_shader_over_all_its_pipelines(path):
+    rows = shader_rows(run(path, "time,shader"))
+    assert [(name, row["alu_instructions"]) for name, row in rows.items()] == [
+        ("water.frag", 6 * water_alu(97)), ("sky.frag", 6 * SKY), ("blur.comp", 6 * BLUR),
+        ("quad.vert", 6 * VERTICES)]
+    expected = {
+        "stage": "fragment", "module": "00000030", "entry_point": "main", "workgroup": None,
+        "source_file": "src/water.frag", "size": len(water_module()[0]), "static_alu": 96,
+        "static_loops": 1, "frames": 12, "counted_frames": 6, "invocations": 6 * 500,
+        "texture_instructions": 6 * 1000, "pipeline_time_ns": 12 * 60_000, "flags": []}
+    assert {key: rows["water.frag"][key] for key in expected} == expected
+    assert rows["water.frag"]["pipelines"] == [{
+        "name": "quad.vert+water.frag", "pipeline": "main@00000010+main@00000030",
+        "pipeline_time_ns": 12 * 60_000, "blend": "on", "depth_test": "on", "depth_write": "off",
+        "depth_compare": "less_or_equal", "cull_mode": "dynamic", "uncounted": None,
+        "statistics": [{"executable": "FS", "name": "Registers", "value": "40"},
+                       {"executable": "FS", "name": "Spills", "value": "3"}]}]
+    assert rows["quad.vert"]["pipeline_time_ns"] == 12 * 90_000
+    assert rows["blur.comp"]["workgroup"] == "8x8x1"
+
+    text = tool("export", "--table", "shaders", "--frames", "2-5", path).stdout
+    cells = list(csv.DictReader(io.StringIO(text)))
+    assert list(cells[3]) == list(rows["quad.vert"])
+    assert (cells[3]["invocations"], cells[3]["pipelines"]) == (
+        str(2 * 12), "quad.vert+water.frag|quad.vert+sky.frag")
+    assert tool("export", "--table", "scopes", path).stdout == tool("export", path).stdout
+
+
+def test_the_list_says_what_it_is_ordered_by_and_how_to_learn_more(tmp_path):
+    text, rows = listed(run(tmp_path / "a.tally", "time,shader", rounds=1))
+    assert "4 shaders, by the instructions that they executed" in text
+    assert rows["water.frag"] == {
+        "stage": "fragment", "share": f"{49_000 / (49_000 + SKY + BLUR + VERTICES):.1%}",
+        "alu": "48.0k", "texture": "1.00k", "memory": "0", "invocations": "500", "each": "98",
+        "pipelines": "60.0 us"}
+    assert "60.0 us; blend on, depth_test on, depth_write off, depth_compare less_or_equal" in text
+    assert "FS: Registers 40, Spills 3" in text and "VS: Registers 8\n" in text
+
+    text, rows = listed(run(tmp_path / "b.tally", "time", times=(10_000, 20_000, 50_000)))
+    assert "by the time of their pipelines" in text and "--counters time,shader" in text
+    assert list(rows) == ["blur.comp", "quad.vert", "water.frag", "sky.frag"]
+
+    text, rows = listed(run(tmp_path / "c.tally", "time", detail="submit"))
+    assert "by the instructions in their code" in text and "--detail draw" in text
+    assert [(name, row["static alu"]) for name, row in rows.items()] == [
+        ("water.frag", "96"), ("blur.comp", "50"), ("sky.frag", "20"), ("quad.vert", "10")]
+
+
+def test_a_shader_that_was_not_counted_has_no_counts_and_a_reason(path):
+    run(path, uncounted="it has an unknown opcode")
+    text, rows = listed(path)
+    assert (rows["blur.comp"]["alu"], rows["sky.frag"]["alu"]) == ("-", "20.0k")
+    assert "Uncounted  it has an unknown opcode" in text
+    row = shader_rows(path)["blur.comp"]
+    assert (row["alu_instructions"], row["flags"]) == (None, ["uncounted_shader"])
+
+
+def test_frames_that_were_counted_in_part_give_no_counts(path):
+    with Capture(path, counters="time,shader", passes=2) as capture:
+        blur = capture.stage("compute", 1)
+        pipeline = capture.pipeline("blur", 1, stages=[blur])
+        for _ in range(3):
+            with capture.submit():
+                capture.dispatch(pipeline=pipeline, counted=[blur.ran(alu=5)])
+                capture.dispatch(pipeline=pipeline, flags="other_pass")
+            capture.present()
+    assert shader_rows(path)["main@00000001"]["alu_instructions"] is None
+    assert "Only a part of each frame was counted" in tool("shaders", path).stdout
+
+
+@pytest.mark.parametrize("named, pattern, expected", [
+    (True, "WATER*", ["water.frag"]), (True, "src/*.frag", ["water.frag", "sky.frag"]),
+    (True, "00000020", ["sky.frag"]), (True, "main@00000010", ["quad.vert"]),
+    (True, "quad.vert+sky.frag", ["sky.frag", "quad.vert"]),
+    (True, "main@00000010+main@00000020:vertex", ["quad.vert"]),
+    (False, "blur", ["main@00000040 in blur"]),
+    (False, ":fragment", ["main@00000030", "main@00000020"])])
+def test_shaders_are_selected_by_name_file_hash_pipeline_and_stage(path, named, pattern, expected):
+    assert list(listed(run(path, named=named, frames=1), pattern)[1]) == expected
+
+
+def test_different_shaders_of_one_name_stay_apart(path):
+    with Capture(path) as capture:
+        for code_hash, entry_point in [(1, "main"), (1, "main"), (2, "main"), (2, "other")]:
+            stage = capture.stage("compute", code_hash, entry_point=entry_point, shader=9,
+                                  debug_name="cull.comp")
+            name = f"{entry_point}@{code_hash:08x}"
+            with capture.submit():
+                capture.dispatch(pipeline=capture.pipeline(
+                    name, code_hash + len(entry_point), stages=[stage],
+                    shader_spans=[9, 0, len(name)]))
+    assert list(shader_rows(path)) == [
+        "cull.comp@00000001", "cull.comp@00000002.main", "cull.comp@00000002.other"]
+    assert shown_names(path, "dispatch") == [f"cull.comp@0000000{n}" for n in (5, 5, 6, 7)]
+
+
+def test_a_debug_name_is_for_merged_paths_and_yields_to_the_programs(path):
+    with Capture(path) as capture:
+        stages = [capture.stage("fragment", 1, shader=7, entry_point="fs", debug_name="a.frag"),
+                  capture.stage("vertex", 1, shader=7, entry_point="vs", debug_name="a.vert"),
+                  capture.stage("geometry", 2, shader=8, debug_name="a.geom")]
+        pipeline = capture.pipeline("vs@1+main@2+fs@1", 1, stages=stages,
+                                    shader_spans=[7, 0, 4, 8, 5, 6, 7, 12, 4])
+        with capture.submit(), capture.render_pass(name="pass"):
+            capture.draw(pipeline=pipeline)
+        capture.object("shader", 8, late_name="fur")
+    row = read_rows(path).one("draw")
+    assert (row.merged_path, row.pipeline) == ("pass/a.vert+fur+a.frag", "vs@1+main@2+fs@1")
+    assert row.path == "commands/pass/vkCmdDraw"
+    assert sorted(shader_rows(path)) == ["a.frag", "a.vert", "fur"]
+
+
+def test_a_pattern_with_hashes_selects_a_shader_that_is_shown_by_its_debug_name(path):
+    run(path, "time")
+    for source in path, stored(path, 2):
+        assert list(rows_of(source, "--path", "front/main@*+main@00000030"))[1:] == [
+            "front", "quad.vert+water.frag"]
+
+
+def test_dump_writes_each_module_once_under_a_harmless_name(path, tmp_path):
+    with Capture(path) as capture:
+        first, second = capture.module(b"abcd"), capture.module(b"efghijkl")
+        stages = [capture.stage("vertex", 1, module=first, name="../-x y/\n$é"),
+                  capture.stage("fragment", 1, module=first, name="../z"),
+                  capture.stage("geometry", 2, module=second), capture.stage("mesh", 3)]
+        with capture.submit():
+            capture.draw(pipeline=capture.pipeline("all", 1, stages=stages))
+    folder = tmp_path / "new" / "modules"
+    done = tool("shaders", path, "--dump", folder)
+    assert {file.name: file.read_bytes() for file in folder.iterdir()} == {
+        "_._-x_y_____-00000001.spv": b"abcd", "main-00000002.spv": b"efghijkl"}
+    assert sorted(done.stdout.splitlines()) == sorted(map(str, folder.iterdir()))
+    assert "lacks the code of 1 of the shaders" in done.stderr
+    assert "cannot write" in tool("shaders", path, "--dump", path, status=2).stderr
+
+
+def test_what_cannot_be_shown_gets_a_reason(path, tmp_path):
+    def error(*arguments):
+        done = tool(*arguments, status=2)
+        assert done.stdout == ""
+        return done.stderr
+
+    run(path, "time")
+    assert "--shaders code" in error("shaders", path, "--dump", tmp_path / "modules")
+    assert not (tmp_path / "modules").exists()
+    assert 'no shader matches "lava"' in error("shaders", path, "lava")
+    assert "no complete frame" in error("shaders", path, "--frames", "50-")
+    assert "baseline" in error("shaders", stored(path, 2))
+    assert "csv or jsonl" in error("export", "--table", "shaders", "-f", "chrome", path)
+    assert "scopes, shaders" in error("export", "--table", "pipelines", path)
+    with Capture(tmp_path / "old.tally") as old, old.submit():
+        old.draw(pipeline=old.pipeline("water", 1))
+    assert "describes no shaders" in error("shaders", old.path)
+
+
+def test_shaders_that_would_take_gigabytes_are_cut(path):
+    with Capture(path) as capture:
+        for code_hash in range(1000):
+            stage = capture.stage("compute", code_hash, size=[400], spans=[(5, 16383)])
+        with capture.submit():
+            capture.dispatch(pipeline=capture.pipeline("p", 1, stages=[stage]))
+    assert "more shaders than can be listed" in tool("shaders", path).stdout
+
+
+def test_the_finding_leads_from_the_time_to_the_loop(path):
+    assert findings(run(path, "time,shader")) == [
+        "quad.vert+water.frag is 60% of the frame: its fragment shader runs 2,400 arithmetic "
+        "instructions for each fragment, 97% of them in the loop at water.frag:31. "
+        "`vktally annotate` shows the lines of water.frag."]
+    assert findings(path, "--path", "back") == []
+
+
+@pytest.mark.parametrize("counters, detail", [("shader", "draw"), ("time,shader", "pass")])
+def test_without_a_time_the_finding_has_the_share_of_the_instructions(path, counters, detail):
+    [text] = findings(run(path, counters, rounds=2, detail=detail))
+    water = water_alu(2) + 1000
+    assert text.startswith(
+        f"The fragment shader water.frag executes {water / (water + SKY + BLUR + VERTICES):.0%} of "
+        "the frame's instructions: it runs 120 arithmetic instructions for each fragment, 40% of "
+        "them in the loop at water.frag:31.")
+
+
+def test_without_counts_the_finding_gives_the_command(path):
+    [text] = findings(run(path, "time"))
+    assert "60% of the frame: its fragment shader has 98 instructions and 1 loop." in text
+    assert "`vktally run --counters time,shader -- PROGRAM`" in text
+
+
+@pytest.mark.parametrize("options", [
+    {"counters": "time,shader", "times": (10_000, 11_000, 10_000)},  # all take about as long
+    {"counters": "time,shader", "times": (80_000, 10_000, 10_000)},  # the slow one is short
+    {"counters": "shader", "rounds": 1},  # 98 instructions for each fragment
+    {"counters": "time", "detail": "pass"}])  # the draws have neither times nor counts
+def test_there_is_no_finding_when_nothing_stands_out(path, options):
+    assert findings(run(path, **options)) == []
