@@ -17,7 +17,7 @@ if get_option('fuzz')
   foreach name : fuzzers
     fuzzer_targets += executable(
       'fuzz_' + name, 'fuzz_' + name + '.c',
-      dependencies: [cli, capture_walk],
+      dependencies: [cli, capture_walk, rewriter],
       link_args: '-fsanitize=fuzzer',
     )
   endforeach

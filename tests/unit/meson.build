@@ -35,6 +35,7 @@ endforeach
 foreach name, sources : {
   'budget': files('../../layer/device/budget.c'),
   'frames': files('../../layer/device/frames.c', '../../layer/device/budget.c'),
+  'rewrite': rewriter_sources,
   'windows': files('../../layer/device/windows.c'),
 }
   test(name, executable('test_' + name, 'test_' + name + '.c', sources,
