@@ -5,7 +5,6 @@ common_sources += files(
   'classify.c',
   'outline.c',
   'summary.c',
-  'workgroup_size.c',
 )
 common_sources += custom_target(
   output: 'opcodes.c',
