@@ -69,7 +69,8 @@ def describe(capture, named, water_hash, water_static, with_code, uncounted):
 
     def stage(kind, code_hash, name, static, **attributes):
         names = {"debug_name": name, "source_file": f"src/{name}"} if named else {}
-        return capture.stage(kind, code_hash, shader=code_hash, static=static, **names, **attributes)
+        return capture.stage(kind, code_hash, shader=code_hash, static=static, **names,
+                             **attributes)
 
     def drawing(fragment, code_hash, **attributes):
         vertex = stage("vertex", 0x10, "quad.vert", [10, 0, 0, 0])
