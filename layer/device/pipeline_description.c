@@ -90,8 +90,8 @@ void pipeline_description_add_stages(struct pipeline_description *description,
         description->stages |= stage->stage;
         pipeline_description_add_code(description, name, stage->pName,
                                       stage_code_hash(stage, module), stage->pSpecializationInfo);
-        if (module && !name)
-            add_span(description, module->current_id, begin, SIZE_MAX);
+        if (!name)
+            add_span(description, module ? module->current_id : 0, begin, SIZE_MAX);
     }
 }
 
