@@ -12,6 +12,7 @@
     X(run)          \
     X(report)       \
     X(shaders)      \
+    X(annotate)     \
     X(export)       \
     X(baseline)     \
     X(diff)         \

@@ -19,6 +19,7 @@ _vktally_values() {
     'export --format') echo csv jsonl chrome perfetto ;;
     'export --table') echo scopes shaders ;;
     'annotate --format') echo text lcov ;;
+    'annotate --view') echo auto source glsl spirv ;;
     'diff --format') echo text markdown json ;;
     *' --names') echo merged exact ;;
     'report --group') echo path pipeline grid name kind ;;

@@ -28,7 +28,8 @@ PUBLIC_HEADER = Path("include/vktally/vktally.h")
 # What any folder may include with <>: ISO C, portable libraries, and Vulkan.
 PORTABLE_HEADERS = re.compile(
     r"(assert|ctype|errno|float|inttypes|limits|locale|math|std[a-z]+|string|wchar|wctype"
-    r"|curses|getopt|iconv|ini|jansson|langinfo|regex|xxhash|vulkan/\w+|spirv/unified1/\w+)\.h")
+    r"|curses|getopt|iconv|ini|jansson|langinfo|regex|xxhash|vulkan/\w+|spirv/unified1/\w+"
+    r"|spirv-tools/libspirv|spirv_cross_c)\.h")
 
 SYSTEM_INCLUDE = re.compile(r"^\s*#\s*include\s*<(.+?)>", re.MULTILINE)
 INCLUDE = re.compile(r'^\s*#\s*include\s*"(.+?)"', re.MULTILINE)

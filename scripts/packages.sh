@@ -6,6 +6,7 @@
 build_packages=(
     gcc libc6-dev meson ninja-build pkg-config python3
     libvulkan-dev spirv-headers libinih-dev libxxhash-dev libjansson-dev libncurses-dev
+    spirv-tools libspirv-cross-c-shared-dev g++ # for the C++ library that SPIRV-Tools needs
 )
 demo_packages=("${build_packages[@]}" glslang-tools libcmocka-dev mesa-vulkan-drivers)
 deb_packages=("${build_packages[@]}" dpkg-dev)

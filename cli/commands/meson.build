@@ -1,4 +1,5 @@
 cli_sources += files(
+  'annotate.c',
   'baseline.c',
   'counters.c',
   'diff.c',

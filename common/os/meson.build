@@ -2,6 +2,7 @@ common_sources += files(
   'child.c',
   'file.c',
   'gpu_clocks.c',
+  'isolate.c',
   'mailbox.c',
   'os.c',
   'output.c',

@@ -8,6 +8,7 @@ fuzzers = [
   'baseline',
   'capture',
   'formula',
+  'listing',
   'settings',
   'spirv',
 ]

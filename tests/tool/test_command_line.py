@@ -8,8 +8,8 @@ import pytest
 
 from harness import LAYER_BUILD, SOURCE, TOOL, tool
 
-COMMANDS = ["run", "report", "export", "baseline", "diff", "counters", "top", "start", "stop",
-            "doctor"]
+COMMANDS = ["run", "report", "shaders", "annotate", "export", "baseline", "diff",
+            "counters", "top", "start", "stop", "doctor"]
 
 
 def options_of(command):

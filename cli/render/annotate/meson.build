@@ -1,0 +1,5 @@
+cli_sources += files(
+  'excerpt.c',
+  'lcov.c',
+  'listing_text.c',
+)
