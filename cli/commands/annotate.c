@@ -68,7 +68,7 @@ static bool read_options(struct annotate_request *request)
     return read_folders(request);
 }
 
-static const char *make_listing(struct shader_listing *listing,
+static const char *make_listing(struct code_listing *listing,
                                 const struct annotate_request *request, const struct shader *shader,
                                 enum listing_view view)
 {
@@ -128,7 +128,7 @@ static int explain_no_counts(const struct annotate_request *request)
 
 static int annotate_shader(const struct annotate_request *request, const struct shader *shader)
 {
-    struct shader_listing listing;
+    struct code_listing listing;
     const char *problem = make_listing(&listing, request, shader, request->view);
     FILE *out = problem ? NULL : output_open(request->arguments);
     int status = problem ? shader_error(shader, problem, "") : STATUS_ERROR;
@@ -192,7 +192,7 @@ static long add_coverage(struct coverage *coverage, const struct annotate_reques
         const struct shader *shader = &request->table->shaders.items[i];
         if (!is_selected(request, shader) || !is_counted(shader))
             continue;
-        struct shader_listing listing;
+        struct code_listing listing;
         const char *problem = make_listing(&listing, request, shader, VIEW_SOURCE);
         if (listing.why_not[VIEW_SOURCE].length > 0) {
             without_lines++;

@@ -28,7 +28,7 @@ static uint32_t make_spans(const struct shader *shader, struct code_span *spans,
     return count;
 }
 
-static void check_sum(const struct shader_listing *listing)
+static void check_sum(const struct code_listing *listing)
 {
     uint64_t sum = instruction_counts_sum(listing->unplaced);
     for (size_t i = 0; i < listing->lines.count; i++)
@@ -58,7 +58,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     struct hottest_loop hottest;
     hottest_loop_find(&shader, &hottest);
-    struct shader_listing listing;
+    struct code_listing listing;
     if (!listing_init(&listing, &shader, VIEW_SOURCE, (struct source_folders){0})) {
         check_sum(&listing);
         listing_write_text(out, &listing, &(struct shader_table){.frames = 1, .counted_frames = 1},

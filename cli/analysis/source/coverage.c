@@ -4,7 +4,7 @@
 
 #include "common/os/path.h"
 
-static const char *keep_file_name(struct coverage *coverage, const struct shader_listing *listing,
+static const char *keep_file_name(struct coverage *coverage, const struct code_listing *listing,
                                   const struct listing_file *file)
 {
     char resolved[PATH_MAX];
@@ -21,7 +21,7 @@ static const char *keep_file_name(struct coverage *coverage, const struct shader
     return text_finish(&title) ? kept : NULL;
 }
 
-bool coverage_add(struct coverage *coverage, const struct shader_listing *listing)
+bool coverage_add(struct coverage *coverage, const struct code_listing *listing)
 {
     for (size_t i = 0; i < listing->files.count; i++) {
         const struct listing_file *file = &listing->files.items[i];

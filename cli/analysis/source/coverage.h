@@ -18,7 +18,7 @@ struct coverage {
 };
 
 /* Adds a listing in the view VIEW_SOURCE. Returns false if memory runs out. */
-bool coverage_add(struct coverage *coverage, const struct shader_listing *listing);
+bool coverage_add(struct coverage *coverage, const struct code_listing *listing);
 /* Orders the lines by file and number, and makes one of those that are the same. */
 void coverage_merge(struct coverage *coverage);
 void coverage_finish(struct coverage *coverage);

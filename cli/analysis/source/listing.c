@@ -13,7 +13,7 @@ struct text_line {
 };
 
 struct listing_builder {
-    struct shader_listing *listing;
+    struct code_listing *listing;
     ARRAY(struct text_line) lines;
 };
 
@@ -28,7 +28,7 @@ static bool add_line(struct listing_builder *builder, struct source_position pos
 static bool add_source_text(struct listing_builder *builder, uint32_t own_file, struct text *text,
                             enum text_origin origin)
 {
-    struct shader_listing *listing = builder->listing;
+    struct code_listing *listing = builder->listing;
     const char *bytes = text_string(text);
     char *copy = arena_copy(&listing->arena, bytes, strlen(bytes) + 1);
     if (!copy)
@@ -64,7 +64,7 @@ static bool add_file_on_disk(struct listing_builder *builder, uint32_t index,
 
 static bool add_sources(struct listing_builder *builder, struct source_folders folders)
 {
-    struct shader_listing *listing = builder->listing;
+    struct code_listing *listing = builder->listing;
     struct debug_lines *debug = &listing->debug;
     for (size_t i = 0; i < debug->files.count; i++) {
         if (!array_push(&listing->files, (struct listing_file){.name = debug->files.items[i].name}))
@@ -85,7 +85,7 @@ static bool add_sources(struct listing_builder *builder, struct source_folders f
 
 static bool add_generated_code(struct listing_builder *builder)
 {
-    struct shader_listing *listing = builder->listing;
+    struct code_listing *listing = builder->listing;
     struct listing_file file = {.name = "", .origin = TEXT_GENERATED, .has_code = true};
     bool added = array_push(&listing->files, file);
     for (uint32_t i = 0; added && i < listing->generated.lines.count; i++)
@@ -94,7 +94,7 @@ static bool add_generated_code(struct listing_builder *builder)
     return added;
 }
 
-static bool try_view(struct shader_listing *listing, enum listing_view view)
+static bool try_view(struct code_listing *listing, enum listing_view view)
 {
     if (view == VIEW_SOURCE) {
         if (!listing->debug.has_lines)
@@ -134,7 +134,7 @@ static int compare_with_line(const void *key, const void *item)
     return order ? order : compare_numbers(position->line, line->number);
 }
 
-static struct listing_line *find_line(const struct shader_listing *listing,
+static struct listing_line *find_line(const struct code_listing *listing,
                                       struct source_position position)
 {
     return position.line == 0 || listing->lines.count == 0
@@ -146,7 +146,7 @@ static struct listing_line *find_line(const struct shader_listing *listing,
 /* Of several texts for one position the last is taken, but never a comment in place of code. */
 static bool merge_lines(struct listing_builder *builder)
 {
-    struct shader_listing *listing = builder->listing;
+    struct code_listing *listing = builder->listing;
     if (builder->lines.count > 1)
         qsort(builder->lines.items, builder->lines.count, sizeof(*builder->lines.items),
               compare_text_lines);
@@ -173,7 +173,7 @@ static bool merge_lines(struct listing_builder *builder)
     return true;
 }
 
-static void count_lines(struct shader_listing *listing)
+static void count_lines(struct code_listing *listing)
 {
     for (size_t i = 0; i < listing->profile.instructions.count; i++) {
         const struct profiled_instruction *instruction = &listing->profile.instructions.items[i];
@@ -191,7 +191,7 @@ static void count_lines(struct shader_listing *listing)
     }
 }
 
-static bool make_lines(struct shader_listing *listing, struct source_folders folders)
+static bool make_lines(struct code_listing *listing, struct source_folders folders)
 {
     struct listing_builder builder = {.listing = listing};
     bool made =
@@ -207,10 +207,10 @@ static bool make_lines(struct shader_listing *listing, struct source_folders fol
     return made;
 }
 
-const char *listing_init(struct shader_listing *listing, const struct shader *shader,
+const char *listing_init(struct code_listing *listing, const struct shader *shader,
                          enum listing_view view, struct source_folders folders)
 {
-    *listing = (struct shader_listing){0};
+    *listing = (struct code_listing){0};
     const char *problem = shader_profile_init(&listing->profile, shader);
     if (problem)
         return problem;
@@ -229,7 +229,7 @@ const char *listing_init(struct shader_listing *listing, const struct shader *sh
     return make_lines(listing, folders) ? NULL : "out of memory";
 }
 
-void listing_finish(struct shader_listing *listing)
+void listing_finish(struct code_listing *listing)
 {
     arena_finish(&listing->arena);
     generated_code_finish(&listing->generated);
@@ -243,7 +243,7 @@ void listing_finish(struct shader_listing *listing)
     shader_profile_finish(&listing->profile);
 }
 
-const struct listing_line *listing_find_loop(const struct shader_listing *listing,
+const struct listing_line *listing_find_loop(const struct code_listing *listing,
                                              const struct shader_loop *loop)
 {
     return find_line(listing, source_position_of_loop(listing->positions, &listing->profile,

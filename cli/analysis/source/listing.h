@@ -40,7 +40,7 @@ struct listing_file {
     struct instruction_counts counts;
 };
 
-struct shader_listing {
+struct code_listing {
     struct shader_profile profile;
     struct shader_loops loops;
     struct debug_lines debug;
@@ -60,10 +60,10 @@ struct shader_listing {
  * The shader must have code and spans, and outlive the listing. Returns NULL, or a clause that says
  * what is wrong, which lives as long as the listing. Finish it either way.
  */
-const char *listing_init(struct shader_listing *listing, const struct shader *shader,
+const char *listing_init(struct code_listing *listing, const struct shader *shader,
                          enum listing_view view, struct source_folders folders);
-void listing_finish(struct shader_listing *listing);
+void listing_finish(struct code_listing *listing);
 
 /* The line at which a loop stands in this view, or NULL. */
-const struct listing_line *listing_find_loop(const struct shader_listing *listing,
+const struct listing_line *listing_find_loop(const struct code_listing *listing,
                                              const struct shader_loop *loop);

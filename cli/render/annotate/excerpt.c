@@ -16,7 +16,7 @@ static int compare_costs(const void *first, const void *second)
     return a_sum != b_sum ? (a_sum < b_sum ? 1 : -1) : (a > b) - (a < b);
 }
 
-static void show_around(struct excerpt *excerpt, const struct shader_listing *listing,
+static void show_around(struct excerpt *excerpt, const struct code_listing *listing,
                         const struct listing_line *line, uint64_t context)
 {
     const struct listing_file *file = &listing->files.items[line->file];
@@ -26,7 +26,7 @@ static void show_around(struct excerpt *excerpt, const struct shader_listing *li
     memset(excerpt->shows_line + first, true, end - first);
 }
 
-static bool show_costliest(struct excerpt *excerpt, const struct shader_listing *listing,
+static bool show_costliest(struct excerpt *excerpt, const struct code_listing *listing,
                            struct excerpt_options options)
 {
     size_t count = listing->lines.count;
@@ -47,7 +47,7 @@ static bool show_costliest(struct excerpt *excerpt, const struct shader_listing 
     return true;
 }
 
-bool excerpt_choose(struct excerpt *excerpt, const struct shader_listing *listing,
+bool excerpt_choose(struct excerpt *excerpt, const struct code_listing *listing,
                     struct excerpt_options options)
 {
     size_t count = listing->lines.count;

@@ -17,5 +17,5 @@ struct excerpt {
 };
 
 /* Returns false if memory runs out. */
-bool excerpt_choose(struct excerpt *excerpt, const struct shader_listing *listing,
+bool excerpt_choose(struct excerpt *excerpt, const struct code_listing *listing,
                     struct excerpt_options options);

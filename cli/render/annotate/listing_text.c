@@ -15,7 +15,7 @@
 
 struct listing_page {
     struct page page;
-    const struct shader_listing *listing;
+    const struct code_listing *listing;
     const struct shader *shader;
     const struct shader_table *shaders;
     struct excerpt excerpt;
@@ -153,7 +153,7 @@ static void print_head(struct listing_page *view)
 
 static void add_loop(struct listing_page *view, const struct shader_loop *loop)
 {
-    const struct shader_listing *listing = view->listing;
+    const struct code_listing *listing = view->listing;
     text_format(&view->cell, "%s%s", loop->is_lower_bound ? ">=" : "",
                 share_of(view, loop->counts).text);
     end_cell(view, STYLE_BOLD);
@@ -302,7 +302,7 @@ static void print_files(struct listing_page *view)
 
 static void print_view_notes(struct listing_page *view)
 {
-    const struct shader_listing *listing = view->listing;
+    const struct code_listing *listing = view->listing;
     const struct text *why_not = listing->why_not;
     if (why_not[VIEW_SOURCE].length > 0)
         NOTE(view, "The module has no line information. To see its source, compile it with -g.");
@@ -337,7 +337,7 @@ static void print_notes(struct listing_page *view)
     print_view_notes(view);
 }
 
-bool listing_write_text(FILE *out, const struct shader_listing *listing,
+bool listing_write_text(FILE *out, const struct code_listing *listing,
                         const struct shader_table *table, struct excerpt_options options)
 {
     struct listing_page view = {.page = page_open(out),

@@ -4,5 +4,5 @@
 #include "cli/render/annotate/excerpt.h"
 
 /* The listing's shader is one of the table's, and has run. Returns false if memory runs out. */
-bool listing_write_text(FILE *out, const struct shader_listing *listing,
+bool listing_write_text(FILE *out, const struct code_listing *listing,
                         const struct shader_table *table, struct excerpt_options options);
