@@ -109,7 +109,7 @@ def test_an_invalid_module_is_disassembled_and_one_that_cannot_be_keeps_its_tota
     invalid = Sketch(body.format("OpStore %one %one"), source('a"\n; b', "x\ny"))
     listing = annotate(capture(tmp_path, invalid))
     assert list(listing.files) == ["SPIR-V"] and listing.line_with("OpFAdd").alu == 4
-    assert "There is no GLSL: SPIRV-Tools finds the module invalid (OpStore" in listing.notes
+    assert "There is no GLSL: SPIRV-Tools does not accept the module (OpStore" in listing.notes
 
     listing = annotate(capture(tmp_path, Sketch(body.format(f"OpNop | !{1 << 16 | 0xfff0}"))))
     assert listing.files == {} and listing.totals["per frame"] == [4, 4, 0, 0]

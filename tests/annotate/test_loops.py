@@ -2,6 +2,7 @@
 
 import pytest
 
+from harness import tool
 from listings import annotate
 from sketches import Sketch, capture, source
 
@@ -111,3 +112,18 @@ def test_without_lines_a_loop_is_called_by_its_header_in_every_view(tmp_path):
         assert name == "%500 in main"
         assert any(word in listing.lines[int(line)].text for word in statement.split("|"))
         assert sum(line.alu or 0 for line in listing.lines.values()) == 10
+
+
+def test_the_finding_passes_over_a_loop_of_one_round(tmp_path):
+    sketch = Sketch("""
+        function main
+        block entry 1 | goto outer
+        block outer 2 | line 1 | loop exit step | if before exit
+        block before 1 | alu 100 | goto inner
+        block inner 101 | line 2 | loop step body | if body step
+        block body 100 | alu 9 | goto inner
+        block step 1 | goto outer
+        block exit 1 | return""", source("a.comp"))
+    path = capture(tmp_path, sketch, frames=[1] * 8)
+    assert [loop.share for loop in annotate(path).loops] == [100, 90]
+    assert "90% of them in the loop at a.comp:2" in tool("report", path).stdout

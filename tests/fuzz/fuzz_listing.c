@@ -7,6 +7,7 @@
 #include "cli/analysis/source/hottest_loop.h"
 #include "cli/render/annotate/listing_text.h"
 
+#define IDS_MAX 1024
 #define SPANS_MAX 256
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -55,6 +56,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                             .executions = executions,
                             .frames = 1};
     shader.span_count = shader.execution_count = make_spans(&shader, spans, executions);
+
+    /* Tables for millions of ids would take most of the fuzzer's time. */
+    if (size >= SPIRV_HEADER_WORDS * sizeof(*code) && code[SPIRV_BOUND_WORD] > IDS_MAX)
+        code[SPIRV_BOUND_WORD] = IDS_MAX;
 
     struct hottest_loop hottest;
     hottest_loop_find(&shader, &hottest);

@@ -332,6 +332,9 @@ bool generated_code_decompile(struct generated_code *code, const struct shader_p
               follow_uses(&work);
     if (is_made)
         place_loop_parts(&work);
+    /* Optimised code nests deeply, so a level gets two spaces instead of four. */
+    for (size_t i = 0; is_made && i < code->lines.count; i++)
+        code->lines.items[i] += work.lines.items[i].indent / 2;
     array_finish(&work.words);
     array_finish(&work.lines);
     memory_free(work.statements);

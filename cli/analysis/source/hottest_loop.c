@@ -2,6 +2,16 @@
 
 #include "cli/analysis/source/debug_lines.h"
 
+/* A loop of one round, as over the workgroups of a kernel, holds the work but does not cause it. */
+static const struct shader_loop *first_with_several_rounds(const struct shader_loops *loops)
+{
+    for (size_t i = 0; i < loops->hot.count; i++) {
+        if (loops->hot.items[i]->rounds > loops->hot.items[i]->entries)
+            return loops->hot.items[i];
+    }
+    return NULL;
+}
+
 bool hottest_loop_find(const struct shader *shader, struct hottest_loop *hottest)
 {
     if (!shader->code || shader->span_count == 0 || shader->frames == 0)
@@ -9,10 +19,10 @@ bool hottest_loop_find(const struct shader *shader, struct hottest_loop *hottest
     struct shader_profile profile;
     struct shader_loops loops = {0};
     struct debug_lines lines = {0};
+    const struct shader_loop *loop = NULL;
     bool found = !shader_profile_init(&profile, shader) && shader_loops_init(&loops, &profile) &&
-                 loops.hot.count > 0 && debug_lines_init(&lines, &profile);
+                 (loop = first_with_several_rounds(&loops)) && debug_lines_init(&lines, &profile);
     if (found) {
-        const struct shader_loop *loop = loops.hot.items[0];
         *hottest = (struct hottest_loop){
             .share = shader_profile_share(&profile, loop->counts),
             .alu_share =

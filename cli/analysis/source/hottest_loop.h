@@ -12,5 +12,8 @@ struct hottest_loop {
     char location[256];
 };
 
-/* False if the shader lacks code or counts, if no loop of it repeated, or if memory runs out. */
+/*
+ * Only loops with more than one round for each entry are considered. False if there is none, if the
+ * shader lacks code or counts, or if memory runs out.
+ */
 bool hottest_loop_find(const struct shader *shader, struct hottest_loop *hottest);

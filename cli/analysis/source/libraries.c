@@ -68,7 +68,8 @@ static bool validate(const struct shader *shader, struct text *out)
     spv_diagnostic diagnostic = NULL;
     return spvValidateWithOptions(spvContextCreate(SPV_ENV_UNIVERSAL_1_6), options, &binary,
                                   &diagnostic) == SPV_SUCCESS ||
-           refuse(out, "SPIRV-Tools finds the module invalid", diagnostic ? diagnostic->error : "");
+           refuse(out, "SPIRV-Tools does not accept the module",
+                  diagnostic ? diagnostic->error : "");
 }
 
 static bool disassemble(const struct shader *shader, struct text *out)
