@@ -107,16 +107,10 @@ static struct builtin_input find_input(struct counting_code *code, enum counting
     return input;
 }
 
-/* SPIR-V 1.6 wants the built-in to be volatile, which the Vulkan memory model says at each load. */
+/* It is read once, before any demotion, and lavapipe 22 crashes if it is volatile. */
 static uint32_t load_is_helper(struct counting_code *code)
 {
-    const struct counted_entry *entry = &code->plan->entry;
     uint32_t variable = find_input(code, INPUT_HELPER, code->bool_type, 1).variable;
-    bool is_volatile = code->request->code[SPIRV_VERSION_WORD] >= SPIRV_VERSION(1, 6);
-    if (is_volatile && entry->has_vulkan_memory_model)
-        return VALUE(Load, code->bool_type, variable, SpvMemoryAccessVolatileMask);
-    if (is_volatile && !entry->inputs[INPUT_HELPER].variable)
-        DECORATE(variable, SpvDecorationVolatile);
     return VALUE(Load, code->bool_type, variable);
 }
 
