@@ -120,6 +120,22 @@ def test_a_sample_has_no_time_from_before_its_buffer_was_attached(vulkan, settin
     assert not simulate(vulkan, "attached-after-secondary", settings).warnings
 
 
+@pytest.mark.parametrize("settings", [
+    {"counters": "shader"},
+    {"counters": "shader", **NO_CAPTURE},
+    {"counters": "time,shader", "detail": "draw"},
+    {"counters": "shader", "paused": 1},
+], ids=lambda settings: "-".join(map(str, settings.values())))
+@pytest.mark.parametrize("scene", ["shader-samples", "shader-tags"])
+def test_shader_counters(vulkan, scene, settings):
+    assert not run(vulkan, scene, settings).warnings
+
+
+def test_shader_counters_need_the_setting(vulkan):
+    done = run(vulkan, "shaders-not-asked-for", {"counters": "all"})
+    assert STATUSES["ERROR_COUNTER_NOT_OFFERED"] in reached(done)
+
+
 def test_nested_secondaries(vulkan):
     done = run(vulkan, "nested", shim=True, status=None)
     if done.returncode == 77:
@@ -233,7 +249,10 @@ def test_the_api_and_the_tool_list_the_same_counters(vulkan):
         # The API offers these only to a program that enables mesh shaders.
         if counter["category"] != "mesh"
     ]
-    assert [line.split("\t") for line in printed(run(vulkan, "catalog"))] == expected
+    for counters in ("shader", "all"):
+        offered = [line for line in expected if counters == "shader" or line[2] != "shader"]
+        done = run(vulkan, "catalog", {"counters": counters})
+        assert [line.split("\t") for line in printed(done)] == offered
     assert len(expected) > 25
 
 

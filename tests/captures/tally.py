@@ -279,7 +279,7 @@ class Capture:
         self.wait(ns)
 
     def shader_ran(self, run):
-        """Adds a Stage.ran() to the record of this call. A repeat() inside the call adds it once."""
+        """Adds a Stage.ran() to the record of this call. A repeat() in the call adds it once."""
         if run.shader.object_id:
             total = self.shader_totals.setdefault(run.shader.object_id, run.shader.ran())
             total.flags |= run.flags

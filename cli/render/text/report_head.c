@@ -119,11 +119,13 @@ static void describe_shaders(struct text *text, const struct summary *summary)
 {
     const char *noun = summary->shape.never_presents ? "submit" : "frame";
     if (summary->pass_count > 1)
-        text_format(text, "counted in one %s of %u, apart from the other counters; ", noun,
-                    summary->pass_count);
+        text_format(text, "counted in 1 of every %u %ss, apart from the other counters",
+                    summary->pass_count, noun);
     else
-        text_format(text, "counted in every sampled %s; ", noun);
-    text_format(text, "%s lengths include the slower counting %ss", noun, noun);
+        text_format(text, "counted in every sampled %s", noun);
+    if (!isnan(summary_mean(summary, &summary->paths.items[SUMMARY_ROOT].stats,
+                            COUNTER_GPU_BUSY_PERCENT)))
+        text_format(text, "; %s lengths include the slower counting %ss", noun, noun);
 }
 
 static void print_line(struct head *head, const char *prefix)
