@@ -94,6 +94,7 @@ static bool begin_node(struct flow_graph *graph, uint32_t offset)
 static const char *read_block(struct flow_graph *graph, struct flow_function *function,
                               uint32_t offset)
 {
+    size_t first_node = graph->nodes.count;
     if (!begin_node(graph, offset))
         return REFUSAL_NO_MEMORY;
     for (struct classified_instruction next; spirv_walk_next(&graph->walk, &next);) {
@@ -105,6 +106,7 @@ static const char *read_block(struct flow_graph *graph, struct flow_function *fu
             return REFUSAL_INVALID;
         classified_instruction_add(&next, 1, node->amounts);
         function->needs_late_tests |= needs_late_tests(&graph->walk, &next);
+        graph->nodes.items[first_node].is_loop_header |= opcode == SpvOpLoopMerge;
         bool is_last = find_ending(opcode, &node->ending);
         if (!node->end && (is_last || opcode == SpvOpLoopMerge || opcode == SpvOpSelectionMerge))
             node->end = next.offset;

@@ -24,7 +24,8 @@ struct flow_node {
     uint32_t offset; /* of its first instruction */
     uint32_t end;    /* of its last instruction, or of the merge instruction before that */
     enum node_ending ending;
-    uint32_t callee; /* the index of a function, if it ends in a call */
+    bool is_loop_header; /* it begins a block with an OpLoopMerge */
+    uint32_t callee;     /* the index of a function, if it ends in a call */
     uint32_t first_edge, edge_count;
     uint64_t amounts[SHADER_AMOUNT_COUNT]; /* of one execution */
 };

@@ -167,18 +167,18 @@ static struct full_plan *pack(const struct planner *planner)
         alignas(struct counted_region) char arrays[];
     } *block = memory_alloc(1, sizeof(*block) + ARRAY_BYTES(planner->regions) +
                                    ARRAY_BYTES(planner->sites) + ARRAY_BYTES(planner->spans) +
-                                   ARRAY_BYTES(planner->set.calls));
+                                   ARRAY_BYTES(planner->set.terms));
     if (!block)
         return NULL;
     struct full_plan *full = &block->full;
     char *next = block->arrays;
     full->regions = move_into_block(&next, planner->regions.items, ARRAY_BYTES(planner->regions));
     full->sites = move_into_block(&next, planner->sites.items, ARRAY_BYTES(planner->sites));
-    full->calls = move_into_block(&next, planner->set.calls.items, ARRAY_BYTES(planner->set.calls));
+    full->terms = move_into_block(&next, planner->set.terms.items, ARRAY_BYTES(planner->set.terms));
     full->plan.spans = move_into_block(&next, planner->spans.items, ARRAY_BYTES(planner->spans));
     full->region_count = planner->regions.count;
     full->site_count = planner->sites.count;
-    full->call_count = planner->set.calls.count;
+    full->term_count = planner->set.terms.count;
     full->plan.span_count = planner->spans.count;
     full->plan.execution_count = planner->set.regions.count;
     full->entry = planner->entry;
@@ -216,17 +216,17 @@ void counting_plan_read(const struct counting_plan *plan, const uint64_t *values
                         uint64_t *executions, uint64_t amounts[SHADER_AMOUNT_COUNT])
 {
     const struct full_plan *full = full_plan_of(plan);
-    /* A callee's count grows by as much as its callers' do. So take their old counts out of it
-     * here, and put their new counts in below. */
-    for (uint32_t i = full->call_count; i--;)
-        executions[full->calls[i].callee] -= executions[full->calls[i].caller];
+    /* A sum grows by as much as its terms do. So take their old counts out of it here, and put
+     * their new counts in below. */
+    for (uint32_t i = full->term_count; i--;)
+        executions[full->terms[i].sum] -= executions[full->terms[i].source];
     for (uint32_t i = 0; i < full->region_count; i++) {
         uint64_t count = sum_copies(full, values, i);
         executions[full->regions[i].execution] += count;
         for (int a = 0; a < SHADER_AMOUNT_COUNT; a++)
             amounts[a] += count * full->regions[i].amounts[a];
     }
-    for (uint32_t i = 0; i < full->call_count; i++)
-        executions[full->calls[i].callee] += executions[full->calls[i].caller];
+    for (uint32_t i = 0; i < full->term_count; i++)
+        executions[full->terms[i].sum] += executions[full->terms[i].source];
     amounts[SHADER_ISSUED_LANES] += sum_copies(full, values, full->region_count);
 }

@@ -34,10 +34,10 @@ struct full_plan {
     bool adds_early_tests;
     uint32_t copy_count;  /* a power of two */
     uint32_t copy_stride; /* in values */
-    uint32_t region_count, site_count, call_count;
+    uint32_t region_count, site_count, term_count;
     struct counted_region *regions;
     struct counting_site *sites; /* in the module's order */
-    struct region_call *calls;   /* between execution counts */
+    struct region_term *terms;   /* between execution counts */
 };
 
 static inline const struct full_plan *full_plan_of(const struct counting_plan *plan)

@@ -15,6 +15,8 @@ struct node_flow {
     int32_t loops; /* how many more loops are around it than around the node before */
     bool is_found;
     uint32_t depth;
+    uint32_t joined_count, last_joined; /* of the edges outside the tree that lead to it */
+    bool must_be_counted;
 };
 
 struct region_search {
@@ -62,6 +64,8 @@ static uint32_t solve_flow(struct region_search *search, const struct flow_funct
             uint64_t edge = random_count(search);
             flows[from].out += edge;
             flows[to].joined += edge;
+            flows[to].joined_count++;
+            flows[to].last_joined = from;
         }
     }
     for (uint32_t i = count - 1; i > 0; i--) {
@@ -121,37 +125,70 @@ static bool join_region(struct region_search *search, uint32_t node, bool needs_
     return true;
 }
 
+static bool only_branches(const struct flow_graph *graph, uint32_t node)
+{
+    return graph->nodes.items[node].ending == ENDS_IN_BRANCH &&
+           graph->nodes.items[node].edge_count == 1;
+}
+
+/* Until add_up_terms(), the `sum` of a term is a node, since a callee has no regions yet. */
+static bool add_term(struct region_set *set, uint32_t source_node, uint32_t sum_node)
+{
+    return array_push(&set->terms, (struct region_term){set->of_node[source_node], sum_node});
+}
+
+static bool add_terms_of_header(struct region_search *search, uint32_t node)
+{
+    struct region_set *set = search->set;
+    const struct node_flow *flow = &search->flows[node];
+    struct region *region = &set->regions.items[set->of_node[node]];
+    uint32_t entry = flow->parent, back = flow->last_joined;
+    if (!search->graph->nodes.items[node].is_loop_header || region->node != node ||
+        flow->must_be_counted || flow->joined_count != 1 || entry >= node ||
+        !only_branches(search->graph, entry) || !only_branches(search->graph, back) ||
+        set->of_node[back] == set->of_node[node])
+        return true;
+    /* In unstructured code, a sum might otherwise be used before it is complete. */
+    uint32_t back_site = set->regions.items[set->of_node[back]].node;
+    if (back_site != FLOW_NONE)
+        search->flows[back_site].must_be_counted = true;
+    region->node = FLOW_NONE;
+    return add_term(set, entry, node) && add_term(set, back, node);
+}
+
+static bool add_term_of_call(struct region_search *search, uint32_t at)
+{
+    const struct flow_node *node = &search->graph->nodes.items[at];
+    if (node->ending != ENDS_IN_CALL || !search->flows[at].out)
+        return true;
+    if (search->call_depths[node->callee] < search->flows[at].depth)
+        search->call_depths[node->callee] = search->flows[at].depth;
+    return add_term(search->set, at, search->graph->functions.items[node->callee].first_node);
+}
+
 static bool divide_function(struct region_search *search, uint32_t index, bool is_entry)
 {
     const struct flow_function *function = &search->graph->functions.items[index];
     uint32_t found_count = solve_flow(search, function);
     find_depths(search, function, found_count, search->call_depths[index]);
-    for (uint32_t i = 0; i < function->node_count; i++) {
-        uint32_t at = function->first_node + i;
-        if (!join_region(search, at, is_entry || i > 0))
-            return false;
-        const struct flow_node *node = &search->graph->nodes.items[at];
-        if (node->ending != ENDS_IN_CALL)
-            continue;
-        if (search->call_depths[node->callee] < search->flows[at].depth)
-            search->call_depths[node->callee] = search->flows[at].depth;
-        /* The callee has no regions yet, so this holds its first node for now. */
-        struct region_call call = {search->set->of_node[at],
-                                   search->graph->functions.items[node->callee].first_node};
-        if (search->flows[at].out && !array_push(&search->set->calls, call))
-            return false;
-    }
-    return true;
+    uint32_t first = function->first_node, end = first + function->node_count;
+    bool ok = true;
+    for (uint32_t node = first; ok && node < end; node++)
+        ok = join_region(search, node, is_entry || node > first);
+    for (uint32_t node = first; ok && node < end; node++)
+        ok = add_terms_of_header(search, node);
+    for (uint32_t node = first; ok && node < end; node++)
+        ok = add_term_of_call(search, node);
+    return ok;
 }
 
-static void add_callees(struct region_set *set)
+static void add_up_terms(struct region_set *set)
 {
-    for (size_t i = set->calls.count; i--;) {
-        struct region_call *call = &set->calls.items[i];
-        call->callee = set->of_node[call->callee];
+    for (size_t i = set->terms.count; i--;) {
+        struct region_term *term = &set->terms.items[i];
+        term->sum = set->of_node[term->sum];
         for (int a = 0; a < SHADER_AMOUNT_COUNT; a++)
-            set->regions.items[call->caller].amounts[a] +=
-                set->regions.items[call->callee].amounts[a];
+            set->regions.items[term->source].amounts[a] += set->regions.items[term->sum].amounts[a];
     }
 }
 
@@ -170,7 +207,7 @@ bool region_set_init(struct region_set *set, const struct flow_graph *graph)
     for (size_t i = 0; ok && i < graph->call_order.count; i++)
         ok = divide_function(&search, graph->call_order.items[i], i == 0);
     if (ok)
-        add_callees(set);
+        add_up_terms(set);
     memory_free(search.flows);
     memory_free(search.found);
     memory_free(search.call_depths);
@@ -181,6 +218,6 @@ bool region_set_init(struct region_set *set, const struct flow_graph *graph)
 void region_set_finish(struct region_set *set)
 {
     array_finish(&set->regions);
-    array_finish(&set->calls);
+    array_finish(&set->terms);
     memory_free(set->of_node);
 }

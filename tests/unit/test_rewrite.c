@@ -53,7 +53,7 @@ static const uint32_t branch_and_loop[] = {
     START, FUNCTION(MAIN, 20), IF(21, 22),
     LABEL(21), GOTO(22),
     LABEL(22), GOTO(23),
-    LABEL(23), OP(LoopMerge, 26, 25, 0), IF(24, 26),
+    LABEL(23), ADD, OP(LoopMerge, 26, 25, 0), IF(24, 26),
     LABEL(24), GOTO(25),
     LABEL(25), GOTO(23),
     LABEL(26), END,
@@ -130,6 +130,24 @@ static void the_counts_of_callees_follow_from_their_calls(void **state)
         assert_int_equal(amounts[SHADER_TEXTURE], reads * calls);
         assert_int_equal(amounts[SHADER_ACTIVE_LANES], reads * (rounds + 3 * calls));
     }
+    memory_free(values);
+    memory_free(plan);
+}
+
+static void the_count_of_a_loop_header_follows_from_entries_and_rounds(void **state)
+{
+    (void)state;
+    const char *why_not;
+    struct counting_plan *plan = counting_plan_create(REQUEST(branch_and_loop), &why_not);
+    assert_int_equal(full_plan_of(plan)->region_count, 3);
+    uint64_t *values = memory_alloc(plan->value_count, sizeof(*values));
+    memcpy(values, (uint64_t[]){10, 3, 70}, 3 * sizeof(*values));
+    uint64_t executions[4] = {0}, amounts[SHADER_AMOUNT_COUNT] = {0};
+    counting_plan_read(plan, values, executions, amounts);
+    const uint64_t by_span[] = {10, 3, 10, 10 + 70, 70, 70, 10};
+    for (size_t i = 0; i < ARRAY_LENGTH(by_span); i++)
+        assert_int_equal(executions[plan->spans[i].counter], by_span[i]);
+    assert_int_equal(amounts[SHADER_ALU], 10 + 70);
     memory_free(values);
     memory_free(plan);
 }
@@ -219,6 +237,7 @@ int main(void)
         cmocka_unit_test(blocks_share_a_count_only_if_they_run_equally_often),
         cmocka_unit_test(a_span_ends_where_the_invocation_may_end),
         cmocka_unit_test(the_counts_of_callees_follow_from_their_calls),
+        cmocka_unit_test(the_count_of_a_loop_header_follows_from_entries_and_rounds),
         cmocka_unit_test(what_is_not_understood_is_refused),
         cmocka_unit_test(the_pipeline_can_keep_the_tests_late),
         cmocka_unit_test(each_allocation_may_fail),
