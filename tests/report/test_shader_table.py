@@ -209,6 +209,30 @@ def test_without_a_time_the_finding_has_the_share_of_the_instructions(path, coun
         "them in the loop at water.frag:31.")
 
 
+def test_the_finding_blames_the_shader_that_costs_most_in_the_slow_pipeline(path):
+    """The vertex shader executes more in all, but not in the water, which takes 90 of 100 us."""
+    with Capture(path, counters="time,shader", passes=2) as capture:
+        skin, other_skin = capture.stage("vertex", 1), capture.stage("vertex", 1)
+        waves = capture.stage("fragment", 2)
+        water = capture.pipeline("water", 1, [skin, waves])
+        crowd = capture.pipeline("crowd", 2, [other_skin])
+        with capture.repeat(3):
+            with capture.submit():
+                capture.draw(90_000, pipeline=water, flags="other_pass")
+                capture.draw(10_000, pipeline=crowd, flags="other_pass")
+            capture.present()
+            with capture.call(), capture.scope("command_buffer", "commands", time="absent"):
+                with capture.scope("draw", "vkCmdDraw", pipeline=water, time="absent"):
+                    capture.segment(draws=1, counted=[
+                        skin.ran(invocations=3, alu=3 * 200),
+                        waves.ran(invocations=10, alu=10 * 50, texture=10 * 64)])
+                with capture.scope("draw", "vkCmdDraw", pipeline=crowd, time="absent"):
+                    capture.segment(draws=1, counted=[other_skin.ran(invocations=90, alu=90 * 200)])
+            capture.present()
+    assert findings(path) == ["water is 90% of the frame: its fragment shader runs 50 arithmetic, "
+                              "64 texture and 0 memory instructions for each fragment."]
+
+
 def test_without_counts_the_finding_gives_the_command(path):
     [text] = findings(run(path, "time"))
     assert "60% of the frame: its fragment shader has 98 instructions and 1 loop." in text

@@ -114,7 +114,7 @@ def test_completion_offers_what_help_lists():
 @pytest.mark.parametrize("command, option, operands", [
     ("run", "--detail", 1), ("run", "--passes", 1), ("run", "--log", 1), ("run", "--clocks", 1),
     ("report", "--format", 1), ("export", "--format", 1), ("diff", "--format", 2),
-    ("counters", "--format", 0),
+    ("counters", "--format", 0), ("export", "--table", 1), ("run", "--shaders", 1),
 ])
 def test_completion_offers_the_values_that_the_tool_allows(command, option, operands):
     refusal = tool(command, option, "?", *["true"] * operands, status=2).stderr

@@ -28,12 +28,15 @@ void shader_collector_finish(struct shader_collector *collector)
 
 static void add_counts(struct shader_collector *collector, const struct shader_counts *counts)
 {
-    struct shader *shader = shader_inventory_find(&collector->inventory, counts->stage_object);
-    if (!shader) {
+    struct listed_stage *stage = shader_inventory_find(&collector->inventory, counts->stage_object);
+    if (!stage) {
         collector->table->is_cut = true;
         return;
     }
-    uint64_t *latest = &collector->latest_frames[shader - collector->table->shaders.items];
+    for (int amount = SHADER_ALU; amount <= SHADER_MEMORY; amount++)
+        stage->instructions += counts->amounts[amount];
+    struct shader *shader = &collector->table->shaders.items[stage->shader];
+    uint64_t *latest = &collector->latest_frames[stage->shader];
     shader->frames += *latest != collector->table->frames;
     *latest = collector->table->frames;
     shader->flags |= counts->flags & SCOPE_FLAGS_ALL;
@@ -68,4 +71,15 @@ void shader_collector_add(struct shader_collector *collector, const struct scope
         return;
     table->counted_frames += has_total || (is_whole && collector->frame_has_counts);
     table->partly_counted_frames += !is_whole && collector->frame_has_counts;
+}
+
+void shader_collector_close(struct shader_collector *collector)
+{
+    const struct shader_inventory *inventory = &collector->inventory;
+    for (size_t i = 0; i < inventory->link_list.count; i++) {
+        struct stage_link link = inventory->link_list.items[i];
+        const struct listed_stage *stage = &inventory->stage_list.items[link.stage];
+        collector->table->shaders.items[stage->shader].uses.items[link.use].instructions +=
+            stage->instructions;
+    }
 }

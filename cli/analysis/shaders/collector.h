@@ -19,7 +19,7 @@ struct shader_collector {
 
 /*
  * Fills the empty `table` with the shaders of a stream that has read its objects. Returns false
- * when memory runs out; finish the collector either way, and then sort the table.
+ * when memory runs out; finish the collector either way.
  */
 bool shader_collector_init(struct shader_collector *collector, struct shader_table *table,
                            const struct scope_stream *stream);
@@ -27,3 +27,5 @@ void shader_collector_finish(struct shader_collector *collector);
 
 /* Adds a frame, or the next part of one. */
 void shader_collector_add(struct shader_collector *collector, const struct scope_frame *frame);
+/* Call it after the last frame, and then sort the table. */
+void shader_collector_close(struct shader_collector *collector);

@@ -193,7 +193,8 @@ static void add_stage(struct shader_inventory *inventory, const struct capture_o
     uint32_t item =
         afford(inventory, ENTRY_BYTES) ? find_or_add_shader(inventory, stage) : HASH_INDEX_NONE;
     if (item == HASH_INDEX_NONE ||
-        !require_memory(inventory, array_push(&inventory->shader_of_stage, item)) ||
+        !require_memory(inventory,
+                        array_push(&inventory->stage_list, (struct listed_stage){item, 0})) ||
         !add_key(inventory, &inventory->stages, stage->id))
         return;
     struct shader *shader = &inventory->table->shaders.items[item];
@@ -259,6 +260,42 @@ static uint32_t find_or_add_pipeline(struct shader_inventory *inventory,
     return added ? own.index : HASH_INDEX_NONE;
 }
 
+/* Returns the place of the pipeline among the shader's uses, or HASH_INDEX_NONE. */
+static uint32_t find_or_add_use(struct shader_inventory *inventory, uint32_t shader_index,
+                                struct shader_pipeline *pipeline)
+{
+    uint64_t key = (uint64_t)shader_index << 32 | pipeline->index;
+    uint32_t item = find_key(&inventory->uses, key);
+    if (item != HASH_INDEX_NONE)
+        return inventory->place_of_use.items[item];
+    struct shader *shader = &inventory->table->shaders.items[shader_index];
+    uint32_t place = (uint32_t)shader->uses.count;
+    shader->flags |= *pipeline->uncounted ? SCOPE_UNCOUNTED_SHADER : 0;
+    bool added =
+        afford(inventory, 2 * sizeof(struct shader_use) + ENTRY_BYTES) &&
+        require_memory(inventory, array_push(&shader->uses, (struct shader_use){pipeline, "", 0}) &&
+                                      array_push(&inventory->place_of_use, place)) &&
+        add_key(inventory, &inventory->uses, key);
+    return added ? place : HASH_INDEX_NONE;
+}
+
+/* Returns the use if the link is new, and else NULL. */
+static struct shader_use *link_stage(struct shader_inventory *inventory, uint64_t stage_id,
+                                     struct shader_pipeline *pipeline)
+{
+    struct stage_link link = {.stage = find_key(&inventory->stages, stage_id)};
+    uint64_t key = (uint64_t)link.stage << 32 | pipeline->index;
+    if (link.stage == HASH_INDEX_NONE || find_key(&inventory->links, key) != HASH_INDEX_NONE ||
+        !afford(inventory, ENTRY_BYTES))
+        return NULL;
+    uint32_t shader = inventory->stage_list.items[link.stage].shader;
+    link.use = find_or_add_use(inventory, shader, pipeline);
+    if (link.use == HASH_INDEX_NONE || !add_key(inventory, &inventory->links, key) ||
+        !require_memory(inventory, array_push(&inventory->link_list, link)))
+        return NULL;
+    return &inventory->table->shaders.items[shader].uses.items[link.use];
+}
+
 static void add_pipeline(struct shader_inventory *inventory, const struct capture_object *object)
 {
     struct cursor stage_ids = object_cursor(object, ATTRIBUTE_OBJECTS);
@@ -266,25 +303,17 @@ static void add_pipeline(struct shader_inventory *inventory, const struct captur
         cursor_has_more(&stage_ids) ? find_or_add_pipeline(inventory, object) : HASH_INDEX_NONE;
     if (item == HASH_INDEX_NONE)
         return;
+    const char *name = object_text(object, ATTRIBUTE_NAME);
     struct unnamed_shader unnamed[UNNAMED_SHADERS_MAX];
     size_t unnamed_count = unnamed_shaders_find(inventory->objects->reader, object, unnamed);
     while (cursor_has_more(&stage_ids)) {
         uint64_t id = take_number(&stage_ids);
-        struct shader *shader = shader_inventory_find(inventory, id);
-        uint64_t key =
-            shader ? (uint64_t)(shader - inventory->table->shaders.items) << 32 | item : 0;
-        if (!shader || find_key(&inventory->uses, key) != HASH_INDEX_NONE ||
-            !afford(inventory, 2 * ENTRY_BYTES) || !add_key(inventory, &inventory->uses, key))
-            continue;
-        struct shader_use use = {inventory->table->pipelines.items[item], ""};
-        for (size_t i = 0; i < unnamed_count; i++) {
+        struct shader_use *use = link_stage(inventory, id, inventory->table->pipelines.items[item]);
+        for (size_t i = 0; use && !*use->hashed_name && i < unnamed_count; i++) {
             if (unnamed[i].stage && unnamed[i].stage->id == id)
-                use.hashed_name =
-                    keep_part(inventory, object_text(object, ATTRIBUTE_NAME) + unnamed[i].offset,
-                              unnamed[i].length);
+                use->hashed_name =
+                    keep_part(inventory, name + unnamed[i].offset, unnamed[i].length);
         }
-        shader->flags |= *use.pipeline->uncounted ? SCOPE_UNCOUNTED_SHADER : 0;
-        require_memory(inventory, array_push(&shader->uses, use));
     }
 }
 
@@ -373,19 +402,21 @@ bool shader_inventory_init(struct shader_inventory *inventory, struct shader_tab
 void shader_inventory_finish(struct shader_inventory *inventory)
 {
     struct keyed_items *all[] = {&inventory->shaders, &inventory->pipelines, &inventory->stages,
-                                 &inventory->modules, &inventory->uses,      &inventory->names};
+                                 &inventory->modules, &inventory->uses,      &inventory->links,
+                                 &inventory->names};
     for (size_t i = 0; i < ARRAY_LENGTH(all); i++) {
         array_finish(&all[i]->keys);
         hash_index_finish(&all[i]->index);
     }
-    array_finish(&inventory->shader_of_stage);
+    array_finish(&inventory->stage_list);
+    array_finish(&inventory->place_of_use);
+    array_finish(&inventory->link_list);
     array_finish(&inventory->code_of_module);
 }
 
-struct shader *shader_inventory_find(const struct shader_inventory *inventory, uint64_t stage_id)
+struct listed_stage *shader_inventory_find(const struct shader_inventory *inventory,
+                                           uint64_t stage_id)
 {
     uint32_t item = find_key(&inventory->stages, stage_id);
-    return item == HASH_INDEX_NONE
-               ? NULL
-               : &inventory->table->shaders.items[inventory->shader_of_stage.items[item]];
+    return item == HASH_INDEX_NONE ? NULL : &inventory->stage_list.items[item];
 }

@@ -17,6 +17,16 @@ struct keyed_items {
     struct hash_index index;
 };
 
+struct listed_stage {
+    uint32_t shader;
+    uint64_t instructions; /* for the collector to add to */
+};
+
+/* A stage object, and which of its shader's uses it belongs to. */
+struct stage_link {
+    uint32_t stage, use;
+};
+
 struct shader_inventory {
     struct shader_table *table;
     const struct scope_objects *objects;
@@ -24,8 +34,10 @@ struct shader_inventory {
     bool out_of_memory;
     struct keyed_items shaders, pipelines; /* their items are those of the table */
     struct keyed_items stages, modules;    /* by the id of the object */
-    struct keyed_items uses, names;
-    ARRAY(uint32_t) shader_of_stage;
+    struct keyed_items uses, links, names;
+    ARRAY(struct listed_stage) stage_list;
+    ARRAY(uint32_t) place_of_use; /* among those of its shader */
+    ARRAY(struct stage_link) link_list;
     ARRAY(const uint32_t *) code_of_module;
 };
 
@@ -34,5 +46,6 @@ bool shader_inventory_init(struct shader_inventory *inventory, struct shader_tab
                            const struct scope_objects *objects);
 void shader_inventory_finish(struct shader_inventory *inventory);
 
-/* The shader of a stage object, or NULL. Do not call it after the table has been sorted. */
-struct shader *shader_inventory_find(const struct shader_inventory *inventory, uint64_t stage_id);
+/* Returns NULL if the stage object is not listed. Its shader's index holds until the sorting. */
+struct listed_stage *shader_inventory_find(const struct shader_inventory *inventory,
+                                           uint64_t stage_id);

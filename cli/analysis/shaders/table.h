@@ -38,6 +38,7 @@ struct shader_pipeline {
 struct shader_use {
     struct shader_pipeline *pipeline;
     const char *hashed_name; /* what the pipeline's exact name calls the shader: `main@1c9a04f2` */
+    uint64_t instructions;   /* its part of shader_instructions(); a library's count in each user */
 };
 
 struct shader {

@@ -21,7 +21,7 @@ static void read_pipelines(struct baseline_reader *reader, const json_t *item,
         }
         struct shader_pipeline pipeline = {
             .name = summary_keep(summary, name), .exact_name = "", .uncounted = "", .time = NAN};
-        struct shader_use use = {arena_copy(&summary->arena, &pipeline, sizeof(pipeline)), ""};
+        struct shader_use use = {arena_copy(&summary->arena, &pipeline, sizeof(pipeline)), "", 0};
         if (!pipeline.name || !use.pipeline || !array_push(&shader->uses, use))
             baseline_fail(reader, "out of memory");
     }

@@ -166,6 +166,7 @@ static bool read_frames(struct summary *summary, struct summary_builder *builder
             !options->on_frame(options->context, summary, input->stream, frame, is_left_out))
             return false;
     }
+    shader_collector_close(shaders);
     summary->skipped_frames = choice.skipped;
     summary->unsampled_frames = choice.unsampled;
     summary->left_out_frames = choice.left_out;

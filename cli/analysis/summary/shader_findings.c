@@ -36,36 +36,43 @@ static bool is_long(const struct shader *shader)
            shader_static_size(shader) >= INSTRUCTIONS_MIN;
 }
 
-static bool costs_more(const struct shader *shader, const struct shader *other)
+/* The costliest shader of a pipeline, and what it executed there. */
+struct leader {
+    const struct shader *shader;
+    uint64_t instructions;
+};
+
+static bool costs_more(struct leader leader, struct leader other)
 {
-    if (shader_instructions(shader) != shader_instructions(other))
-        return shader_instructions(shader) > shader_instructions(other);
-    return shader_static_size(shader) > shader_static_size(other);
+    if (leader.instructions != other.instructions)
+        return leader.instructions > other.instructions;
+    return !other.shader || shader_static_size(leader.shader) > shader_static_size(other.shader);
 }
 
-/* Returns the costliest shader of each of the table's pipelines, for memory_free(), or NULL. */
-static const struct shader **find_leaders(const struct shader_table *table)
+/* Returns one for each of the table's pipelines, for memory_free(), or NULL. */
+static struct leader *find_leaders(const struct shader_table *table)
 {
-    const struct shader **leaders = memory_alloc(table->pipelines.count + 1, sizeof(void *));
+    struct leader *leaders = memory_alloc(table->pipelines.count + 1, sizeof(*leaders));
     for (size_t i = 0; leaders && i < table->shaders.count; i++) {
         const struct shader *shader = &table->shaders.items[i];
-        for (size_t use = 0; use < shader->uses.count; use++) {
-            const struct shader **leader = &leaders[shader->uses.items[use].pipeline->index];
-            if (!*leader || costs_more(shader, *leader))
-                *leader = shader;
+        for (size_t j = 0; j < shader->uses.count; j++) {
+            const struct shader_use *use = &shader->uses.items[j];
+            struct leader candidate = {shader, use->instructions};
+            if (costs_more(candidate, leaders[use->pipeline->index]))
+                leaders[use->pipeline->index] = candidate;
         }
     }
     return leaders;
 }
 
-static struct suspect suspect_by_time(const struct shader *shader,
-                                      const struct shader *const *leaders, double frame_time)
+static struct suspect suspect_by_time(const struct shader *shader, const struct leader *leaders,
+                                      double frame_time)
 {
     struct suspect suspect = {.shader = shader};
     const char *counted_name = NULL; /* pipelines of one name have one time */
     for (size_t i = 0; i < shader->uses.count; i++) {
         const struct shader_pipeline *pipeline = shader->uses.items[i].pipeline;
-        if (leaders[pipeline->index] != shader || isnan(pipeline->time) ||
+        if (leaders[pipeline->index].shader != shader || isnan(pipeline->time) ||
             (counted_name && strcmp(counted_name, pipeline->name) == 0))
             continue;
         counted_name = pipeline->name;
@@ -80,7 +87,7 @@ static struct suspect suspect_by_time(const struct shader *shader,
 static struct suspect find_by_time(const struct summary *summary, struct text *text)
 {
     const struct shader_table *table = summary->shaders;
-    const struct shader **leaders = find_leaders(table);
+    struct leader *leaders = find_leaders(table);
     if (!leaders)
         text->error = ENOMEM;
     double frame_time =
