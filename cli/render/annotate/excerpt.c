@@ -70,6 +70,11 @@ bool excerpt_choose(struct excerpt *excerpt, const struct code_listing *listing,
             show_around(excerpt, listing, line, options.context);
     }
     for (size_t i = 0; i < count; i++) {
+        /* The mark of a gap would take the room of the one line that it stands for. */
+        if (options.context > 0 && i > 0 && i + 1 < count && excerpt->shows_line[i - 1] &&
+            excerpt->shows_line[i + 1] &&
+            listing->lines.items[i - 1].file == listing->lines.items[i + 1].file)
+            excerpt->shows_line[i] = true;
         excerpt->line_count += excerpt->shows_line[i];
         if (excerpt->shows_line[i])
             excerpt->share +=
