@@ -6,6 +6,8 @@
 #include "common/util/hash.h"
 #include "common/util/memory.h"
 
+#define DESCRIBED_ENTRIES 4096
+
 static struct object *init(struct object *object, const char *description)
 {
     object->creations = 1;
@@ -116,6 +118,9 @@ void object_forget(struct object_table *objects, enum object_type type, uint64_t
 void object_table_init(struct object_table *objects, struct object_log *log)
 {
     objects->log = log;
+    _Atomic uint64_t *described = memory_alloc(DESCRIBED_ENTRIES, sizeof(*described));
+    objects->described = described ? described : &objects->only_described;
+    objects->described_mask = described ? DESCRIBED_ENTRIES - 1 : 0;
     for (int type = 0; type < OBJECT_TYPE_COUNT; type++)
         objects->by_type[type] = (struct map)MAP_INITIALIZER;
 }
@@ -124,6 +129,8 @@ void object_table_finish(struct object_table *objects)
 {
     for (int type = 0; type < OBJECT_TYPE_COUNT; type++)
         map_finish(&objects->by_type[type], destroy_object);
+    if (objects->described_mask)
+        memory_free(objects->described);
 }
 
 struct object *object_find(struct object_table *objects, enum object_type type, uint64_t handle)

@@ -93,14 +93,17 @@ struct object_table {
     /* Counts the pipelines and shader objects that were renamed or destroyed. */
     _Atomic uint64_t pipeline_changes;
     /* Handles of pipelines and shader objects that the capture has described, each at the place
-     * that object_described_entry() gives. Binding one of these needs no look-up. */
-    _Atomic uint64_t described[4096];
+     * that its hash gives. Binding one of these needs no look-up. */
+    _Atomic uint64_t *described;
+    uint32_t described_mask;
+    _Atomic uint64_t only_described; /* the whole table, if memory ran out */
 };
 
 static inline _Atomic uint64_t *object_described_entry(struct object_table *objects,
                                                        uint64_t handle)
 {
-    return &objects->described[handle * UINT64_C(0x9E3779B97F4A7C15) >> 52];
+    uint64_t hash = handle * UINT64_C(0x9E3779B97F4A7C15) >> 52;
+    return &objects->described[hash & objects->described_mask];
 }
 
 void object_table_init(struct object_table *objects, struct object_log *log);

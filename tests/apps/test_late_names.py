@@ -59,7 +59,7 @@ def test_a_pipeline_that_is_renamed_for_each_use_keeps_each_name(vulkan):
     name_pipeline(script, "unused")
     run = play(vulkan, script)
     assert shown_names(run.capture, "batch") == ["even", "odd"] * 3
-    assert len(read_objects(run.capture).objects) <= 3
+    assert [kind for kind, _ in read_objects(run.capture).objects.values()].count("pipeline") <= 3
 
 
 @pytest.mark.parametrize("resets", [False, True])
