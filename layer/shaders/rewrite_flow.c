@@ -176,6 +176,8 @@ static const char *read_function(struct flow_graph *graph, uint32_t offset)
         const char *refusal = next.kind == OPCODE_UNKNOWN ? REFUSAL_UNKNOWN_OPCODE : NULL;
         if (next.instruction.opcode == SpvOpLabel)
             refusal = read_block(graph, &function, next.offset);
+        else if (next.counts_as != COUNTS_AS_NOTHING || next.instruction.opcode == SpvOpFunction)
+            refusal = REFUSAL_INVALID; /* outside a block */
         if (refusal)
             return refusal;
         if (next.instruction.opcode != SpvOpFunctionEnd)

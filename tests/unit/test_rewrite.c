@@ -170,6 +170,8 @@ static void what_is_not_understood_is_refused(void **state)
     const uint32_t leaving[] = {START, FUNCTION(LEAF, 20), GOTO(21), LABEL(21),
                                 END,   FUNCTION(MAIN, 22), GOTO(21), BARE(FunctionEnd)};
     check_refusal(REQUEST(leaving), REFUSAL_INVALID);
+    const uint32_t outside[] = {START, FUNCTION(MAIN, 20), GOTO(21), ADD, LABEL(21), END};
+    check_refusal(REQUEST(outside), REFUSAL_INVALID);
     const uint32_t in_block[] = {
         START, OP(MemberDecorate, 30, 0, SpvDecorationBuiltIn, SpvBuiltInFragCoord),
         FUNCTION(MAIN, 20), END};
