@@ -274,7 +274,7 @@ static int write_report(const struct report *report, const struct report_request
 
 static int run_report(const struct arguments *arguments)
 {
-    struct report_request request = {.arguments = arguments};
+    struct report_request request = {.arguments = arguments, .options.shaders_after_warmup = true};
     struct summary_source *source =
         read_request(&request) ? summary_source_open(arguments->operands[0]) : NULL;
     struct summary *summary = source ? load(source, &request) : NULL;

@@ -195,7 +195,7 @@ def test_the_finding_leads_from_the_time_to_the_loop(path):
     assert findings(run(path, "time,shader")) == [
         "quad.vert+water.frag is 60% of the frame: its fragment shader runs 2,400 arithmetic "
         "instructions for each fragment, 97% of them in the loop at water.frag:31. "
-        "`vktally annotate` shows the lines of water.frag."]
+        "`vktally annotate FILE water.frag` shows its lines."]
     assert findings(path, "--path", "back") == []
 
 
@@ -231,6 +231,36 @@ def test_the_finding_blames_the_shader_that_costs_most_in_the_slow_pipeline(path
             capture.present()
     assert findings(path) == ["water is 90% of the frame: its fragment shader runs 50 arithmetic, "
                               "64 texture and 0 memory instructions for each fragment."]
+
+
+def test_a_shader_of_the_start_up_is_listed_on_request_and_is_no_finding(path):
+    with Capture(path, counters="shader") as capture:
+        bake, blur = (capture.stage("compute", n, name=name, size=[40], spans=[(5, 0)])
+                      for n, name in enumerate(["bake", "blur"], 1))
+        pipelines = capture.pipeline("bake", 1, [bake]), capture.pipeline("blur", 2, [blur])
+        for number in range(10):
+            with capture.submit():
+                if number == 0:
+                    capture.dispatch(pipeline=pipelines[0],
+                                     counted=[bake.ran(invocations=1, alu=90_000)])
+                capture.dispatch(pipeline=pipelines[1], counted=[blur.ran(invocations=1, alu=500)])
+            capture.present()
+    assert [row["alu"] for row in listed(path)[1].values()] == ["500", "0"]
+    assert [row["alu"] for row in listed(path, "--skip", 0)[1].values()] == ["9.00k", "500"]
+    [text] = findings(path)
+    assert text.startswith("blur is ") and "runs 500 arithmetic" in text
+
+
+def test_a_program_of_unlike_submits_gets_totals(path):
+    with Capture(path, counters="shader") as capture:
+        for number in range(1, 7):
+            stage = capture.stage("compute", 1, name="solve")
+            with capture.submit():
+                capture.dispatch(pipeline=capture.pipeline(f"step {number}", number, [stage]),
+                                 counted=[stage.ran(invocations=1, alu=number)])
+    text, rows = listed(path)
+    assert "Totals of 6 submits" in text and rows["solve"]["alu"] == str(sum(range(1, 7)))
+    assert "(3 more; --all lists them)" in text and "step 6" in listed(path, "--all")[0]
 
 
 def test_without_counts_the_finding_gives_the_command(path):

@@ -85,7 +85,7 @@ struct shader_table {
     uint64_t counted_frames;        /* those of them in which shaders were counted */
     uint64_t partly_counted_frames; /* further ones, whose counts are left out */
     uint64_t left_out_frames;       /* before them, as start-up */
-    bool is_per_run;                /* the program never presents, so totals say more than means */
+    bool is_per_run; /* its frames are unlike submits, so totals say more than means */
     bool asked_for_counts, can_count; /* the run's settings did, and its device can */
     bool has_draw_times;              /* draws have scopes of their own */
     bool is_cut;                      /* the capture has more shaders or pipelines than fit */

@@ -156,7 +156,8 @@ static bool read_frames(struct summary *summary, struct summary_builder *builder
             return false;
         if (use == FRAME_USED && !summary_builder_add(builder, frame))
             return false;
-        if (use == FRAME_USED)
+        if (use == FRAME_USED &&
+            (!options->shaders_after_warmup || frame->number >= summary->shape.first_warm_frame))
             shader_collector_add(shaders, frame);
         bool has_length = use == FRAME_UNSAMPLED && choice.left_out == options->leave_out;
         if (has_length && !summary_builder_add_length(builder, frame))
@@ -178,7 +179,7 @@ static bool read_frames(struct summary *summary, struct summary_builder *builder
 static bool finish_shaders(struct summary *summary, const struct summary_options *options)
 {
     summary->shaders->left_out_frames = summary->left_out_frames;
-    summary->shaders->is_per_run = summary->shape.never_presents;
+    summary->shaders->is_per_run = shape_goes_by_run(&summary->shape);
     if (!shader_times_set(summary, &options->scopes.renames))
         return false;
     shader_table_sort(summary->shaders);

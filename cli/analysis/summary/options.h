@@ -46,7 +46,8 @@ struct summary_options {
     enum baseline_part baseline_part;
     bool with_unended; /* work after the end of the last frame counts as one more frame */
     bool with_kinds, with_named, with_ranges; /* see the fields of the summary with these names */
-    bool splits_by_grid; /* the totals and the calls by pipeline have a row for each grid */
+    bool splits_by_grid;       /* the totals and the calls by pipeline have a row for each grid */
+    bool shaders_after_warmup; /* the table of shaders serves only the findings */
     bool with_calls;
     enum summary_key calls_by; /* any but KEY_PIPELINE needs `leave_out` to be 0 */
     /* Saves the work of quantiles, groups, slow frames and unrequested derived counters. */

@@ -128,7 +128,9 @@ static void add_subject(struct text *text, const struct summary *summary,
                         const struct suspect *suspect)
 {
     const struct shader *shader = suspect->shader;
-    const char *whole = summary->shaders->is_per_run ? "run" : "frame";
+    const char *whole = !summary->shaders->is_per_run      ? "frame"
+                        : summary->shape.warmup_frames > 0 ? "steady run"
+                                                           : "run";
     if (!suspect->slowest) {
         size_t start = text->length;
         shader_append_phrase(text, shader);
@@ -188,7 +190,7 @@ static void add_finding(struct summary *summary, const struct suspect *suspect, 
     if (shader->amounts[SHADER_INVOCATIONS] > 0) {
         add_counts(text, shader);
         if (shader->code)
-            text_format(text, " `vktally annotate` shows the lines of %s.", shader->name);
+            text_format(text, " `vktally annotate FILE %s` shows its lines.", shader->name);
     } else {
         text_add(text, " has ");
         sentence_add_count(text, shader_static_size(shader), "instruction");

@@ -8,9 +8,8 @@ static struct summary *load_summary(struct summary_source *source, struct summar
     const struct run_shape *shape = summary_source_survey(source, options, SURVEY_START);
     if (!shape)
         return NULL;
-    /* As in a report, a program that never presents is summed up over its whole run. */
-    options->with_unended |= shape->never_presents;
-    if (leaves_out_startup && !shape->never_presents)
+    options->with_unended |= shape_goes_by_run(shape);
+    if (leaves_out_startup && !shape_goes_by_run(shape))
         options->leave_out = shape->warmup_frames;
     return summary_source_load(source, options);
 }

@@ -43,9 +43,12 @@ bool shader_times_set(const struct summary *summary, const struct renames *renam
     }
     double frame_time =
         summary->paths.items[SUMMARY_ROOT].stats.by_column[summary->time_column].mean;
+    /* A table without the warm-up has no time for a pipeline that may have run only then. */
+    uint64_t warmup_frames = summary_frames(summary) - summary->shaders->frames;
     for (size_t i = 0; ok && i < pipelines->count; i++) {
         uint32_t group = find_group(summary, &index, pipelines->items[i], renames);
-        if (group != HASH_INDEX_NONE && !uses[group].is_shared)
+        if (group != HASH_INDEX_NONE && !uses[group].is_shared &&
+            groups->items[group].stats.frames > warmup_frames)
             pipelines->items[i]->time = groups->items[group].stats.share * frame_time;
     }
     memory_free(uses);

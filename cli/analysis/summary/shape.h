@@ -50,6 +50,12 @@ static inline uint64_t shape_stored_startup(const struct run_shape *shape)
     return shape->startup_frames > 0 ? shape->startup_frames : shape->has_start;
 }
 
+/* Whether the frames are only submits of unlike work, so that totals say more than their means. */
+static inline bool shape_goes_by_run(const struct run_shape *shape)
+{
+    return shape->never_presents && !shape->frames_are_alike;
+}
+
 struct shape_survey;
 
 /* Returns NULL when memory runs out. */

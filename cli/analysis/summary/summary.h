@@ -236,7 +236,7 @@ struct summary {
 
     ARRAY(struct summary_path) paths;
     struct summary_groups pipelines;
-    struct shader_table *shaders;         /* of the same frames, whatever --path selects */
+    struct shader_table *shaders;         /* of whole frames, whatever --path selects */
     struct summary_groups kinds, named;   /* only if asked for */
     struct summary_groups pattern_totals; /* for each pattern of --path that selects a level */
     /*

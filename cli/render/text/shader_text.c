@@ -48,9 +48,10 @@ static void write_head(struct shader_writer *writer)
         return;
     bool is_counted = shaders->cost == COST_INSTRUCTIONS;
     text_add(text, shaders->is_per_run ? "Totals of " : "Per frame, over ");
-    if (is_counted && shaders->counted_frames < shaders->frames)
-        text_format(text, "%s counted of ", units_count((double)shaders->counted_frames).text);
     sentence_add_count(text, shaders->frames, shaders->is_per_run ? "submit" : "frame");
+    if (is_counted && shaders->counted_frames < shaders->frames)
+        text_format(text, " (the counts: of %s)",
+                    units_count((double)shaders->counted_frames).text);
     if (shaders->left_out_frames > 0)
         text_format(text, ", after %s of start-up; --skip 0 includes those",
                     units_count((double)shaders->left_out_frames).text);
@@ -153,26 +154,28 @@ static void write_code(struct shader_writer *writer, const struct shader *shader
     write_line(writer, STYLE_DIM, "  Code");
 }
 
+static void add_share(struct text *text, const char *verb, uint64_t part, uint64_t whole,
+                      const char *noun)
+{
+    if (part > 0 && whole > 0)
+        text_format(text, "%s%s %s of its %s", text->length ? "; " : "", verb,
+                    units_share((double)part / (double)whole).text, noun);
+}
+
 static void write_counts(struct shader_writer *writer, const struct shader *shader)
 {
     const uint64_t *amounts = shader->amounts;
     struct text *text = &writer->text;
     double invocations = (double)amounts[SHADER_INVOCATIONS];
-    if (invocations > 0) {
+    if (invocations > 0 && (amounts[SHADER_LOADED_BYTES] || amounts[SHADER_STORED_BYTES]))
         text_format(
             text, "loads %s and stores %s per invocation",
             units_value((double)amounts[SHADER_LOADED_BYTES] / invocations, UNIT_BYTES).text,
             units_value((double)amounts[SHADER_STORED_BYTES] / invocations, UNIT_BYTES).text);
-        if (amounts[SHADER_DISCARDS] > 0)
-            text_format(text, "; discards %s",
-                        units_share((double)amounts[SHADER_DISCARDS] / invocations).text);
-        if (amounts[SHADER_ISSUED_LANES] > 0)
-            text_format(text, "; uses %s of its lanes",
-                        units_share((double)amounts[SHADER_ACTIVE_LANES] /
-                                    (double)amounts[SHADER_ISSUED_LANES])
-                            .text);
+    add_share(text, "discards", amounts[SHADER_DISCARDS], amounts[SHADER_INVOCATIONS], "fragments");
+    add_share(text, "uses", amounts[SHADER_ACTIVE_LANES], amounts[SHADER_ISSUED_LANES], "lanes");
+    if (text->length > 0)
         write_line(writer, STYLE_DIM, "  Counted");
-    }
     /* The pipeline that has no counting twin gives a better reason. */
     uint32_t flags = shader->flags & ~(uint32_t)SCOPE_UNCOUNTED_SHADER;
     for (; flags; flags &= flags - 1) {
