@@ -68,7 +68,8 @@ static inline uint32_t values_present_counts(const struct scope_sums *sums)
 /* The value of every other slot. A fault of the scope's timestamps does not explain a count. */
 static inline struct counter_value values_absent_count(const struct scope_sums *sums)
 {
-    const uint32_t time_reasons = SCOPE_NO_TIMESTAMPS | SCOPE_WRAPPED | SCOPE_REVERSED;
+    const uint32_t time_reasons =
+        SCOPE_NO_TIMESTAMPS | SCOPE_WRAPPED | SCOPE_REVERSED | SCOPE_OTHER_PASS;
     return values_absent(sums->counts->flags | (sums->flags & ~time_reasons));
 }
 

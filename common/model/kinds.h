@@ -101,7 +101,7 @@
     X(SCOPE_SHARED_SHADER, "shared_shader", REASON, \
       "other draws of the render pass, or another queue, add to the same shader's counts") \
     X(SCOPE_HIDDEN_FRAGMENTS, "hidden_fragments", REMARK, \
-      "its shader counts include fragments that fail the depth or stencil test")
+      "its shader counts may include fragments that fail the depth or stencil test")
 
 #define SCOPE_TRAIT_GROUP 0
 #define SCOPE_TRAIT_COMMAND 1

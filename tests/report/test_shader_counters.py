@@ -147,7 +147,7 @@ def test_without_times_a_report_is_ranked_by_arithmetic(tmp_path):
         "lane_use_percent"]
     assert rows_of(path, "--counters", "all")["frame"]["fs_discards"] == "9"
     text = " ".join(tool("report", path).stdout.split())
-    assert "In main/sky: its shader counts include fragments that fail" in text
+    assert "In main/sky: its shader counts may include fragments that fail" in text
     assert '"sort":"alu_instructions"' in tool("report", "-f", "html", path).stdout
 
 
