@@ -8,7 +8,7 @@ import harness
 from captures.tally import Capture, Stage
 from harness import tool
 from report.diff_scenes import FAILED, PASSED, UNDECIDED, stored
-from report.report_scenes import Summary, gate, rows_of
+from report.report_scenes import Summary, game, gate, rows_of
 
 VERTEX, FRAGMENT, COMPUTE = Stage("vertex"), Stage("fragment"), Stage("compute")
 # The frame: sky, two draws of water, and a dispatch.
@@ -192,6 +192,11 @@ def test_a_gate_with_a_limit_of_zero_sees_one_instruction_per_fragment(tmp_path,
 def test_shared_counts_do_not_keep_a_time_from_being_gated(tmp_path):
     path = run(tmp_path / "a.tally", timed=True, frames=40, labels=("near", "far"))
     assert gate(path, path, "gpu_time_ns=5%@far")[0] == PASSED
+
+
+def test_diff_warns_when_only_one_run_counted_shaders(tmp_path):
+    counted, timed = run(tmp_path / "a.tally", timed=True), game(tmp_path / "b.tally")
+    assert "alu_instructions: collected only in the base" in tool("diff", counted, timed).stdout
 
 
 def test_a_device_without_the_features_gets_one_short_note(tmp_path):

@@ -454,6 +454,7 @@ def test_shader_counts_rank_the_rows_and_take_few_columns(terminal, tmp_path):
         capture.present()
     terminal.top(capture.path, width=160)
     screen = terminal.wait_for("Ended; some shader counts include hidden fragments")
-    assert screen[FIRST_ROW - 1].split()[-2:] == ["alu_instructions", "alu_per_fragment"]
-    assert [(row.split()[0], row.split()[-2]) for row in screen[FIRST_ROW:FIRST_ROW + 2]] == [
-        ("heavy", "900"), ("light", "300")]
+    assert screen[FIRST_ROW - 1].split() == [
+        "path", "alu_instructions", "share", "runs", "calls", "alu_per_fragment", "draws"]
+    assert [row.split()[:3] for row in screen[FIRST_ROW:FIRST_ROW + 2]] == [
+        ["heavy", "900", "75.0%"], ["light", "300", "25.0%"]]

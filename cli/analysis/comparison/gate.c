@@ -281,10 +281,11 @@ static void explain_no_values(const struct check *check, const struct compared_r
 {
     const struct gate *gate = check->gate;
     if (check->has_rare_times)
-        text_format(
-            reason,
-            "a gate on time needs at least %d frames in each run to tell a change from noise",
-            NOISE_FRAMES_MIN);
+        text_format(reason,
+                    "a gate on %s needs at least %d frames in each run to tell a change from noise",
+                    check->evidence.counter->counter->definition.group == GROUP_SHADER ? gate->name
+                                                                                       : "time",
+                    NOISE_FRAMES_MIN);
     else if (!check->matched && gate->pattern && check->evidence.counter->is_noisy &&
              compared_runs_have(runs, PART_STARTUP))
         text_format(reason,

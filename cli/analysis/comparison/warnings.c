@@ -80,9 +80,11 @@ static void warn_about_run(struct warnings *warnings, const struct comparison *c
     for (uint32_t i = 0; i < run->measured_count; i++) {
         const char *counter = run->columns.items[i].counter->definition.name;
         uint32_t column = summary_find_column(other, counter, NULL);
-        /* The user cannot have asked an older release for a counter that it did not have. */
+        /* The user cannot have asked an older release for a counter that it did not have. Of
+         * the many shader counters, which only a run that asks gets, the first stands for all. */
+        uint32_t index = run->columns.items[i].counter->index;
         if (run->columns.items[i].collected &&
-            !shipped_is_added(run->columns.items[i].counter->index) &&
+            (!shipped_is_added(index) || index == SHIPPED_FIRST_SHADER) &&
             (column == SUMMARY_NONE || !other->columns.items[column].collected))
             text_format(text, "%s%s", text->length ? ", " : "", counter);
     }

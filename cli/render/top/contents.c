@@ -7,7 +7,8 @@ static bool choose_rows(struct report_rows *rows, const struct summary *summary,
 {
     struct report report = {
         .summary = summary,
-        .sort = choice.sort_column == summary->time_column ? REPORT_SORT_TIME : REPORT_SORT_COUNTER,
+        .sort = choice.sort_column == summary_cost_column(summary) ? REPORT_SORT_TIME
+                                                                   : REPORT_SORT_COUNTER,
         .sort_column = choice.sort_column,
         .paths = memory_alloc(summary->paths.count, sizeof(bool)),
     };
@@ -36,29 +37,38 @@ static bool has_nonzero_value(const struct report_rows *rows, uint32_t column)
     return false;
 }
 
-bool top_contents_update(struct top_contents *contents, const struct summary *summary,
-                         struct top_choice choice)
+/* Adds either the columns of the group `shader` or the others. */
+static bool add_columns(struct top_contents *contents, const struct summary *summary,
+                        uint32_t sort_column, bool of_shaders)
 {
-    if (!choice.by_counter)
-        choice.sort_column = summary_cost_column(summary);
-    contents->columns.count = 0;
-    contents->sorted_position = 0;
-    if (!choose_rows(&contents->rows, summary, choice) ||
-        !array_push(&contents->columns, summary->time_column))
-        return false;
     for (uint32_t column = 0; column < summary->columns.count; column++) {
-        if (column == summary->time_column)
+        const struct summary_column *own = &summary->columns.items[column];
+        if (column == contents->columns.items[0] ||
+            (own->counter->definition.group == GROUP_SHADER) != of_shaders)
             continue;
-        if (column == choice.sort_column)
+        if (column == sort_column)
             contents->sorted_position = contents->columns.count;
-        else if (!summary->columns.items[column].requested ||
-                 counter_columns_is_breakdown(summary, column) ||
+        else if (!own->requested || counter_columns_is_breakdown(summary, column) ||
                  !has_nonzero_value(&contents->rows, column))
             continue;
         if (!array_push(&contents->columns, column))
             return false;
     }
     return true;
+}
+
+bool top_contents_update(struct top_contents *contents, const struct summary *summary,
+                         struct top_choice choice)
+{
+    uint32_t cost_column = summary_cost_column(summary);
+    if (!choice.by_counter)
+        choice.sort_column = cost_column;
+    contents->columns.count = 0;
+    contents->sorted_position = 0;
+    return choose_rows(&contents->rows, summary, choice) &&
+           array_push(&contents->columns, cost_column) &&
+           add_columns(contents, summary, choice.sort_column, true) &&
+           add_columns(contents, summary, choice.sort_column, false);
 }
 
 void top_contents_finish(struct top_contents *contents)

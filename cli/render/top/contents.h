@@ -3,7 +3,7 @@
 
 #include "cli/render/report_rows.h"
 
-/* What the user has chosen with the keys. All zeros is the whole tree, sorted by GPU time. */
+/* What the user has chosen with the keys. All zeros is the whole tree, sorted by cost. */
 struct top_choice {
     bool by_counter; /* sort by `sort_column` */
     uint32_t sort_column;
@@ -14,7 +14,7 @@ struct top_choice {
 /* All zeros is an empty table. */
 struct top_contents {
     struct report_rows rows; /* without the frame itself */
-    /* The summary's columns: GPU time first, then those with a value other than 0 in some row. */
+    /* The summary's columns: summary_cost_column(), then those that are not 0 in some row. */
     ARRAY(uint32_t) columns;
     size_t sorted_position; /* in `columns`, which always has the sort column */
 };

@@ -224,6 +224,10 @@ static void screen_draw_status(const struct screen *screen, const struct screen_
     uint32_t flags = 0;
     for (size_t i = 0; i < summary->paths.count; i++)
         flags |= summary->paths.items[i].stats.flags;
+    if (summary_counts_shaders(summary) && summary->pass_count == 2) {
+        text_add(&text, "; every other frame counts shaders");
+        flags &= ~(uint32_t)SCOPE_OTHER_PASS;
+    }
     char reasons[SCOPE_FLAGS_TEXT_SIZE];
     if (scope_flags_text(flags & SCOPE_FLAGS_REASONS, reasons) > 0)
         text_format(&text, "; not measured: %s", reasons);
@@ -345,6 +349,9 @@ static void screen_draw_row(const struct screen *screen, const struct summary *s
                             struct screen_layout layout, int line, const struct report_row *row)
 {
     double share = row->stats->share;
+    if (screen->contents.columns.items[0] != summary->time_column)
+        share = summary_cost(summary, row->stats, false) /
+                summary_cost(summary, &summary->paths.items[SUMMARY_ROOT].stats, false);
     screen_draw_name(screen, summary, line, layout.name_width, row);
     int x = screen_draw_value(screen, summary, line, layout.name_width + COLUMN_SPACING, row, 0);
     x = screen_put_number(screen, line, x, WIDTH_SHARE, row, units_share(share));
