@@ -248,7 +248,7 @@ def test_a_shader_of_the_start_up_is_listed_on_request_and_is_no_finding(path):
     assert [row["alu"] for row in listed(path)[1].values()] == ["500", "0"]
     assert [row["alu"] for row in listed(path, "--skip", 0)[1].values()] == ["9.00k", "500"]
     [text] = findings(path)
-    assert text.startswith("blur is ") and "runs 500 arithmetic" in text
+    assert text.startswith("The compute shader blur executes 100% of the frame's instructions")
 
 
 def test_a_program_of_unlike_submits_gets_totals(path):
