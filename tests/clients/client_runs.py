@@ -13,11 +13,12 @@ on_debian = [
 CUBE = ["vkcube", "--c", 60, "--width", 200, "--height", 200]
 
 
-def run_both(vulkan, command, detail="draw", **options):
+def run_both(vulkan, command, detail="draw", counters=None, **options):
     """Returns the runs without and with the layer. Real programs have validation errors of their
     own, so this checks only that the layer adds none."""
     alone = vulkan.run(command, layer=False, allow_validation=True, **options)
-    profiled = vulkan.run(command, {"detail": detail}, allow_validation=True, **options)
+    profiled = vulkan.run(command, {"detail": detail, "counters": counters},
+                          allow_validation=True, **options)
     assert profiled.validation_ids <= alone.validation_ids, profiled.describe("has new VUIDs")
     assert not profiled.warnings
     return alone, profiled

@@ -55,6 +55,21 @@ def test_ffmpeg_filters_give_the_same_bytes(vulkan):
     assert all(pipeline in report for pipeline in dispatches.column("pipeline"))
 
 
+def test_ffmpeg_filters_give_the_same_bytes_while_their_shaders_count(vulkan):
+    alone, run = run_both(vulkan, FFMPEG, counters="shader")
+    assert (alone.folder / "sums.txt").read_text() == (run.folder / "sums.txt").read_text()
+    # The flip writes every texel of the three planes once, as a vec4.
+    assert run.rows.of("dispatch").column("stored_bytes")[::3] == [320 * 240 * 3 // 2 * 16] * 20
+
+
+def test_shaders_are_counted_in_a_program_that_asks_for_vulkan_1_0(vulkan, display):
+    _, run = run_both(vulkan, CUBE, counters="shader", env={"DISPLAY": display})
+    draws = run.rows.of("draw")
+    assert draws.column("shaded_vertices") == [36] * 60
+    # The fragment shader samples one texture.
+    assert all(draw.texture_instructions == draw.shaded_fragments > 0 for draw in draws)
+
+
 def test_gears_through_direct3d_until_a_signal_ends_them(vulkan, display):
     def has_ten_frames(run):
         exported = run.captures and harness.tool("export", "--format", "csv", run.capture,
