@@ -9,7 +9,7 @@
 
 /* docs/reading-the-numbers.md lists these thresholds. */
 #define SHARE_MIN 0.25
-#define OVER_NEXT_MIN 1.5
+#define OVER_OTHERS_MIN 2.0
 #define INSTRUCTIONS_MIN 100
 #define LOOP_SHARE_MIN 0.25
 
@@ -21,9 +21,10 @@ struct suspect {
     double share; /* of the frame's GPU time, or of its instructions if there is no `slowest` */
 };
 
-static bool stands_out(double share, double next_share)
+/* Whether a share is far above the mean of `count` shares that add up to `total`, without it. */
+static bool stands_out(double share, double total, size_t count)
 {
-    return share >= SHARE_MIN && share >= OVER_NEXT_MIN * next_share;
+    return share >= SHARE_MIN && share * (double)(count - 1) >= OVER_OTHERS_MIN * (total - share);
 }
 
 static bool is_long(const struct shader *shader)
@@ -92,14 +93,16 @@ static struct suspect find_by_time(const struct summary *summary, struct text *t
     double frame_time =
         summary->paths.items[SUMMARY_ROOT].stats.by_column[summary->time_column].mean;
     struct suspect worst = {0};
-    double next_share = 0;
+    double total = 0;
+    size_t count = 0;
     for (size_t i = 0; leaders && i < table->shaders.count; i++) {
         struct suspect suspect = suspect_by_time(&table->shaders.items[i], leaders, frame_time);
-        next_share = fmax(next_share, fmin(suspect.share, worst.share));
+        total += suspect.share;
+        count += suspect.slowest != NULL;
         worst = suspect.share > worst.share ? suspect : worst;
     }
     memory_free(leaders);
-    return stands_out(worst.share, next_share) ? worst : (struct suspect){0};
+    return worst.shader && stands_out(worst.share, total, count) ? worst : (struct suspect){0};
 }
 
 /* Where the costliest shader has a time, that decides instead. */
@@ -107,11 +110,11 @@ static struct suspect find_by_instructions(const struct shader_table *table)
 {
     if (table->cost != COST_INSTRUCTIONS || !isnan(table->shaders.items[0].time))
         return (struct suspect){0};
-    const struct shader *shaders = table->shaders.items;
-    double all = (double)table->instructions, share = (double)shader_instructions(shaders) / all;
-    double next_share =
-        table->shaders.count > 1 ? (double)shader_instructions(shaders + 1) / all : 0;
-    return (struct suspect){.shader = stands_out(share, next_share) ? shaders : NULL,
+    size_t count = 0;
+    for (size_t i = 0; i < table->shaders.count; i++)
+        count += shader_instructions(&table->shaders.items[i]) > 0;
+    double share = (double)shader_instructions(table->shaders.items) / (double)table->instructions;
+    return (struct suspect){.shader = stands_out(share, 1, count) ? table->shaders.items : NULL,
                             .share = share};
 }
 
