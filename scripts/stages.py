@@ -105,7 +105,8 @@ def unit_tests(name: str) -> Job:
 def pytest(name: str, build_name: str, stack: str, marks: str, *, shards: int = CORES,
            extras: Sequence[str] = (), layer_build: str = "") -> Iterator[Job]:
     """The tests that match `marks`, divided among the jobs NAME-1, NAME-2 and so on."""
-    environment = {"TEST_BUILD": str(BUILDS / build_name), "TEST_STACK": stack}
+    environment = {"TEST_BUILD": str(BUILDS / build_name), "TEST_STACK": stack,
+                   "TEST_SHADER_CACHE": str(BUILDS / "shaders")}
     needs = [f"build:{build_name}"]
     # The shim checks rules that validation misses, but its global lock would hide data races.
     if build_name != "tsan":

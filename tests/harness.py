@@ -14,6 +14,8 @@ Environment variables select what to test, so a build can be copied and tested o
     TEST_LAYER_PATH    more folders with manifests of explicit layers
     TEST_VALIDATION    0 on a machine that has no validation layer
     TEST_SANITIZER     asan or tsan, if the build must link that sanitizer's shared library
+    TEST_SHADER_CACHE  where tests/shaders keeps the modules that it compiles (in the build). With
+                       a filled one, that suite needs neither glslang nor SPIRV-Tools
     TEST_SHIM          1 to add the shim, a test layer that checks the use of queries, to every
                        run that has validation; discrete to have it simulate a discrete GPU too
 """

@@ -44,15 +44,15 @@ static void step_no_culling(struct player *player, struct line *line)
     vkCmdSetCullMode(player_buffer(player, line), VK_CULL_MODE_NONE);
 }
 
-/* Copies all views of a target to the buffer, from that word on. */
+/* Copies a target to the buffer. The last numbers are the first word, and the view. */
 static void step_copy_picture(struct player *player, struct line *line)
 {
     VkCommandBuffer commands = player_buffer(player, line);
     const struct kit_pass *pass = player_pass(player, line);
+    VkDeviceSize offset = line_below(line, WORD_COUNT) * sizeof(uint32_t);
     VkBufferImageCopy region = {
-        .bufferOffset = line_below(line, WORD_COUNT) * sizeof(uint32_t),
-        .imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0,
-                             pass->options.views ? pass->options.views : 1},
+        .bufferOffset = offset,
+        .imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, line_unsigned(line), 1},
         .imageExtent = {pass->options.width, pass->options.height, 1},
     };
     kit_barrier(commands);

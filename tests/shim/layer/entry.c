@@ -99,6 +99,7 @@ static VkResult VKAPI_CALL shim_CreateDevice(VkPhysicalDevice physical,
     DEVICE_COMMANDS(LOAD_FOR_DEVICE)
     physical_families(physical, device->families);
     note_features(device, info->pNext);
+    device->totals.shader_features = shader_features_enabled(info);
     pthread_condattr_t monotonic;
     pthread_condattr_init(&monotonic);
     pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
@@ -139,7 +140,7 @@ static PFN_vkVoidFunction choose_function(const struct settings *settings, const
 {
     static const struct hook *const tables[] = {
         entry_hooks, physical_hooks, pool_hooks,  command_hooks,     query_hooks, queue_hooks,
-        sync_hooks,  memory_hooks,   clock_hooks, performance_hooks, fault_hooks,
+        sync_hooks,  memory_hooks,   clock_hooks, performance_hooks, fault_hooks, shader_hooks,
     };
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         for (const struct hook *hook = tables[i]; hook->name; hook++) {

@@ -116,6 +116,10 @@ void device_report(struct device *device)
     PRINT_TOTAL(lock_requests);
     PRINT_TOTAL(failable_calls);
     PRINT_TOTAL(failed_calls);
+    PRINT_TOTAL(module_sum);
+    PRINT_TOTAL(compute_pipelines);
+    PRINT_TOTAL(cached_pipelines);
+    PRINT_TOTAL(shader_features);
     fputc('\n', file);
     fclose(file);
 }

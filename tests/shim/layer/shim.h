@@ -64,7 +64,8 @@ struct hook {
 
 /* Each table ends with an empty entry. */
 extern const struct hook physical_hooks[], pool_hooks[], command_hooks[], query_hooks[],
-    queue_hooks[], sync_hooks[], memory_hooks[], clock_hooks[], performance_hooks[], fault_hooks[];
+    queue_hooks[], sync_hooks[], memory_hooks[], clock_hooks[], performance_hooks[], fault_hooks[],
+    shader_hooks[];
 
 struct object {
     VkObjectType type;
@@ -113,7 +114,8 @@ void device_report(struct device *device);
     X(CmdExecuteCommands) X(CmdDraw) X(CmdDispatch) X(CmdFillBuffer) X(CmdPipelineBarrier) \
     X(CmdResetQueryPool) X(CmdWriteTimestamp) X(CmdWriteTimestamp2) X(CmdBeginQuery) \
     X(CmdEndQuery) X(CmdCopyQueryPoolResults) X(CmdBeginQueryIndexedEXT) \
-    X(CmdEndQueryIndexedEXT) X(SetDebugUtilsObjectNameEXT)
+    X(CmdEndQueryIndexedEXT) X(SetDebugUtilsObjectNameEXT) X(CreateShaderModule) \
+    X(CreateComputePipelines)
 /* clang-format on */
 #define COMMAND_POINTER(name) PFN_vk##name name;
 
@@ -140,6 +142,9 @@ struct totals {
     uint64_t wraps_in_work;
     uint64_t lock_requests;
     uint64_t failable_calls, failed_calls;
+    uint64_t module_sum;                          /* of the words of all shader modules */
+    uint64_t compute_pipelines, cached_pipelines; /* all, and those made with a pipeline cache */
+    uint64_t shader_features;
 };
 
 /* The simulated GPU's clock. It follows the host's while idle. When busy, only work moves it. */
@@ -309,5 +314,7 @@ void performance_write(const struct query_pool *pool, const struct slot *slot, v
 
 /* faults.c: counts the call, and returns whether SHIM_FAIL says that it must fail. */
 bool should_inject_fault(struct device *device, const char *command);
+/* How many are on of the five features that counting in shaders uses. */
+uint64_t shader_features_enabled(const VkDeviceCreateInfo *info);
 /* Whether waits succeed on a lost device, so that only the next submit reports the loss. */
 bool device_hides_loss(const struct device *device);
