@@ -14,7 +14,7 @@ static const char usage[] =
     "Draws a lake among rocks without a window, on a GPU if there is one.\n"
     "\n"
     "  --frames N      frames to draw (default: 30)\n"
-    "  --work PERCENT  scale the shaders' loops; changes times, not counts (default: 100)\n"
+    "  --work PERCENT  scale the shaders' loops; the same is drawn (default: 100)\n"
     "  --overdraw N    layers of smoke to add to the usual 6 (default: 0)\n"
     "  --picture FILE  save the last frame as a PPM image\n";
 

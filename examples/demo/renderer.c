@@ -4,6 +4,7 @@
 #include "scene.frag.h"
 #include "scene.vert.h"
 #include "shadow.frag.h"
+#include "water.frag.h"
 
 #define SHADOW_SIZE 256
 #define POST_GROUP_SIDE 8
@@ -43,6 +44,17 @@ static void create_descriptors(struct renderer *renderer)
         kit_set(renderer->kit, descriptors, KIT_COUNT(descriptors), &push).handle;
 }
 
+struct renderer_code renderer_vertex_code(void)
+{
+    return (struct renderer_code){scene_vert, sizeof(scene_vert)};
+}
+
+struct renderer_code renderer_fragment_code(enum shape shape)
+{
+    return shape == SHAPE_WATER ? (struct renderer_code){water_frag, sizeof(water_frag)}
+                                : (struct renderer_code){scene_frag, sizeof(scene_frag)};
+}
+
 static VkPipeline create_mesh_pipeline(struct renderer *renderer, enum shape shape, bool from_sun)
 {
     struct kit *kit = renderer->kit;
@@ -53,9 +65,10 @@ static VkPipeline create_mesh_pipeline(struct renderer *renderer, enum shape sha
 
     VkPipelineShaderStageCreateInfo vertex =
         kit_stage(kit, VK_SHADER_STAGE_VERTEX_BIT, scene_vert, sizeof(scene_vert));
+    struct renderer_code code = from_sun ? (struct renderer_code){shadow_frag, sizeof(shadow_frag)}
+                                         : renderer_fragment_code(shape);
     VkPipelineShaderStageCreateInfo fragment =
-        from_sun ? kit_stage(kit, VK_SHADER_STAGE_FRAGMENT_BIT, shadow_frag, sizeof(shadow_frag))
-                 : kit_stage(kit, VK_SHADER_STAGE_FRAGMENT_BIT, scene_frag, sizeof(scene_frag));
+        kit_stage(kit, VK_SHADER_STAGE_FRAGMENT_BIT, code.words, code.size);
     vertex.pSpecializationInfo = &specialization;
     fragment.pSpecializationInfo = &specialization;
     struct kit_pipeline_options options = {

@@ -21,8 +21,13 @@ enum shape {
 };
 
 struct renderer_load {
-    uint32_t work_percent; /* scales the shaders' loops, which changes times but no counts */
+    uint32_t work_percent; /* scales the shaders' loops, which changes no pipeline statistic */
     uint32_t extra_smoke;  /* further layers of overdraw */
+};
+
+struct renderer_code {
+    const uint32_t *words;
+    size_t size; /* in bytes */
 };
 
 /* The test kit owns and destroys its Vulkan objects. */
@@ -36,5 +41,8 @@ struct renderer {
 };
 
 void renderer_init(struct renderer *renderer, struct kit *kit, struct renderer_load load);
+/* The shaders of the main pass. */
+struct renderer_code renderer_vertex_code(void);
+struct renderer_code renderer_fragment_code(enum shape shape);
 /* Records one whole frame. `commands` must be in the recording state. */
 void renderer_record(const struct renderer *renderer, VkCommandBuffer commands, uint32_t frame);

@@ -45,7 +45,23 @@ def test_the_capture_has_its_labels_names_and_counts(vulkan):
         "terrain depth", "rock depth", "grass", "stone", "water waves", "smoke blend"]
 
 
-def test_the_overdraw_option_adds_smoke_and_the_work_option_changes_no_count(vulkan):
+def test_counting_leads_to_the_loop_of_the_water_and_keeps_the_picture(vulkan):
+    arguments = [DEMO, "--frames", 2, "--work", 20, "--picture", "lake.ppm"]
+    run = vulkan.run(arguments, {"detail": "draw", "counters": "time,occlusion,shader"})
+    timed, counted = sorted(run.rows.of("draw", pipeline="water waves"),
+                            key=lambda row: row.gpu_time_ns is None)
+    # Each of 120 rounds has 14 instructions, and the rest of water.frag has 15.
+    assert counted.fs_alu_instructions == timed.samples_passed * (120 * 14 + 15)
+    assert counted.fs_texture_instructions == timed.samples_passed
+    source = (harness.SOURCE / "examples/demo/shaders/water.frag").read_text().splitlines()
+    line, = (number for number, text in enumerate(source, 1) if "for (" in text)
+    listing = harness.tool("annotate", run.capture).stdout
+    assert f"water.frag:{line}" in listing and source[line].strip() in listing
+    plain = vulkan.run(arguments, layer=False, validation=False)
+    assert (run.folder / "lake.ppm").read_bytes() == (plain.folder / "lake.ppm").read_bytes()
+
+
+def test_the_overdraw_option_adds_smoke_and_the_work_option_changes_no_statistic(vulkan):
     def labels(*arguments):
         return vulkan.run([DEMO, "--frames", 1, *arguments]).rows.of("label")
 

@@ -2,7 +2,7 @@
 """How often a gate on time fails for the same work, and how often it catches 20% more.
 
 Each trial runs the demo scene three times, as separate processes: a base, the same again, and with
---work 120, which adds about a fifth to the time and nothing to the counts.
+--work 120, which adds about a fifth to the time and nothing to the pipeline statistics.
 """
 
 import argparse

@@ -39,8 +39,6 @@ void main()
     float nearest = textureLod(shadow_map, in_sun.xy * 0.5 + 0.5, 0).r;
     bool shaded = in_sun.z > nearest + 0.005 && max(abs(in_sun.x), abs(in_sun.y)) < 1;
     float light = 0.35 + (shaded ? 0 : max(dot(normal, normalize(vec3(-3, 2, 1))), 0));
-    vec3 material = shape == WATER ? vec3(0.1, 0.35, 0.6) + 0.3 * pow(max(pattern, 0), 3)
-                    : shape == ROCK ? vec3(0.5, 0.45, 0.4) + 0.03 * pattern
-                                    : vec3(0.25, 0.45, 0.15) + 0.03 * pattern;
+    vec3 material = (shape == ROCK ? vec3(0.5, 0.45, 0.4) : vec3(0.25, 0.45, 0.15)) + 0.03 * pattern;
     color = vec4(material * light, 1);
 }

@@ -4,7 +4,10 @@ glslang = find_program('glslangValidator')
 spirv = generator(
   python,
   output: '@PLAINNAME@.h',
-  arguments: [meson.current_source_dir() / 'embed_shader.py', glslang.full_path(), '@INPUT@', '@OUTPUT@'],
+  arguments: [
+    meson.current_source_dir() / 'embed_shader.py', glslang.full_path(), '@INPUT@', '@OUTPUT@',
+    '@EXTRA_ARGS@',
+  ],
 )
 
 kit_library = static_library(
