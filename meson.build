@@ -61,4 +61,5 @@ endif
 if get_option('tests')
   subdir('tests')
   subdir('examples')
+  subdir('tests/bench') # after the demo, which it measures
 endif

@@ -1,7 +1,6 @@
 #include "tests/bench/frames.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 struct recorder {
     struct frames *frames;
@@ -28,18 +27,6 @@ struct frames {
     bool ending;
 };
 
-static uint64_t read_clock(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
-uint64_t frames_now_ns(void)
-{
-    return read_clock(CLOCK_MONOTONIC);
-}
-
 static struct frame_objects *objects_of(const struct frames *frames, uint32_t number)
 {
     return &frames->in_flight[number % frames->workload->options.in_flight];
@@ -51,12 +38,12 @@ static void recorder_record(struct recorder *recorder)
     const struct workload *workload = frames->workload;
     const struct frame_objects *objects = objects_of(frames, frames->number);
     KIT_CHECK(vkResetCommandPool(workload->kit->device, objects->pools[recorder->index], 0));
-    uint64_t cpu_begin = read_clock(CLOCK_THREAD_CPUTIME_ID);
-    uint64_t begin = frames_now_ns();
+    uint64_t cpu_begin = server_cpu_ns();
+    uint64_t begin = server_now_ns();
     for (size_t i = recorder->index; i < frames->buffer_count; i += workload->options.threads)
         workload_record(workload, &objects->buffers[i], frames->number);
-    recorder->clock_ns = frames_now_ns() - begin;
-    recorder->cpu_ns = read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu_begin;
+    recorder->clock_ns = server_now_ns() - begin;
+    recorder->cpu_ns = server_cpu_ns() - cpu_begin;
 }
 
 static void *recorder_run(void *argument)
@@ -150,18 +137,18 @@ void frames_draw(struct frames *frames, uint64_t times_ns[PART_COUNT])
     const struct frame_objects *objects = objects_of(frames, frames->number);
     uint32_t threads = options->threads, batch = threads * options->buffers;
 
-    uint64_t begin = frames_now_ns();
+    uint64_t begin = server_now_ns();
     pthread_barrier_wait(&frames->barrier);
     recorder_record(&frames->recorders[0]);
     pthread_barrier_wait(&frames->barrier);
-    uint64_t recorded = frames_now_ns();
+    uint64_t recorded = server_now_ns();
     for (size_t submit = 0; submit < options->submits; submit++)
         kit_submit(frames->workload->kit->queue, batch, &objects->handles[submit * batch],
                    submit == options->submits - 1 ? objects->fence : VK_NULL_HANDLE);
-    uint64_t submitted = frames_now_ns();
+    uint64_t submitted = server_now_ns();
     if (++frames->number - frames->finished == options->in_flight)
         wait_for_oldest(frames);
-    uint64_t end = frames_now_ns();
+    uint64_t end = server_now_ns();
 
     times_ns[PART_FRAME] = end - begin;
     times_ns[PART_SUBMIT] = submitted - recorded;

@@ -38,6 +38,8 @@ def test_every_case_runs_in_every_mode(vulkan):
     assert rows_by_mode(run, "chain")["draw"]["timed_share"] == 1
     assert list(rows_by_mode(run, "budget")) == ["none", "control", "budget", "budget-draw"]
     assert "submit_over_hand_us" in rows_by_mode(run, "submits")["pass"]
+    assert rows_by_mode(run, "demo")["shader"]["ratio"] > 0
+    assert list(rows_by_mode(run, "pipelines")) == ["none", "control", "pass", "shader"]
     assert rows_by_mode(run, "threads")["draw-time"]["threads"] == 2
     assert rows_by_mode(run, "worker")["draw"]["untimed"] == 0
     assert rows_by_mode(run, "memory")["pass"]["own_count_mib"] > 0

@@ -8,7 +8,7 @@ from typing import Any
 from .measure import (FIRST_FRAMES, ROUND_FRAMES, Series, measure_interleaved, median_margin,
                       started)
 from .modes import OTHER_BUILD, Mode
-from .process import GAME_DISPATCHES, Launcher, Scene
+from .process import GAME_DISPATCHES, DemoScene, Launcher, Scene
 
 Row = dict[str, Any]
 MIB = 1 << 20
@@ -43,13 +43,19 @@ class Result:
     rows: list[Row]
 
 
-def timed_row(series: Series, plain: Series, by_hand: Series | None, other: Series | None) -> Row:
-    commands = series.scene.frame_commands
-    row: Row = {
+def ratio_row(series: Series, plain: Series) -> Row:
+    return {
         "mode": series.mode.name,
         "frame_ms": series.median("frame_ns") / 1e6,
         "ratio": series.ratio(plain, "frame_ns"),
         "margin": median_margin(series.ratios(plain, "frame_ns")),
+    }
+
+
+def timed_row(series: Series, plain: Series, by_hand: Series | None, other: Series | None) -> Row:
+    commands = series.scene.frame_commands
+    row: Row = {
+        **ratio_row(series, plain),
         "record_ns": series.median("record_ns") / commands,
         "record_added_ns": series.added(plain, "record_ns") / commands,
         "submit_us": series.median("submit_ns") / series.scene.submits / 1e3,
@@ -159,6 +165,25 @@ def submits(plan: Plan) -> Result:
                   compare_modes(plan, scene, modes, 8))
 
 
+def demo_rows(plan: Plan, scene: DemoScene, modes: str, seconds: float, frames: int) -> list[Row]:
+    variants: list[tuple[Scene, Mode]] = [(scene, mode) for mode in plan.modes_among(modes)]
+    measured = measure_interleaved(plan.launcher, variants, plan.seconds(seconds), plan.restarts,
+                                   frames)
+    return [ratio_row(series, measured[0]) for series in measured]
+
+
+def demo(plan: Plan) -> Result:
+    scene = DemoScene(work="demo", work_percent=plan.sized(100, 100, 1))
+    # Each process compiles the demo's shaders, which is most of a quick run.
+    modes = "none shader" if plan.quick else "none control pass shader"
+    return Result("a frame of the demo", demo_rows(plan, scene, modes, 16, plan.sized(8, 1, 1)))
+
+
+def pipelines(plan: Plan) -> Result:
+    return Result("in place of a frame, creating two of the demo's modules and their pipeline",
+                  demo_rows(plan, DemoScene(work="pipelines"), "none control pass shader", 8, 4))
+
+
 def threads(plan: Plan) -> Result:
     scene = Scene(passes=plan.sized(10, 2, 1), commands=plan.sized(500, 250, 2))
     modes = plan.modes_among("none pass draw-time")
@@ -228,5 +253,6 @@ def memory(plan: Plan) -> Result:
 
 CASES: dict[str, Callable[[Plan], Result]] = {
     case.__name__: case
-    for case in (game, chain, frame, budget, dispatches, submits, threads, worker, memory)
+    for case in (game, chain, frame, budget, dispatches, submits, demo, pipelines, threads, worker,
+                 memory)
 }

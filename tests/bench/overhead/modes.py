@@ -91,6 +91,7 @@ BUILT_IN = (
     vktally("draw", "every command, time and statistics", "hand-draw", detail="draw"),
     vktally("draw-share", "the same with draw_share 0.05", "hand-draw-share",
             detail="draw", draw_share="0.05"),
+    vktally("shader", "passes, counting in shaders", None, counters="shader"),
     vktally("budget", "the defaults with a budget of 2%", None, budget="2%"),
     vktally("budget-draw", "every command, with a budget of 2%", None, detail="draw", budget="2%"),
     vktally("paused", "paused", "none", detail="draw", paused="1"),

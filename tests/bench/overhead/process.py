@@ -41,9 +41,20 @@ class Scene:
     def frame_passes(self) -> int:
         return self.submits * self.threads * self.buffers * self.passes
 
-    def arguments(self) -> list[str]:
-        return [word for key, value in asdict(self).items()
-                for word in ("--" + key.replace("_", "-"), str(value))]
+    def command(self, launcher: "Launcher", mode: Mode) -> list[str]:
+        options = [word for key, value in asdict(self).items()
+                   for word in ("--" + key.replace("_", "-"), str(value))]
+        return [str(launcher.file("tests/bench/bench-scene")), *options, *mode.arguments,
+                *launcher.scene_arguments]
+
+
+@dataclass(frozen=True)
+class DemoScene(Scene):
+    """Of its fields, only `work` ("demo" or "pipelines") and `work_percent` matter."""
+    work_percent: int = 100
+
+    def command(self, launcher: "Launcher", mode: Mode) -> list[str]:
+        return [str(launcher.file("tests/bench/bench-demo")), self.work, str(self.work_percent)]
 
 
 class Launcher:
@@ -92,8 +103,7 @@ class Process:
             environment.update(launcher.layer_search_path(mode.layer_build))
         for key, value in mode.environment.items():
             environment[key] = value.replace(OUTPUT, str(self.output))
-        command = [str(launcher.file("tests/bench/bench-scene")), *scene.arguments(),
-                   *mode.arguments, *launcher.scene_arguments]
+        command = scene.command(launcher, mode)
         with self.log.open("w") as log:
             # Unbuffered, so that select() sees every line that has not been read.
             self.child = subprocess.Popen(command, env=environment, bufsize=0, stderr=log,

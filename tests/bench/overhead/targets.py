@@ -26,13 +26,17 @@ GPU = (
     Target("frame: the same with draw_share 0.05", "frame", "draw-share", "ratio", 1.05),
     Target("frame: paused", "frame", "paused", "ratio", 1.005),
     Target("frame: outside the window", "frame", "outside", "ratio", 1.005),
+    Target("demo: a frame that counts in shaders", "demo", "shader", "ratio", 2),
     Target("scopes a second put to the worker", "worker", "draw-time", "scopes_per_s",
            WORKER_SCOPES_PER_S * 0.99, at_least=True),
 )
 SOFTWARE = tuple(Target(f"frame: {mode.name} over {mode.by_hand}", "frame", mode.name,
                         "over_hand", 1.10) for mode in BUILT_IN if mode.by_hand) + (
-    Target("game: recording, draw detail over by hand", "game", "draw", "record_over_hand", 1.5),)
+    Target("game: recording, draw detail over by hand", "game", "draw", "record_over_hand", 1.5),
+    Target("demo: a frame that counts in shaders", "demo", "shader", "ratio", 4),
+)
 EVERYWHERE = (
+    Target("creating modules and their pipeline: the defaults", "pipelines", "pass", "ratio", 1.05),
     Target("ns added to recording a draw, pass detail", "frame", "pass", "record_added_ns", 8),
     Target("ns above by hand, draw detail, time", "frame", "draw-time", "record_over_hand_ns", 25),
     Target("ns above by hand, draw detail, statistics", "frame", "draw", "record_over_hand_ns", 25),
