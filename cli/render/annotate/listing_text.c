@@ -10,7 +10,6 @@
 #include "common/model/kinds.h"
 
 #define NOTE_INDENT 6
-#define PIPELINES_NAMED 3
 #define TAB_WIDTH 4
 
 struct listing_page {
@@ -119,11 +118,9 @@ static void print_title(struct listing_page *view)
     text_format(text, "Module %08" PRIx32 ", entry point %s", shader->module_hash,
                 shader->entry_point);
     if (shader->uses.count > 0)
-        text_format(text, ", in pipeline%s ", shader->uses.count > 1 ? "s" : "");
-    for (size_t i = 0; i < shader->uses.count && i < PIPELINES_NAMED; i++)
-        text_format(text, "%s%s", i ? ", " : "", shader->uses.items[i].pipeline->name);
-    if (shader->uses.count > PIPELINES_NAMED)
-        text_format(text, " and %zu more", shader->uses.count - PIPELINES_NAMED);
+        text_format(text, ", in pipeline %s", shader->uses.items[0].pipeline->name);
+    if (shader->uses.count > 1)
+        text_format(text, " and %zu more", shader->uses.count - 1);
     end_paragraph(view, STYLE_PLAIN);
 }
 
