@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 static uint32_t make_spans(const struct shader *shader, struct code_span *spans,
                            uint64_t *executions)
 {
-    struct spirv_reader reader;
+    struct spirv_reader reader = {0};
     struct spirv_instruction next;
     uint32_t count = 0;
     bool is_module = spirv_reader_init(&reader, shader->code, shader->size);
