@@ -13,6 +13,7 @@
 #include "layer/device/object_log.h"
 #include "layer/device/objects.h"
 #include "layer/device/quirks.h"
+#include "layer/device/ring.h"
 #include "layer/device/windows.h"
 
 struct device {

@@ -42,7 +42,7 @@ bool request_add_extension(const struct device_request *request, const char *ext
     info->ppEnabledExtensionNames = names;
     info->enabledExtensionCount++;
     for (; *commands; commands++)
-        request->features->hidden_commands[request->features->hidden_command_count++] = *commands;
+        request->hidden->names[request->hidden->count++] = *commands;
     return true;
 }
 

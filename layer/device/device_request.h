@@ -3,11 +3,18 @@
 
 #include <stddef.h>
 
-#include "layer/device/features.h"
+#include "layer/device/instance.h"
+
+/* The commands of the extensions that only the layer enabled. */
+struct hidden_commands {
+    const char *names[10];
+    uint32_t count;
+};
 
 /* The copy that is being edited, with what each edit needs. */
 struct device_request {
     struct features *features;
+    struct hidden_commands *hidden;
     const struct instance *instance;
     VkPhysicalDevice physical_device;
     VkDeviceCreateInfo *info;

@@ -5,7 +5,6 @@
 #include "common/counters/selection.h"
 #include "common/util/memory.h"
 #include "layer/device/chain.h"
-#include "layer/device/device_request.h"
 #include "layer/device/shader_features.h"
 
 static void remove_extension(VkDeviceCreateInfo *info, struct arena *arena, const char *extension)
@@ -205,7 +204,8 @@ static void add_hardware(const struct device_request *request)
 void features_add(struct features *features, const struct instance *instance,
                   VkPhysicalDevice physical_device, VkDeviceCreateInfo *info, struct arena *arena)
 {
-    const struct device_request request = {features, instance, physical_device, info, arena};
+    const struct device_request request = {
+        features, &features->hidden, instance, physical_device, info, arena};
     /* These are enabled whatever the settings say, because the program may ask for any of their
      * counters later, through the C API. */
     struct counter_features supported = device_counters_supported(
@@ -242,7 +242,7 @@ void features_load(struct features *features, PFN_vkGetDeviceProcAddr get_addres
 
 bool features_hide_command(const struct features *features, const char *name)
 {
-    return extension_is_listed(features->hidden_commands, features->hidden_command_count, name);
+    return extension_is_listed(features->hidden.names, features->hidden.count, name);
 }
 
 void features_hide_frame_boundary(const struct features *features, struct arena *arena,

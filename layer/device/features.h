@@ -7,7 +7,7 @@
 
 #include "common/counters/device_counters.h"
 #include "common/util/arena.h"
-#include "layer/device/instance.h"
+#include "layer/device/device_request.h"
 
 struct features {
     /* What the program enabled. */
@@ -26,8 +26,7 @@ struct features {
     VkShaderStageFlags subgroup_stages; /* those with the operations that counting uses */
     /* Their names on this device, or NULL. */
     const char *reset_command, *calibrate_command, *address_command;
-    const char *hidden_commands[10];
-    uint32_t hidden_command_count;
+    struct hidden_commands hidden;
 
     /* Set by features_load(). NULL where the device lacks them. */
     PFN_vkResetQueryPool reset_queries;

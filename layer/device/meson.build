@@ -13,7 +13,6 @@ layer_sources += files(
   'pipeline_description.c',
   'quirks.c',
   'ring.c',
-  'shader.c',
   'shader_features.c',
   'slots.c',
   'windows.c',

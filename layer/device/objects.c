@@ -71,8 +71,8 @@ static enum capture_object_type capture_type_of(enum object_type type)
 static void destroy_object(void *any)
 {
     struct object *object = any;
-    shader_code_release(object->code);
-    pipeline_shaders_retire(object->shaders);
+    if (object->release_shaders)
+        object->release_shaders(object);
     given_name_finish(&object->name);
     memory_free(object);
 }
@@ -86,8 +86,6 @@ bool object_register(struct object_table *objects, enum object_type type, uint64
         object->first_id = object_log_new_id(objects->log, capture_type_of(type));
         object->current_id = object->first_id;
     }
-    if (type == OBJECT_SHADER && object->shaders)
-        object->shaders->shaders[0]->named_object = object->first_id;
     struct object *equal = object_find(objects, type, handle);
     if (equal)
         equal->creations++;

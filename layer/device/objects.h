@@ -11,7 +11,7 @@
 
 #include "common/util/map.h"
 #include "layer/device/object_log.h"
-#include "layer/device/shader.h"
+#include "layer/device/vulkan.h"
 
 enum object_type {
     OBJECT_PIPELINE,
@@ -63,9 +63,11 @@ struct object {
     uint32_t code_hash; /* of a shader module's code; else see pipeline_description.h */
     uint32_t span_count;
     const struct shader_span *spans;
-    VkShaderStageFlags stages;        /* of a pipeline; all of them if that is not known */
-    struct shader_code *code;         /* of a shader module, or NULL */
-    struct pipeline_shaders *shaders; /* of a pipeline or shader object, or NULL */
+    VkShaderStageFlags stages; /* of a pipeline; all of them if that is not known */
+    /* See layer/shaders/shader.h. */
+    struct shader_code *code;                       /* of a shader module, or NULL */
+    struct pipeline_shaders *shaders;               /* of a pipeline or shader object, or NULL */
+    void (*release_shaders)(struct object *object); /* set with either of those */
 
     /* Of memory, buffers, images and swapchains. */
     VkDeviceSize size;

@@ -126,17 +126,13 @@ void pipeline_description_add_shader_object(struct pipeline_description *descrip
         add_span(description, shader->current_id, begin, SIZE_MAX);
 }
 
-struct object *pipeline_description_to_object(const struct pipeline_description *description,
-                                              struct pipeline_shaders *shaders)
+struct object *pipeline_description_to_object(const struct pipeline_description *description)
 {
     struct object *object = object_create_with_spans(description->name.text, description->spans,
                                                      description->span_count);
     if (object) {
         object->code_hash = description->code_hash;
         object->stages = description->stages;
-        object->shaders = shaders;
-    } else {
-        pipeline_shaders_retire(shaders);
     }
     return object;
 }

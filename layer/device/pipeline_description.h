@@ -41,9 +41,5 @@ void pipeline_description_add_library(struct pipeline_description *description,
 void pipeline_description_add_shader_object(struct pipeline_description *description,
                                             struct object *shader);
 
-/*
- * Creates the object of a pipeline or shader object, as object_create() does. It takes over
- * `shaders`, which may be NULL, also when it fails.
- */
-struct object *pipeline_description_to_object(const struct pipeline_description *description,
-                                              struct pipeline_shaders *shaders);
+/* Creates the object of a pipeline or shader object, as object_create() does. */
+struct object *pipeline_description_to_object(const struct pipeline_description *description);

@@ -1,7 +1,7 @@
 /* The features that the layer adds to a device only if the settings ask about its shaders. */
 #pragma once
 
-#include "layer/device/device_request.h"
+#include "layer/device/features.h"
 
 /* For the driver's statistics of each pipeline. */
 void shader_features_add_statistics(const struct device_request *request);

@@ -19,7 +19,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_module(VkDevice handle,
     VkResult result = device->vk.CreateShaderModule(handle, info, allocator, created);
     struct object *module = result == VK_SUCCESS ? object_create("", 0) : NULL;
     if (module) {
-        module->code = collect_code(device, info->pCode, info->codeSize);
+        object_take_code(module, collect_code(device, info->pCode, info->codeSize));
         module->code_hash = module->code ? (uint32_t)module->code->hash
                                          : hash_shader_code(info->pCode, info->codeSize);
         object_register(&device->objects, OBJECT_SHADER_MODULE, HANDLE_KEY(*created), module);
@@ -41,7 +41,7 @@ static void track_pipeline(struct device *device, VkPipeline pipeline,
     pipeline_description_add_stages(&description, &device->objects, sources->stages,
                                     sources->stage_count);
     object_register(&device->objects, OBJECT_PIPELINE, HANDLE_KEY(pipeline),
-                    pipeline_description_to_object(&description, shaders));
+                    object_take_shaders(pipeline_description_to_object(&description), shaders));
     if (description.stages & OPTIONAL_STAGES)
         device->objects.has_optional_stages = true;
 }
@@ -169,7 +169,10 @@ static void track_shader(struct device *device, VkShaderEXT handle,
                                   hash_shader_code(info->pCode, info->codeSize),
                                   is_spirv ? info->pSpecializationInfo : NULL);
     object_register(&device->objects, OBJECT_SHADER, HANDLE_KEY(handle),
-                    pipeline_description_to_object(&description, shaders));
+                    object_take_shaders(pipeline_description_to_object(&description), shaders));
+    const struct object *object = object_find(&device->objects, OBJECT_SHADER, HANDLE_KEY(handle));
+    if (object && object->shaders && object->creations == 1)
+        object->shaders->shaders[0]->named_object = object->first_id;
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL create_shaders(VkDevice handle, uint32_t count,

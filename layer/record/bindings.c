@@ -30,7 +30,7 @@ static bool continue_repeat(struct recorder *r, uint32_t idle_before)
         work_traits[state->command_work].bind_point != BIND_GRAPHICS)
         return false;
     binding->use = pipeline_use_find(r, binding->pipeline);
-    if (!bindings_use(r, BIND_GRAPHICS))
+    if (!pipeline_use_bound(r, BIND_GRAPHICS))
         return false;
     repeat_set_pipeline(r, binding->use);
     return true;

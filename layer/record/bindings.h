@@ -18,15 +18,3 @@ void bindings_forget(struct recorder *r);
 
 /* The invocations in one workgroup of the bound compute shader, or 0 if that is not known. */
 uint32_t bindings_workgroup_invocations(struct recorder *r);
-
-/* What is bound at `point`. It lives as long as the recording. NULL for BIND_NONE, or if memory ran
- * out. */
-static inline const struct pipeline_use *bindings_use(struct recorder *r, enum bind_point point)
-{
-    if (point == BIND_NONE)
-        return NULL;
-    struct bound_pipeline *binding = &r->state.bindings[point];
-    if (!binding->use)
-        binding->use = pipeline_use_get(r, point);
-    return binding->use;
-}

@@ -1,6 +1,6 @@
 #include "layer/record/counting.h"
 
-#include "layer/record/bindings.h"
+#include "layer/record/pipeline_use.h"
 #include "layer/record/shader_reads.h"
 
 static const struct pipeline_shaders *find_twin(struct recorder *r, enum object_type type,
@@ -47,7 +47,7 @@ void counting_open_segment(struct recorder *r, enum bind_point point)
 {
     struct segment *segment = &r->state.segment;
     const struct pipeline_use *use = r->recording->binds_twins && segment->work != WORK_OPAQUE_DRAW
-                                         ? bindings_use(r, point)
+                                         ? pipeline_use_bound(r, point)
                                          : NULL;
     const struct shader_set *set = use ? use->shaders : NULL;
     segment->shaders = set && set->counted_parts ? set : NULL;

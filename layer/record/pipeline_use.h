@@ -38,3 +38,16 @@ static inline const struct pipeline_use *pipeline_use_find(const struct recorder
 /* The copy of what is bound at `point`, which lives as long as the recording. NULL if memory ran
  * out. */
 const struct pipeline_use *pipeline_use_get(struct recorder *r, enum bind_point point);
+
+/* What is bound at `point`. It lives as long as the recording. NULL for BIND_NONE, or if memory ran
+ * out. */
+static inline const struct pipeline_use *pipeline_use_bound(struct recorder *r,
+                                                            enum bind_point point)
+{
+    if (point == BIND_NONE)
+        return NULL;
+    struct bound_pipeline *binding = &r->state.bindings[point];
+    if (!binding->use)
+        binding->use = pipeline_use_get(r, point);
+    return binding->use;
+}

@@ -20,7 +20,7 @@
 #include "common/util/arena.h"
 #include "common/util/memory.h"
 #include "layer/device/family.h"
-#include "layer/device/objects.h"
+#include "layer/shaders/shader.h"
 
 enum op_type {
     OP_BEGIN,
@@ -79,12 +79,12 @@ static inline bool shader_set_counts(const struct shader_set *set, uint32_t part
 
 /* These two are explained in shader_reads.h. */
 struct counted_shader {
-    struct shader *shader;
+    struct stage_shader *shader;
     bool is_unread;
 };
 
 struct shader_read {
-    struct shader *shader;
+    struct stage_shader *shader;
     struct ring_region staging;
     uint64_t offset; /* among the execution's results */
 };

@@ -50,13 +50,13 @@ bool shader_reads_add(struct recording *recording)
     return true;
 }
 
-static VkDeviceSize size_of_values(const struct shader *shader)
+static VkDeviceSize size_of_values(const struct stage_shader *shader)
 {
     return shader->plan->value_count * sizeof(uint64_t);
 }
 
 static void record_clear(const struct device *device, VkCommandBuffer cmdbuf,
-                         const struct shader *shader)
+                         const struct stage_shader *shader)
 {
     device->vk.CmdFillBuffer(cmdbuf, shader->values.buffer, shader->values.offset,
                              size_of_values(shader), 0);
@@ -71,7 +71,7 @@ void shader_reads_record(const struct recording *recording, VkCommandBuffer cmdb
         return;
     device_full_barrier(device, cmdbuf);
     for (size_t i = first; i < end; i++) {
-        const struct shader *shader = reads[i].shader;
+        const struct stage_shader *shader = reads[i].shader;
         VkBufferCopy range = {shader->values.offset, reads[i].staging.offset,
                               size_of_values(shader)};
         device->vk.CmdCopyBuffer(cmdbuf, shader->values.buffer, reads[i].staging.buffer, 1, &range);

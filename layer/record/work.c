@@ -28,7 +28,7 @@ static void join_batch(struct recorder *r, enum work_class work)
     if (state->batch_scope == work && !state->batch_scope_is_stale)
         return;
     recorder_end_segment(r);
-    const struct pipeline_use *pipeline = bindings_use(r, work_traits[work].bind_point);
+    const struct pipeline_use *pipeline = pipeline_use_bound(r, work_traits[work].bind_point);
     recorder_add_edge(
         r, (struct op){
                .type = OP_BEGIN,
@@ -57,7 +57,7 @@ void work_open(struct recorder *r, enum work_class work, const char *name)
     recorder_before_action(r);
     enum bind_point point = work_traits[work].bind_point;
     if (point != BIND_NONE && state->bindings[point].is_undescribed)
-        bindings_use(r, point);
+        pipeline_use_bound(r, point);
     if (has_batches(r))
         join_batch(r, work == WORK_DIRECT_DISPATCH ? WORK_DISPATCH : work);
 
@@ -68,7 +68,7 @@ void work_open(struct recorder *r, enum work_class work, const char *name)
                                  .type = OP_BEGIN,
                                  .kind = (uint8_t)segment_kind(r, work),
                                  .edge.name = name,
-                                 .edge.pipeline = bindings_use(r, point),
+                                 .edge.pipeline = pipeline_use_bound(r, point),
                              });
         state->command_op = r->recording->ops.count - 1;
         add_grid(r, work, SCOPE_DISPATCH);

@@ -16,11 +16,11 @@ struct pipeline_shaders *collect_find_library(struct device *device, VkPipeline 
     return object ? object->shaders : NULL;
 }
 
-static bool add_shader(struct pipeline_shaders *pipeline, struct shader *given,
+static bool add_shader(struct pipeline_shaders *pipeline, struct stage_shader *given,
                        const VkSpecializationInfo *constants)
 {
     given->id = object_log_new_id(&pipeline->device->object_log, CAPTURE_OBJECT_STAGE);
-    struct shader *shader = shader_create(given, constants);
+    struct stage_shader *shader = shader_create(given, constants);
     if (shader)
         pipeline->shaders[pipeline->count++] = shader;
     return shader != NULL;
@@ -38,7 +38,7 @@ static bool add_stage(struct pipeline_shaders *pipeline,
     struct shader_code *chained_code =
         chained ? collect_code(device, chained->pCode, chained->codeSize) : NULL;
     const char *name = stage_given_name(stage, module);
-    struct shader shader = {
+    struct stage_shader shader = {
         .named_object = module ? module->current_id : 0,
         .stage = stage->stage,
         .name = name ? name : "",
@@ -95,7 +95,7 @@ struct pipeline_shaders *collect_shader_object(struct device *device,
                                                const VkShaderCreateInfoEXT *info)
 {
     bool is_spirv = info->codeType == SHADER_CODE_TYPE_SPIRV;
-    struct shader shader = {
+    struct stage_shader shader = {
         .stage = info->stage,
         .name = "",
         .entry_point = is_spirv ? info->pName : "",

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "layer/device/device.h"
+#include "layer/shaders/shader.h"
 
 /* The stages that a create info gives, and the libraries that it links. */
 struct pipeline_sources {

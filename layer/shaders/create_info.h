@@ -5,7 +5,7 @@
 #pragma once
 
 #include "common/util/arena.h"
-#include "layer/device/objects.h"
+#include "layer/shaders/shader.h"
 
 /* The flags of a create info. A chained VkPipelineCreateFlags2CreateInfo replaces its own. */
 uint64_t create_info_flags(const void *chain, VkPipelineCreateFlags flags);

@@ -13,6 +13,7 @@ layer_sources += rewriter_sources
 layer_sources += files(
   'collect.c',
   'create_info.c',
+  'shader.c',
   'statistics.c',
   'twin.c',
 )

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "layer/device/device.h"
+#include "layer/shaders/shader.h"
 
 /*
  * Asks for statistics in a copy of a create info. It does not if the program's call could then end

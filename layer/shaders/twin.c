@@ -37,7 +37,7 @@ static bool require(struct attempt *attempt, bool condition, const char *why_not
 }
 
 /* Gives the shader its plan and its values. Returns the new module, which lies in the arena. */
-static const uint32_t *rewrite(struct attempt *attempt, struct shader *shader, size_t *size)
+static const uint32_t *rewrite(struct attempt *attempt, struct stage_shader *shader, size_t *size)
 {
     struct device *device = attempt->device;
     if (!require(attempt, shader->code, "the program gave no SPIR-V for a shader") ||
@@ -70,7 +70,7 @@ static const uint32_t *rewrite(struct attempt *attempt, struct shader *shader, s
     return kept;
 }
 
-static void rewrite_stage(struct attempt *attempt, struct shader *shader,
+static void rewrite_stage(struct attempt *attempt, struct stage_shader *shader,
                           VkPipelineShaderStageCreateInfo *stage)
 {
     const struct device *device = attempt->device;

@@ -10,7 +10,7 @@
 static void note_submit(const struct recording *recording, uint32_t queue, bool is_measured)
 {
     for (size_t i = 0; i < recording->counted_shaders.count; i++) {
-        struct shader *shader = recording->counted_shaders.items[i].shader;
+        struct stage_shader *shader = recording->counted_shaders.items[i].shader;
         uint64_t before = shader->queue_use, after;
         do {
             uint64_t count = before & USE_COUNT, this_queue = (uint64_t)queue << USE_QUEUE_SHIFT;
@@ -39,7 +39,7 @@ void shared_shaders_leave(const struct recording *recording)
         recording->counted_shaders.items[i].shader->queue_use--;
 }
 
-bool shared_shaders_are_mixed(const struct shader *shader)
+bool shared_shaders_are_mixed(const struct stage_shader *shader)
 {
     return shader->queue_use & USE_MIXED;
 }

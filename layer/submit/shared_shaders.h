@@ -16,4 +16,4 @@ void shared_shaders_leave(const struct recording *recording);
 void shared_shaders_note_unmeasured(const struct recording *recording, uint32_t queue);
 
 /* Between entering and leaving: whether another queue may have added to the shader's values. */
-bool shared_shaders_are_mixed(const struct shader *shader);
+bool shared_shaders_are_mixed(const struct stage_shader *shader);

@@ -81,7 +81,7 @@ static void add_code_spans(struct attribute_list *list, const struct counting_pl
 }
 
 static void write_stage(struct pipeline_objects *objects, struct capture_writer *writer,
-                        const struct shader *shader)
+                        const struct stage_shader *shader)
 {
     const uint64_t uses[] = {shader->named_object, write_module(objects, writer, shader->code)};
     struct attribute_list list = {0};
@@ -123,7 +123,7 @@ static void write_pipeline(struct pipeline_objects *objects, struct capture_writ
         const struct pipeline_shaders *pipeline = set->parts[part];
         why_uncounted = why_uncounted ? why_uncounted : pipeline->why_uncounted;
         for (uint32_t i = 0; i < pipeline->count; i++) {
-            struct shader *shader = pipeline->shaders[i];
+            struct stage_shader *shader = pipeline->shaders[i];
             if (!shader->is_written)
                 write_stage(objects, writer, shader);
             shader->is_written = true;

@@ -16,13 +16,13 @@ struct unread_segment {
 /* What one shader has done in this execution. */
 struct shader_tally {
     struct shader_tally *next;
-    struct shader *shader;
+    struct stage_shader *shader;
     struct unread_segment *latest;
     struct shader_counts counts;
     uint64_t executions[];
 };
 
-static struct shader_tally *tally_of(struct shader_tallies *tallies, struct shader *shader)
+static struct shader_tally *tally_of(struct shader_tallies *tallies, struct stage_shader *shader)
 {
     if (shader->tally)
         return shader->tally;
@@ -57,8 +57,8 @@ static void lose_unread(struct shader_tally *tally, uint32_t why)
     }
 }
 
-static void add_unread(struct shader_tallies *tallies, struct shader *shader, struct event *segment,
-                       uint64_t *values)
+static void add_unread(struct shader_tallies *tallies, struct stage_shader *shader,
+                       struct event *segment, uint64_t *values)
 {
     struct shader_tally *tally = tally_of(tallies, shader);
     struct unread_segment *unread = tally ? arena_alloc(&tallies->arena, sizeof(*unread)) : NULL;
@@ -81,7 +81,7 @@ void shader_tallies_add_segment(struct shader_tallies *tallies, const struct sha
     }
 }
 
-void shader_tallies_add_read(struct shader_tallies *tallies, struct shader *shader,
+void shader_tallies_add_read(struct shader_tallies *tallies, struct stage_shader *shader,
                              const uint64_t *values, uint32_t why_lost)
 {
     struct shader_tally *tally = shader->tally;

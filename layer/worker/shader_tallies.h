@@ -26,7 +26,7 @@ struct shader_tallies {
 void shader_tallies_add_segment(struct shader_tallies *tallies, const struct shader_set *set,
                                 struct event *segment, uint64_t *values);
 /* `values` are those of the shader's plan. They are not used if `why_lost` is set. */
-void shader_tallies_add_read(struct shader_tallies *tallies, struct shader *shader,
+void shader_tallies_add_read(struct shader_tallies *tallies, struct stage_shader *shader,
                              const uint64_t *values, uint32_t why_lost);
 /*
  * Sets the record's shaders, which stay valid until the next execution. Segments that no read has

@@ -1,4 +1,4 @@
-#include "layer/device/shader.h"
+#include "layer/shaders/shader.h"
 
 #include <string.h>
 
@@ -47,11 +47,12 @@ void shader_code_release(struct shader_code *code)
     }
 }
 
-struct shader *shader_create(const struct shader *shader, const VkSpecializationInfo *constants)
+struct stage_shader *shader_create(const struct stage_shader *shader,
+                                   const VkSpecializationInfo *constants)
 {
     size_t name_length = strnlen(shader->name, SCOPE_NAME_MAX);
     size_t entry_size = strlen(shader->entry_point) + 1;
-    struct shader *copy = memory_alloc(1, sizeof(*copy) + entry_size + name_length + 1);
+    struct stage_shader *copy = memory_alloc(1, sizeof(*copy) + entry_size + name_length + 1);
     if (!copy)
         return NULL;
     *copy = *shader;
@@ -67,14 +68,14 @@ struct shader *shader_create(const struct shader *shader, const VkSpecialization
     return copy;
 }
 
-void shader_drop_plan(struct shader *shader)
+void shader_drop_plan(struct stage_shader *shader)
 {
     ring_free(&shader->values);
     memory_free(shader->plan);
     shader->plan = NULL;
 }
 
-static void shader_release(struct shader *shader)
+static void shader_release(struct stage_shader *shader)
 {
     if (--shader->references == 0) {
         shader_drop_plan(shader);
@@ -86,7 +87,7 @@ static void shader_release(struct shader *shader)
 struct pipeline_shaders *pipeline_shaders_create(struct device *device, uint32_t capacity)
 {
     struct pipeline_shaders *pipeline =
-        memory_alloc(1, sizeof(*pipeline) + capacity * sizeof(struct shader *));
+        memory_alloc(1, sizeof(*pipeline) + capacity * sizeof(struct stage_shader *));
     if (pipeline) {
         pipeline->references = 1;
         pipeline->device = device;
@@ -104,7 +105,7 @@ void pipeline_shaders_release(struct pipeline_shaders *pipeline)
     memory_free(pipeline);
 }
 
-void pipeline_shaders_retire(struct pipeline_shaders *pipeline)
+static void retire(struct pipeline_shaders *pipeline)
 {
     if (pipeline && pipeline->twin)
         pipeline->device->vk.DestroyPipeline(pipeline->device->handle, pipeline->twin, NULL);
@@ -112,4 +113,27 @@ void pipeline_shaders_retire(struct pipeline_shaders *pipeline)
         pipeline->device->vk.DestroyShaderEXT(pipeline->device->handle, pipeline->twin_shader,
                                               NULL);
     pipeline_shaders_release(pipeline);
+}
+
+static void release_shaders(struct object *object)
+{
+    shader_code_release(object->code);
+    retire(object->shaders);
+}
+
+void object_take_code(struct object *module, struct shader_code *code)
+{
+    module->code = code;
+    module->release_shaders = release_shaders;
+}
+
+struct object *object_take_shaders(struct object *object, struct pipeline_shaders *pipeline)
+{
+    if (!object) {
+        retire(pipeline);
+        return NULL;
+    }
+    object->shaders = pipeline;
+    object->release_shaders = release_shaders;
+    return object;
 }

@@ -11,6 +11,7 @@
 
 #include "common/spirv/summary.h"
 #include "common/util/memory.h"
+#include "layer/device/objects.h"
 #include "layer/device/ring.h"
 
 /* A SPIR-V module. It never changes. */
@@ -24,7 +25,7 @@ struct shader_code {
 };
 
 /* One stage of a pipeline, or a shader object. Pipelines that link a library share its shaders. */
-struct shader {
+struct stage_shader {
     atomic_uint references;
     uint64_t id;           /* of its stage object in the capture */
     uint64_t named_object; /* the id that a late name would go to, or 0 */
@@ -61,7 +62,7 @@ struct pipeline_shaders {
     const char *why_uncounted; /* a constant clause, if a twin was wanted and there is none */
 
     uint32_t count;
-    struct shader *shaders[];
+    struct stage_shader *shaders[];
 };
 
 enum shader_stage shader_stage_of(VkShaderStageFlagBits stage);
@@ -70,16 +71,20 @@ extern const VkShaderStageFlagBits shader_stage_bits[SHADER_STAGES];
 /* These return NULL when memory runs out. */
 struct shader_code *shader_code_create(const uint32_t *words, size_t size, bool keep_words);
 /* Copies the texts of `shader`, and takes a reference to its code. */
-struct shader *shader_create(const struct shader *shader, const VkSpecializationInfo *constants);
+struct stage_shader *shader_create(const struct stage_shader *shader,
+                                   const VkSpecializationInfo *constants);
 /* It has room for `capacity` shaders, and owns a reference to each that is added. */
 struct pipeline_shaders *pipeline_shaders_create(struct device *device, uint32_t capacity);
 
 void shader_code_release(struct shader_code *code);
 /* Frees the shader's plan and values. No twin may use them. */
-void shader_drop_plan(struct shader *shader);
+void shader_drop_plan(struct stage_shader *shader);
 void pipeline_shaders_release(struct pipeline_shaders *pipeline);
-/* For the program's object, when that ends: destroys the twin, and releases the rest. */
-void pipeline_shaders_retire(struct pipeline_shaders *pipeline);
+
+/* Passes the caller's reference to the module's object. `code` may be NULL. */
+void object_take_code(struct object *module, struct shader_code *code);
+/* The same, and returns `object`. The twin is destroyed with it, or at once if that is NULL. */
+struct object *object_take_shaders(struct object *object, struct pipeline_shaders *pipeline);
 
 static inline bool pipeline_shaders_have_twin(const struct pipeline_shaders *pipeline)
 {
