@@ -207,23 +207,25 @@ def node_commands() -> list[Command]:
 def all_jobs() -> Iterator[Job]:
     """Long jobs and their builds come first, so that no core is idle at the end."""
     headers = [f"-Dvulkan_prefix={STACK_PREFIX}"] if HAS_CURRENT_STACK else []
-    sanitized = ["-Db_lundef=false", "-Doptimization=1", *headers]
+    sanitized = ["-Db_lundef=false", *headers]
     on_each_stack = "vulkan and not once"
 
     yield build("default")
-    yield build("asan", "-Db_sanitize=address,undefined", *sanitized)
+    yield build("asan", "-Db_sanitize=address,undefined", "-Doptimization=1", *sanitized)
     yield Job("build:node", node_commands, packages=["viewers"], blocks_on_failure=False)
     yield from pytest("asan:tests", "asan", NEWEST_STACK, "not once", extras=["viewers"])
     if HAS_CURRENT_STACK:
-        yield from pytest("asan:debian", "asan", "debian", on_each_stack)
+        # Few tests suffice to show that the sanitizers' set-up works on this stack too.
+        yield from pytest("asan:debian", "asan", "debian", "threaded or asan", shards=1)
     yield from pytest("default:tests", "default", "debian", f"not ({' or '.join(EXTRAS)})")
     for extra in EXTRAS:
         yield from pytest(f"default:{extra}", "default", "debian", extra, shards=1, extras=[extra])
-    yield build("current", "-Doptimization=1", *headers)
+    # Optimising would double these builds' time. The layer of `default` runs on this stack too.
+    yield build("current", "-Doptimization=0", *headers)
     yield from pytest("current:tests", "current", "current", on_each_stack)
     yield from pytest("old-headers:tests", "current", "current", on_each_stack,
                       layer_build="default")
-    yield build("tsan", "-Db_sanitize=thread", *sanitized)
+    yield build("tsan", "-Db_sanitize=thread", "-Doptimization=0", *sanitized)
     yield from pytest("tsan:tests", "tsan", NEWEST_STACK, "threaded", shards=1)
     if HAS_CURRENT_STACK:
         yield from pytest("tsan:debian", "tsan", "debian", "threaded", shards=1)
