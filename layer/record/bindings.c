@@ -12,7 +12,7 @@ static VkShaderStageFlags bound_graphics_stages(struct recorder *r, uint64_t pip
     if (!pipeline) {
         VkShaderStageFlags stages = 0;
         for (size_t stage = 0; stage < SHADER_STAGES; stage++)
-            stages |= r->state.shaders[stage] ? shader_stage_bits[stage] : 0;
+            stages |= r->state.shaders[stage] ? shader_stage_bit(stage) : 0;
         return stages;
     }
     if (!atomic_load_explicit(&objects->has_optional_stages, memory_order_relaxed))

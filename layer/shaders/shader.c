@@ -6,21 +6,10 @@
 #include "common/util/hash.h"
 #include "layer/device/device.h"
 
-const VkShaderStageFlagBits shader_stage_bits[SHADER_STAGES] = {
-    [STAGE_VERTEX] = VK_SHADER_STAGE_VERTEX_BIT,
-    [STAGE_TESSELLATION_CONTROL] = VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT,
-    [STAGE_TESSELLATION_EVALUATION] = VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT,
-    [STAGE_GEOMETRY] = VK_SHADER_STAGE_GEOMETRY_BIT,
-    [STAGE_TASK] = VK_SHADER_STAGE_TASK_BIT_EXT,
-    [STAGE_MESH] = VK_SHADER_STAGE_MESH_BIT_EXT,
-    [STAGE_FRAGMENT] = VK_SHADER_STAGE_FRAGMENT_BIT,
-    [STAGE_COMPUTE] = VK_SHADER_STAGE_COMPUTE_BIT,
-};
-
 enum shader_stage shader_stage_of(VkShaderStageFlagBits stage)
 {
     enum shader_stage found = 0;
-    while (found < SHADER_STAGES && shader_stage_bits[found] != stage)
+    while (found < SHADER_STAGES && shader_stage_bit(found) != stage)
         found++;
     return found;
 }

@@ -9,6 +9,7 @@
 
 #include <stdatomic.h>
 
+#include "common/spirv/stage.h"
 #include "common/spirv/summary.h"
 #include "common/util/memory.h"
 #include "layer/device/objects.h"
@@ -66,7 +67,6 @@ struct pipeline_shaders {
 };
 
 enum shader_stage shader_stage_of(VkShaderStageFlagBits stage);
-extern const VkShaderStageFlagBits shader_stage_bits[SHADER_STAGES];
 
 /* These return NULL when memory runs out. */
 struct shader_code *shader_code_create(const uint32_t *words, size_t size, bool keep_words);
