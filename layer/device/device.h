@@ -61,6 +61,8 @@ struct device {
     struct object_table objects;
     struct object_log object_log;
     struct ring shader_values; /* what rewritten shaders add to */
+    os_mutex shader_lock;      /* see layer/submit/shared_shaders.h */
+    struct shader_user *shader_users;
     struct frames frames;
     struct windows windows;
 

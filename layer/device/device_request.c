@@ -1,5 +1,6 @@
 #include "layer/device/device_request.h"
 
+#include "common/util/memory.h"
 #include "layer/device/chain.h"
 
 bool device_info_enables(const VkDeviceCreateInfo *info, const char *extension)
@@ -41,7 +42,7 @@ bool request_add_extension(const struct device_request *request, const char *ext
         return false;
     info->ppEnabledExtensionNames = names;
     info->enabledExtensionCount++;
-    for (; *commands; commands++)
+    for (; *commands && request->hidden->count < ARRAY_LENGTH(request->hidden->names); commands++)
         request->hidden->names[request->hidden->count++] = *commands;
     return true;
 }

@@ -7,7 +7,7 @@
 
 /* The commands of the extensions that only the layer enabled. */
 struct hidden_commands {
-    const char *names[10];
+    const char *names[32];
     uint32_t count;
 };
 

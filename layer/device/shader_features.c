@@ -87,6 +87,10 @@ static const char *try_counting(const struct device_request *request, bool is_su
     if (device_info_enables(info, VK_NV_DEVICE_GENERATED_COMMANDS_EXTENSION_NAME) ||
         device_info_enables(info, "VK_EXT_device_generated_commands"))
         return "the program enables device-generated commands";
+    /* They would measure the twins, and allow no read after them
+     * (VUID-vkCmdEndQuery-queryPool-03227). */
+    if (request->features->program_counts_hardware)
+        return "the program uses hardware counters itself";
     /* VUID-VkDeviceCreateInfo-pNext-04748 */
     if (device_info_enables(info, VK_EXT_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME))
         return "the program enables VK_EXT_buffer_device_address";

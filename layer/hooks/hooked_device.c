@@ -174,6 +174,7 @@ bool hooked_device_init(struct hooked_device *hooked, const VkDeviceCreateInfo *
     object_table_init(&device->objects, &device->object_log);
     ring_init(&device->shader_values, device);
     device->shader_values.for_shaders = true;
+    device->shader_lock = (os_mutex)OS_MUTEX_INITIALIZER;
     hooked->command_pools = (struct map)MAP_INITIALIZER;
     hooked->queues_by_handle = (struct map)MAP_INITIALIZER;
     read_properties(device);

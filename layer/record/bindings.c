@@ -125,12 +125,14 @@ bindings_set_pipeline(struct recorder *r, VkPipelineBindPoint point, VkPipeline 
     return bound;
 }
 
-static VkShaderEXT set_shader(struct recorder *r, enum shader_stage stage, VkShaderEXT shader)
+static VkShaderEXT set_shader(struct recorder *r, enum shader_stage stage, VkShaderEXT shader,
+                              VkShaderStageFlags rebound)
 {
     struct recorder_state *state = &r->state;
     enum bind_point point = point_of_stage(stage);
     const struct bound_pipeline *binding = &state->bindings[point];
-    VkShaderEXT bound = counting_is_on(r) ? counting_choose_shader(r, shader) : shader;
+    VkShaderEXT bound =
+        device_counts_shaders(r->device) ? counting_choose_shader(r, shader, rebound) : shader;
     uint32_t before = binding->pipeline ? 0 : state->twin_stages & stages_of_point(point);
     uint32_t twin_stages = (before & ~(1U << stage)) | (uint32_t)(bound != shader) << stage;
     if (state->shaders[stage] != HANDLE_KEY(shader) || twin_stages != before) {
@@ -148,12 +150,15 @@ const VkShaderEXT *bindings_set_shaders(struct recorder *r, uint32_t count,
                                         const VkShaderEXT *shaders,
                                         VkShaderEXT bound[SHADER_STAGES])
 {
+    VkShaderStageFlags rebound = 0;
+    for (uint32_t i = 0; i < count; i++)
+        rebound |= stages[i];
     /* Each stage is named at most once (VUID-vkCmdBindShadersEXT-pStages-08463). */
     for (uint32_t i = 0; i < count && i < SHADER_STAGES; i++) {
         enum shader_stage stage = shader_stage_of(stages[i]);
         bound[i] = shaders ? shaders[i] : VK_NULL_HANDLE;
         if (stage != STAGE_OTHER)
-            bound[i] = set_shader(r, stage, bound[i]);
+            bound[i] = set_shader(r, stage, bound[i], rebound);
     }
     return shaders && count <= SHADER_STAGES ? bound : shaders;
 }

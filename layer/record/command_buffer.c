@@ -242,8 +242,8 @@ bool recorder_end(struct recorder *r)
         state->suspension == SUSPENSION_INSIDE || (state->blockers & SCOPE_UNKNOWN_COMMAND);
     recording_finalize(recording);
     recording->in_untimed_counter_pass =
-        recording->binds_twins ||
-        (r->device->wants_time && !state->sampling.time &&
-         !(state->blockers & (SCOPE_NOT_SAMPLED | SCOPE_REPLAYED)) && !recording->has_samples);
+        !recording->has_samples &&
+        (recording->binds_twins || (r->device->wants_time && !state->sampling.time &&
+                                    !(state->blockers & (SCOPE_NOT_SAMPLED | SCOPE_REPLAYED))));
     return !state->failed;
 }

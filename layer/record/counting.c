@@ -7,22 +7,37 @@ static const struct pipeline_shaders *find_twin(struct recorder *r, enum object_
                                                 uint64_t handle)
 {
     const struct object *object = object_find(&r->device->objects, type, handle);
-    if (!object || !pipeline_shaders_have_twin(object->shaders))
-        return NULL;
-    r->recording->binds_twins = true;
-    return object->shaders;
+    return object && pipeline_shaders_have_twin(object->shaders) ? object->shaders : NULL;
 }
 
 VkPipeline counting_choose_pipeline(struct recorder *r, VkPipeline pipeline)
 {
     const struct pipeline_shaders *shaders = find_twin(r, OBJECT_PIPELINE, HANDLE_KEY(pipeline));
+    r->recording->binds_twins |= shaders != NULL;
     return shaders ? shaders->twin : pipeline;
 }
 
-VkShaderEXT counting_choose_shader(struct recorder *r, VkShaderEXT shader)
+/* Linked shaders are bound all as twins, or none (VUID-vkCmdDraw-None-08878). */
+static bool wants_twin(struct recorder *r, uint64_t link, VkShaderStageFlags rebound)
+{
+    for (enum shader_stage stage = 0; link && stage < SHADER_STAGES; stage++) {
+        const struct object *kept =
+            object_find(&r->device->objects, OBJECT_SHADER, r->state.shaders[stage]);
+        if (!(rebound & shader_stage_bit(stage)) && kept && kept->shaders &&
+            kept->shaders->link == link)
+            return r->state.twin_stages >> stage & 1;
+    }
+    return counting_is_on(r);
+}
+
+VkShaderEXT counting_choose_shader(struct recorder *r, VkShaderEXT shader,
+                                   VkShaderStageFlags rebound)
 {
     const struct pipeline_shaders *shaders = find_twin(r, OBJECT_SHADER, HANDLE_KEY(shader));
-    return shaders ? shaders->twin_shader : shader;
+    if (!shaders || !wants_twin(r, shaders->link, rebound))
+        return shader;
+    r->recording->binds_twins = true;
+    return shaders->twin_shader;
 }
 
 static bool runs_no_shader(enum work_class work)
@@ -62,9 +77,8 @@ void counting_open_segment(struct recorder *r, enum bind_point point)
 void counting_read(struct recorder *r)
 {
     /* Two executions must not share staging memory, and no command may follow an unknown one. */
-    const uint32_t harmless = SCOPE_FLAGS_OF_SETTINGS | SCOPE_PROGRAM_QUERY;
     struct recording *recording = r->recording;
-    if (recording->counted_shaders.count == 0 || (r->state.blockers & ~harmless))
+    if (recording->counted_shaders.count == 0 || (r->state.blockers & ~SCOPE_FLAGS_OF_SETTINGS))
         return;
     size_t first = recording->shader_reads.count;
     shader_reads_add(recording);

@@ -17,9 +17,11 @@ static inline bool counting_is_on(const struct recorder *r)
     return r->state.sampling.shaders && !(recorder_blockers(r) & forbidding);
 }
 
-/* These return what to bind in place of the program's handle, while counting_is_on(). */
+/* Returns what to bind in place of the program's pipeline. Call it while counting_is_on(). */
 VkPipeline counting_choose_pipeline(struct recorder *r, VkPipeline pipeline);
-VkShaderEXT counting_choose_shader(struct recorder *r, VkShaderEXT shader);
+/* The same for any bind of a shader object. `rebound` are all the stages that the call binds. */
+VkShaderEXT counting_choose_shader(struct recorder *r, VkShaderEXT shader,
+                                   VkShaderStageFlags rebound);
 
 /* Decides whether the segment that is being opened has shader counts, or else flags why not. */
 void counting_open_segment(struct recorder *r, enum bind_point point);

@@ -81,6 +81,7 @@ static inline bool shader_set_counts(const struct shader_set *set, uint32_t part
 struct counted_shader {
     struct stage_shader *shader;
     bool is_unread;
+    bool is_mixed; /* see layer/submit/shared_shaders.h */
 };
 
 struct shader_read {

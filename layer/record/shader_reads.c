@@ -3,16 +3,22 @@
 #include "layer/device/device.h"
 #include "layer/shaders/rewrite.h"
 
-static bool add_counted(struct recording *recording, struct counted_shader added)
+struct counted_shader *shader_reads_find(const struct recording *recording,
+                                         const struct stage_shader *shader)
 {
     for (size_t i = recording->counted_shaders.count; i-- > 0;) {
-        struct counted_shader *known = &recording->counted_shaders.items[i];
-        if (known->shader == added.shader) {
-            known->is_unread |= added.is_unread;
-            return true;
-        }
+        if (recording->counted_shaders.items[i].shader == shader)
+            return &recording->counted_shaders.items[i];
     }
-    return array_push(&recording->counted_shaders, added);
+    return NULL;
+}
+
+static bool add_counted(struct recording *recording, struct counted_shader added)
+{
+    struct counted_shader *known = shader_reads_find(recording, added.shader);
+    if (known)
+        known->is_unread |= added.is_unread;
+    return known || array_push(&recording->counted_shaders, added);
 }
 
 void shader_reads_note_run(struct recording *recording, const struct shader_set *set)
@@ -20,7 +26,8 @@ void shader_reads_note_run(struct recording *recording, const struct shader_set 
     for (uint32_t part = 0; part < set->count; part++) {
         const struct pipeline_shaders *pipeline = set->parts[part];
         for (uint32_t i = 0; shader_set_counts(set, part) && i < pipeline->count; i++) {
-            if (!add_counted(recording, (struct counted_shader){pipeline->shaders[i], true}))
+            if (!add_counted(recording,
+                             (struct counted_shader){pipeline->shaders[i], .is_unread = true}))
                 recording_mark_incomplete(recording);
         }
     }
@@ -38,9 +45,9 @@ bool shader_reads_add(struct recording *recording)
 {
     for (size_t i = 0; i < recording->counted_shaders.count; i++) {
         struct counted_shader *counted = &recording->counted_shaders.items[i];
-        struct shader_read read = {.shader = counted->shader};
         if (!counted->is_unread)
             continue;
+        struct shader_read read = {.shader = counted->shader};
         if (!array_reserve(&recording->shader_reads, 1) ||
             !ring_alloc(&recording->family->staging, read.shader->plan->value_count, &read.staging))
             return false;

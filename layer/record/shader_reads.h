@@ -10,6 +10,9 @@
 
 #include "layer/record/recording.h"
 
+/* NULL if the recording does not run the shader's twin. */
+struct counted_shader *shader_reads_find(const struct recording *recording,
+                                         const struct stage_shader *shader);
 /* Notes that the twins of these shaders run. */
 void shader_reads_note_run(struct recording *recording, const struct shader_set *set);
 /*

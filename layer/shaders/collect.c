@@ -36,14 +36,14 @@ static bool add_stage(struct pipeline_shaders *pipeline,
         stage->module ? NULL
                       : chain_find(stage->pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
     struct shader_code *chained_code =
-        chained ? collect_code(device, chained->pCode, chained->codeSize) : NULL;
+        chained && !has_binaries ? collect_code(device, chained->pCode, chained->codeSize) : NULL;
     const char *name = stage_given_name(stage, module);
     struct stage_shader shader = {
         .named_object = module ? module->current_id : 0,
         .stage = stage->stage,
         .name = name ? name : "",
         .entry_point = stage->pName ? stage->pName : "",
-        .code_hash = stage_code_hash(stage, module),
+        .code_hash = chained_code ? (uint32_t)chained_code->hash : stage_code_hash(stage, module),
     };
     if (!has_binaries)
         shader.code = module ? module->code : chained_code;
@@ -99,9 +99,10 @@ struct pipeline_shaders *collect_shader_object(struct device *device,
         .stage = info->stage,
         .name = "",
         .entry_point = is_spirv ? info->pName : "",
-        .code_hash = hash_shader_code(info->pCode, info->codeSize),
         .code = is_spirv ? collect_code(device, info->pCode, info->codeSize) : NULL,
     };
+    shader.code_hash =
+        shader.code ? (uint32_t)shader.code->hash : hash_shader_code(info->pCode, info->codeSize);
     struct pipeline_shaders *pipeline = pipeline_shaders_create(device, 1);
     if (pipeline && !add_shader(pipeline, &shader, is_spirv ? info->pSpecializationInfo : NULL)) {
         pipeline_shaders_release(pipeline);

@@ -135,7 +135,6 @@ static bool read_depth_stencil(const VkGraphicsPipelineCreateInfo *info, uint32_
                     given->depthBoundsTestEnable) != STATE_FIXED;
 }
 
-/* A library for the fragment shader alone may leave the multisample state to another. */
 static bool allows_early_tests(const VkGraphicsPipelineCreateInfo *info)
 {
     return info->pMultisampleState && !info->pMultisampleState->alphaToCoverageEnable &&
@@ -161,7 +160,8 @@ struct fragment_tests graphics_read_state(const VkGraphicsPipelineCreateInfo *in
     if (parts & PART_FRAGMENT_SHADER) {
         tests.may_reject =
             attachments.has_depth_stencil && read_depth_stencil(info, pipeline->state);
-        tests.may_be_early = allows_early_tests(info);
+        /* Otherwise another library has a say in this state. */
+        tests.may_be_early = (parts & PART_FRAGMENT_OUTPUT) && allows_early_tests(info);
     }
     return tests;
 }

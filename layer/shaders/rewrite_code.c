@@ -70,7 +70,7 @@ bool counting_code_init(struct counting_code *code, struct module_builder *build
     }
     if (request->stage == STAGE_FRAGMENT) {
         uint32_t pointer = TYPE(Pointer, SpvStorageClassPrivate, code->bool_type);
-        code->counts = declare_private(code, pointer, bool_constant(code, false));
+        code->is_counting = declare_private(code, pointer, bool_constant(code, false));
     }
     if (request->has_subgroups) {
         code->ballot_type = TYPE(Vector, code->uint_type, 4);
@@ -164,17 +164,18 @@ static void emit_choice_of_copy(struct counting_code *code)
 
 static void emit_begin(struct counting_code *code)
 {
-    if (code->counts) {
+    if (code->is_counting) {
         uint32_t is_helper = load_is_helper(code);
-        EMIT(Store, code->counts, VALUE(LogicalNot, code->bool_type, is_helper));
+        EMIT(Store, code->is_counting, VALUE(LogicalNot, code->bool_type, is_helper));
     }
     if (code->plan->copy_count > 1)
         emit_choice_of_copy(code);
 }
 
-static uint32_t load_counts(struct counting_code *code)
+static uint32_t load_is_counting(struct counting_code *code)
 {
-    return code->counts ? VALUE(Load, code->bool_type, code->counts) : bool_constant(code, true);
+    return code->is_counting ? VALUE(Load, code->bool_type, code->is_counting)
+                             : bool_constant(code, true);
 }
 
 static void emit_increase(struct counting_code *code, uint32_t variable, uint32_t type,
@@ -207,7 +208,7 @@ static void emit_region(struct counting_code *code, uint32_t index)
             return;
     }
     /* One lane acts for its subgroup. OpGroupNonUniformElect might choose a helper invocation. */
-    uint32_t acts = load_counts(code), ballot = 0;
+    uint32_t acts = load_is_counting(code), ballot = 0;
     if (code->request->has_subgroups) {
         ballot = VALUE(GroupNonUniformBallot, code->ballot_type, code->subgroup_scope, acts);
         uint32_t before = count_lanes(code, ballot, SpvGroupOperationExclusiveScan);
@@ -324,10 +325,10 @@ static void emit_end_function(struct counting_code *code)
     EMIT(Function, code->void_type, code->end_function, SpvFunctionControlInlineMask,
          TYPE(Function, code->void_type));
     EMIT(Label, builder_id(code->builder));
-    uint32_t counts = load_counts(code);
-    if (code->counts)
-        EMIT(Store, code->counts, bool_constant(code, false));
-    uint32_t merge = begin_if(code, counts);
+    uint32_t is_counting = load_is_counting(code);
+    if (code->is_counting)
+        EMIT(Store, code->is_counting, bool_constant(code, false));
+    uint32_t merge = begin_if(code, is_counting);
     for (uint32_t i = 0; i < code->plan->region_count; i++) {
         if (code->private_counts[i])
             emit_call(code, code->flush_function, i,

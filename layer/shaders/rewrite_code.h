@@ -2,14 +2,14 @@
  * The counting code. A site gets only straight code and calls; what needs a branch is in functions
  * that are added to the module's end. In GLSL, for a fragment shader with subgroup operations:
  *
- *     begin:             counts = !gl_HelperInvocation; copy = a hash of gl_FragCoord;
- *     any region:        lanes = subgroupBallot(counts);
- *                        first = counts && subgroupBallotExclusiveBitCount(lanes) == 0;
+ *     begin:             is_counting = !gl_HelperInvocation; copy = a hash of gl_FragCoord;
+ *     any region:        lanes = subgroupBallot(is_counting);
+ *                        first = is_counting && subgroupBallotExclusiveBitCount(lanes) == 0;
  *                        issued += first ? its instructions : 0;
  *     a private region:  its_count++;
  *     another region:    add(its index, first ? subgroupBallotBitCount(lanes) : 0);
- *     end:               if (counts) { flush each private count; add(issued * gl_SubgroupSize); }
- *                        counts = false;
+ *     end:               if (is_counting) { flush each private count; add(issued * width); }
+ *                        is_counting = false;
  *     add(index, value): if (value != 0) atomicAdd(copy[index], value);
  */
 #pragma once
@@ -25,8 +25,8 @@ struct counting_code {
     uint64_t address;
     uint32_t void_type, bool_type, uint_type, ulong_type, ballot_type;
     uint32_t zero, one, long_zero, subgroup_scope;
-    uint32_t counts, copy_offset, issued; /* private variables; 0 if the shader needs none */
-    uint32_t *private_counts;             /* by region */
+    uint32_t is_counting, copy_offset, issued; /* private variables; 0 if the shader needs none */
+    uint32_t *private_counts;                  /* by region */
     uint32_t add_function, flush_function, end_function;
 };
 

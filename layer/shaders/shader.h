@@ -40,11 +40,13 @@ struct stage_shader {
     /* These are set if it has a rewritten module, which adds to `values`. */
     struct counting_plan *plan;
     struct ring_region values;
-    uint32_t remarks;           /* scope flags for its counts */
-    _Atomic uint64_t queue_use; /* see layer/submit/shared_shaders.h */
+    uint32_t remarks; /* scope flags for its counts */
+    /* Its latest submit was not measured; see layer/submit/shared_shaders.h. */
+    bool ran_unmeasured;
+    uint32_t unmeasured_queue;
 
     /* Only the worker uses these. */
-    bool is_written;
+    bool is_written, is_mixed;
     struct shader_tally *tally; /* see layer/worker/shader_tallies.h */
 };
 
@@ -60,6 +62,7 @@ struct pipeline_shaders {
     /* The same with rewritten modules. At most one is set, and lives as long as the program's. */
     VkPipeline twin;
     VkShaderEXT twin_shader;
+    uint64_t link;             /* the same for shader objects that are linked; else 0 */
     const char *why_uncounted; /* a constant clause, if a twin was wanted and there is none */
 
     uint32_t count;

@@ -16,7 +16,8 @@ enum {
 void statistics_request(struct arena *arena, const void **chain, VkPipelineCreateFlags *flags)
 {
     uint64_t given = create_info_flags(*chain, *flags);
-    if (!(given & VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT) &&
+    if (!(given & (VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT |
+                   PIPELINE_CREATE_2_CAPTURE_DATA)) &&
         !create_info_has_binaries(*chain))
         create_info_set_flags(arena, chain, flags,
                               given | VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR);

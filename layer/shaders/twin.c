@@ -241,6 +241,8 @@ void twin_create_shaders(struct device *device, struct pipeline_shaders *const *
             create_group(device, &(struct shader_group){1, {shaders[i]}, {infos[i]}});
         } else if (linked.count < SHADER_STAGES) {
             linked.shaders[linked.count] = shaders[i];
+            if (shaders[i] && linked.shaders[0])
+                shaders[i]->link = linked.shaders[0]->shaders[0]->id;
             linked.infos[linked.count++] = infos[i];
         }
     }

@@ -3,7 +3,6 @@
 #include "layer/device/device.h"
 #include "layer/record/api_callbacks.h"
 #include "layer/record/host_read.h"
-#include "layer/submit/shared_shaders.h"
 
 struct execution *execution_create(struct family *family)
 {
@@ -37,9 +36,7 @@ void execution_clear(struct execution *execution)
             execution->submission);
     execution->submission = NULL;
     execution->has_samples = false;
-    if (execution->has_entered_shaders)
-        shared_shaders_leave(execution->layer_recording);
-    execution->has_entered_shaders = false;
+    shared_shaders_leave(&execution->shader_user);
     for (size_t i = 0; i < execution->cmdbufs.count; i++)
         recording_release(execution->cmdbufs.items[i].recording);
     execution->cmdbufs.count = 0;

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "layer/record/recording.h"
+#include "layer/submit/shared_shaders.h"
 
 /* One command buffer of a submit call. */
 struct submitted_cmdbuf {
@@ -47,7 +47,7 @@ struct execution {
     bool on_gpu;          /* it was submitted, and has results to wait for */
     bool fence_submitted; /* its fence must be reset before it is used again */
     bool is_finished;
-    bool has_entered_shaders; /* see shared_shaders.h */
+    struct shader_user shader_user;
 };
 
 /* NULL when memory runs out. */

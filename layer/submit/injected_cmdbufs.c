@@ -101,8 +101,7 @@ static bool lay_out_shaders(const struct queue *queue, struct execution *executi
         if (!shader_reads_adopt(execution->layer_recording, execution->cmdbufs.items[i].recording))
             return false;
     }
-    shared_shaders_enter(execution->layer_recording, queue->index);
-    execution->has_entered_shaders = true;
+    shared_shaders_enter(&execution->shader_user, execution->layer_recording, queue->index);
     return shader_reads_add(execution->layer_recording);
 }
 

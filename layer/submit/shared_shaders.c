@@ -1,45 +1,65 @@
 #include "layer/submit/shared_shaders.h"
 
-/* The parts of `shader.queue_use`. */
-#define USE_COUNT UINT64_C(0xffffffff) /* the measured submits that have entered */
-#define USE_QUEUE_SHIFT 32             /* the queue of the latest submit */
-#define USE_QUEUE (UINT64_C(0xffffff) << USE_QUEUE_SHIFT)
-#define USE_UNMEASURED (UINT64_C(1) << 62) /* that submit may still be running, uncounted */
-#define USE_MIXED (UINT64_C(1) << 63)      /* it stays until all submits have left */
+#include "layer/device/device.h"
+#include "layer/record/shader_reads.h"
 
-static void note_submit(const struct recording *recording, uint32_t queue, bool is_measured)
+/* Marks the shader in the submits of other queues that have it. Returns whether there are any. */
+static bool mix_with_others(const struct device *device, const struct stage_shader *shader,
+                            uint32_t queue)
 {
-    for (size_t i = 0; i < recording->counted_shaders.count; i++) {
-        struct stage_shader *shader = recording->counted_shaders.items[i].shader;
-        uint64_t before = shader->queue_use, after;
-        do {
-            uint64_t count = before & USE_COUNT, this_queue = (uint64_t)queue << USE_QUEUE_SHIFT;
-            bool runs_elsewhere =
-                (before & USE_QUEUE) != this_queue && (count || (before & USE_UNMEASURED));
-            bool is_mixed = runs_elsewhere || (count && (before & USE_MIXED));
-            after = (count + is_measured) | this_queue | (is_measured ? 0 : USE_UNMEASURED) |
-                    (is_mixed ? USE_MIXED : 0);
-        } while (!atomic_compare_exchange_weak(&shader->queue_use, &before, after));
+    bool is_mixed = false;
+    for (const struct shader_user *other = device->shader_users; other; other = other->next) {
+        struct counted_shader *same =
+            other->queue != queue ? shader_reads_find(other->recording, shader) : NULL;
+        if (same)
+            is_mixed = same->is_mixed = true;
     }
+    return is_mixed;
 }
 
-void shared_shaders_enter(const struct recording *recording, uint32_t queue)
+void shared_shaders_enter(struct shader_user *user, struct recording *recording, uint32_t queue)
 {
-    note_submit(recording, queue, true);
+    struct device *device = recording->family->device;
+    if (recording->counted_shaders.count == 0)
+        return;
+    os_mutex_lock(&device->shader_lock);
+    for (size_t i = 0; i < recording->counted_shaders.count; i++) {
+        struct counted_shader *counted = &recording->counted_shaders.items[i];
+        struct stage_shader *shader = counted->shader;
+        counted->is_mixed = mix_with_others(device, shader, queue) ||
+                            (shader->ran_unmeasured && shader->unmeasured_queue != queue);
+        shader->ran_unmeasured = false;
+    }
+    *user = (struct shader_user){device->shader_users, recording, queue};
+    device->shader_users = user;
+    os_mutex_unlock(&device->shader_lock);
+}
+
+void shared_shaders_leave(struct shader_user *user)
+{
+    if (!user->recording)
+        return;
+    struct device *device = user->recording->family->device;
+    os_mutex_lock(&device->shader_lock);
+    struct shader_user **link = &device->shader_users;
+    while (*link != user)
+        link = &(*link)->next;
+    *link = user->next;
+    os_mutex_unlock(&device->shader_lock);
+    user->recording = NULL;
 }
 
 void shared_shaders_note_unmeasured(const struct recording *recording, uint32_t queue)
 {
-    note_submit(recording, queue, false);
-}
-
-void shared_shaders_leave(const struct recording *recording)
-{
-    for (size_t i = 0; i < recording->counted_shaders.count; i++)
-        recording->counted_shaders.items[i].shader->queue_use--;
-}
-
-bool shared_shaders_are_mixed(const struct stage_shader *shader)
-{
-    return shader->queue_use & USE_MIXED;
+    struct device *device = recording->family->device;
+    if (recording->counted_shaders.count == 0)
+        return;
+    os_mutex_lock(&device->shader_lock);
+    for (size_t i = 0; i < recording->counted_shaders.count; i++) {
+        struct stage_shader *shader = recording->counted_shaders.items[i].shader;
+        mix_with_others(device, shader, queue);
+        shader->ran_unmeasured = true;
+        shader->unmeasured_queue = queue;
+    }
+    os_mutex_unlock(&device->shader_lock);
 }

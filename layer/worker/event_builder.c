@@ -35,6 +35,7 @@ struct event_builder {
     uint32_t why_untimed;  /* a reason that holds for the whole current command buffer */
     uint32_t absent_since; /* why the latest timestamp has no value */
     bool hides_times;
+    size_t after_twin; /* the index of the first event after the latest work of a twin, or 0 */
 
     bool at_draw;      /* the latest edge was that of a draw */
     uint64_t *queries; /* of the record */
@@ -152,6 +153,33 @@ static void add_pipeline(struct event_builder *b, struct event *event,
     b->last_pipeline = pipeline;
 }
 
+/* Whether the scope that `end`, the latest event, closes was open while a twin ran. */
+static bool holds_twin(const struct event_builder *b, const struct event *end)
+{
+    const struct event *first = &b->buffer->events.items[b->after_twin];
+    uint32_t depth = 1;
+    for (const struct event *event = end; depth > 0 && event-- > first;) {
+        if (event->type == EVENT_SEGMENT || event->kind != end->kind ||
+            event->edge.key != end->edge.key)
+            continue;
+        depth += event->type == EVENT_END;
+        depth -= event->type == EVENT_BEGIN;
+    }
+    return depth > 0;
+}
+
+/* The API may time one part of a command buffer, and count in another. */
+static void hide_time_of_twin(struct event_builder *b, struct event *end)
+{
+    if (!holds_twin(b, end))
+        return;
+    uint64_t now = b->now;
+    end->edge.time_ns = EVENT_TIME_ABSENT;
+    end->flags = SCOPE_OTHER_PASS;
+    add_work(b);
+    b->now = now;
+}
+
 static struct event *add_edge(struct event_builder *b, const struct op *op)
 {
     b->at_draw = op->kind == SCOPE_DRAW;
@@ -177,6 +205,8 @@ static struct event *add_edge(struct event_builder *b, const struct op *op)
     } else if (op->edge.pipeline) {
         add_pipeline(b, event, op->edge.pipeline);
     }
+    if (b->after_twin && op->type == OP_END && !b->hides_times)
+        hide_time_of_twin(b, event);
     return event;
 }
 
@@ -263,6 +293,8 @@ static void add_segment(struct event_builder *b, const struct op *op, uint32_t f
     memset(b->cpu_counts, 0, sizeof(b->cpu_counts));
     if (b->shaders)
         shader_tallies_add_segment(&b->buffer->shaders, b->shaders, event, b->shader_values);
+    if (b->shaders || b->buffer->shaders.why_lost)
+        b->after_twin = b->buffer->events.count;
     b->first_open = b->buffer->events.count;
     b->values = b->shader_values = NULL;
     b->shaders = NULL;
@@ -315,6 +347,7 @@ static void follow_op(struct event_builder *b, const struct recording_results *s
         add_shaders(b, op);
         break;
     case OP_READ_SHADER:
+        b->after_twin = b->buffer->events.count;
         add_shader_read(b, source, &source->recording->shader_reads.items[op->count]);
         break;
     case OP_SEGMENT:
@@ -500,7 +533,8 @@ void event_builder_run(struct event_buffer *buffer, struct queue *queue,
             device_drop_sample(device);
         }
     }
-    shader_tallies_begin(&buffer->shaders);
+    shared_shaders_leave(&execution->shader_user);
+    shader_tallies_begin(&buffer->shaders, execution->layer_recording);
     follow_labels(&b, execution);
     for (size_t i = 0; i < execution->cmdbufs.count; i++)
         follow_cmdbuf(&b, execution, &execution->cmdbufs.items[i]);

@@ -5,7 +5,6 @@
 #include "common/counters/shader_counters.h"
 #include "common/util/hash.h"
 #include "layer/shaders/rewrite.h"
-#include "layer/submit/shared_shaders.h"
 
 struct unread_segment {
     struct unread_segment *earlier;
@@ -87,7 +86,7 @@ void shader_tallies_add_read(struct shader_tallies *tallies, struct stage_shader
     struct shader_tally *tally = shader->tally;
     if (!tally || !tally->latest)
         return;
-    why_lost |= tallies->why_lost | (shared_shaders_are_mixed(shader) ? SCOPE_SHARED_SHADER : 0);
+    why_lost |= tallies->why_lost | (shader->is_mixed ? SCOPE_SHARED_SHADER : 0);
     if (why_lost) {
         lose_unread(tally, why_lost);
         return;
@@ -109,8 +108,12 @@ void shader_tallies_add_read(struct shader_tallies *tallies, struct stage_shader
     tally->latest = NULL;
 }
 
-void shader_tallies_begin(struct shader_tallies *tallies)
+void shader_tallies_begin(struct shader_tallies *tallies, const struct recording *layer_recording)
 {
+    for (size_t i = 0; i < layer_recording->counted_shaders.count; i++) {
+        const struct counted_shader *counted = &layer_recording->counted_shaders.items[i];
+        counted->shader->is_mixed = counted->is_mixed;
+    }
     arena_clear(&tallies->arena);
     tallies->totals.count = 0;
     tallies->why_lost = 0;

@@ -34,5 +34,5 @@ void shader_tallies_add_read(struct shader_tallies *tallies, struct stage_shader
  */
 void shader_tallies_end(struct shader_tallies *tallies, struct record *record, uint32_t why_unread);
 /* Call it before each execution. */
-void shader_tallies_begin(struct shader_tallies *tallies);
+void shader_tallies_begin(struct shader_tallies *tallies, const struct recording *layer_recording);
 void shader_tallies_finish(struct shader_tallies *tallies);

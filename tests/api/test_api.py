@@ -131,6 +131,10 @@ def test_shader_counters(vulkan, scene, settings):
     assert not run(vulkan, scene, settings).warnings
 
 
+def test_only_a_tag_that_holds_a_twin_loses_its_time(vulkan):
+    assert not run(vulkan, "times-beside-twins", {"counters": "shader"}).warnings
+
+
 def test_shader_counters_need_the_setting(vulkan):
     done = run(vulkan, "shaders-not-asked-for", {"counters": "all"})
     assert STATUSES["ERROR_COUNTER_NOT_OFFERED"] in reached(done)

@@ -42,11 +42,16 @@ def test_a_pipeline_in_flight_on_two_queues_has_no_counts(vulkan):
         script.submit(covering(script.primary(ONE_TIME), 1), options=Submit.PLAIN, wait_for=1,
                       queue=queue)
     script.signal(1)
+    script.idle()
+    # These are submitted without a pause, so one or another is always in flight.
+    for _ in range(200):
+        script.submit(covering(script.primary(ONE_TIME), 1))
     # Validation would report that both queues write the layer's buffer.
     frames = play(vulkan, script, None, COUNTING, validation=False, shim=True,
                   env={"SHIM_FAMILIES": "graphics:2"}).rows.of("frame")
-    assert frames.column("shaded_fragments") == [None, None]
-    assert all("shared_shader" in frame.flags for frame in frames)
+    assert frames.column("shaded_fragments")[:2] == [None, None]
+    assert all("shared_shader" in frame.flags for frame in frames[:2])
+    assert frames[-1].shaded_fragments == Target().width * Target().height
 
 
 def test_work_outside_the_selected_labels_does_not_reach_the_counts_inside(vulkan):

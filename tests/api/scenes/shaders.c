@@ -90,7 +90,7 @@ static void shader_samples(void)
 static void shader_tags(void)
 {
     rig_open(NULL);
-    vktally_collector collector = rig_collector("ia_vertices,shader", ID_COUNT);
+    vktally_collector collector = rig_collector("gpu_time_ns,ia_vertices,shader", ID_COUNT);
     struct marker marker = {.collector = collector, .commands = kit_primary(rig.kit, ONE_TIME)};
     uint32_t passes;
     OK(vktally_frame_begin(collector, &passes));
@@ -111,6 +111,7 @@ static void shader_tags(void)
         EQUAL(rig_tag_value(collector, id, 0, "vs_alu_instructions"),
               vertices_of[id] * ALU_PER_VERTEX);
     }
+    KIT_EXPECT(rig_tag_value(collector, WHOLE, 0, "gpu_time_ns") > 0);
     EQUAL(rig_tag_value(collector, VKTALLY_NO_TAG, 0, "shaded_vertices"), 3 + vertices_of[WHOLE]);
     vktally_value value;
     GIVES(VKTALLY_NOT_MEASURED,
@@ -122,6 +123,37 @@ static void shader_tags(void)
     OK(vktally_collector_enable(collector, "all"));
     OK(vktally_frame_begin(collector, &passes));
     EQUAL(passes, 1);
+    rig_close();
+}
+
+/* The capture counts shaders, so a pipeline that is bound before the pass begins is a twin. */
+static void times_beside_twins(void)
+{
+    rig_open(NULL);
+    vktally_collector collector = rig_collector("gpu_time_ns", ID_COUNT);
+    struct marker marker = {.collector = collector, .commands = kit_primary(rig.kit, ONE_TIME)};
+    uint32_t passes;
+    OK(vktally_frame_begin(collector, &passes));
+    rig_draw_in_pass(marker.commands, 3);
+    OK(vktally_pass_begin(collector, marker.commands));
+    begin(&marker, FIRST_PASS);
+    kit_begin_pass(marker.commands, &rig.pass, 0);
+    vkCmdDraw(marker.commands, 30, 1, 0, 0);
+    kit_end_pass(marker.commands, &rig.pass);
+    end(&marker, FIRST_PASS);
+    begin(&marker, ALONE);
+    rig_draw_in_pass(marker.commands, 900);
+    end(&marker, ALONE);
+    OK(vktally_pass_end(collector, marker.commands));
+    rig_draw_in_pass(marker.commands, 3);
+    OK(vktally_frame_end(collector));
+    kit_end_and_run(rig.kit, marker.commands);
+    rig_await_frame(collector, 0);
+
+    KIT_EXPECT(rig_tag_value(collector, ALONE, 0, "gpu_time_ns") > 0);
+    vktally_value value;
+    GIVES(VKTALLY_NOT_MEASURED,
+          vktally_tag_value(collector, FIRST_PASS, 0, rig_counter("gpu_time_ns"), &value));
     rig_close();
 }
 
@@ -142,6 +174,7 @@ static void shaders_not_asked_for(void)
 const struct kit_scene shader_scenes[] = {
     {"shader-samples", shader_samples},
     {"shader-tags", shader_tags},
+    {"times-beside-twins", times_beside_twins},
     {"shaders-not-asked-for", shaders_not_asked_for},
     {0},
 };
