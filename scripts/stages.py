@@ -118,8 +118,7 @@ def pytest(name: str, build_name: str, stack: str, marks: str, *, shards: int = 
         needs.append(f"build:{layer_build}")
     if "viewers" in extras:
         needs.append("build:node")
-    if build_name != "asan":
-        marks = f"({marks}) and not asan"
+    marks = f"({marks}) and not {'no_asan' if build_name == 'asan' else 'asan'}"
 
     def commands(shard: int, junit: Path) -> list[Command]:
         launcher = without_aslr() if build_name in ("asan", "tsan") else []

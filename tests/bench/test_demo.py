@@ -45,6 +45,7 @@ def test_the_capture_has_its_labels_names_and_counts(vulkan):
         "terrain depth", "rock depth", "grass", "stone", "water waves", "smoke blend"]
 
 
+@pytest.mark.no_asan
 def test_counting_leads_to_the_loop_of_the_water_and_keeps_the_picture(vulkan):
     arguments = [DEMO, "--frames", 2, "--work", 20, "--picture", "lake.ppm"]
     run = vulkan.run(arguments, {"detail": "draw", "counters": "time,occlusion,shader"})

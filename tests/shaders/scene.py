@@ -195,5 +195,6 @@ def play_with_layer(vulkan, scene, detail="draw", counters="shader", settings=No
 def play(vulkan, scene, *arguments, **options):
     """Runs a scene under the layer, and checks that it leaves the same words as without."""
     run = play_with_layer(vulkan, scene, *arguments, **options)
-    assert printed(run, "words") == printed(play_without_layer(vulkan, scene), "words")
+    if not harness.sanitizer_runtime():  # The other builds compare the same two runs, faster.
+        assert printed(run, "words") == printed(play_without_layer(vulkan, scene), "words")
     return run

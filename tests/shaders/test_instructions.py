@@ -10,6 +10,8 @@ from shaders.samples import (COVER, FAR, LOOP, NEAR, PAINT, SPIN, SUM, loop, loo
                              sums)
 from shaders.scene import PIXELS, SIDE, Scene, State, play, words
 
+pytestmark = pytest.mark.no_asan
+
 STORE = Counts(memory=1, stored=4)
 ALU = Counts(alu=1)
 LANES = range(GROUP_SIZE)

@@ -16,6 +16,8 @@ from shaders.modules import GROUP_SIZE
 from shaders.samples import COVER
 from shaders.scene import Scene, play_with_layer, words
 
+pytestmark = pytest.mark.no_asan
+
 FIRST, LAST = map(int, os.environ.get("TEST_SHADER_SEEDS", "0-2").split("-"))
 BATCH = 6  # seeds in one process
 SQUARE = Target(width=SIDE, height=SIDE)

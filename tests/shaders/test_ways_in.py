@@ -46,6 +46,7 @@ def test_code_that_is_chained_to_its_stage(vulkan):
     check_one_of_each(vulkan, scene, compute, graphics)
 
 
+@pytest.mark.no_asan
 def test_kinds_of_module(vulkan):
     kinds = {
         "SPIR-V 1.3": SUM.but(target="vulkan1.1"),
