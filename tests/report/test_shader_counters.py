@@ -225,3 +225,15 @@ def test_other_runs_get_no_shader_columns_and_keep_their_own_names(tmp_path):
     for version in (1, 2):
         frame_row = rows_of(stored(capture.path, version), "--counters", "shader,alu_instructions")
         assert [frame_row["frame"][name] for name in ("shader", "alu_instructions")] == ["2", "6"]
+
+
+def test_calls_without_a_time_were_not_timed_together(tmp_path):
+    unmeasured = {"time": "absent"}
+    with Capture(tmp_path / "a.tally", counters="shader", detail="pass") as capture:
+        with capture.call(), capture.scope("command_buffer", "commands", **unmeasured):
+            with capture.scope("batch", "batch", pipeline="blur", **unmeasured):
+                capture.segment(dispatches=3, counted=[COMPUTE.ran(alu=3 * 50)])
+        capture.present()
+    row = rows_of(capture.path, "--per", "call", title="pipeline")["blur"]
+    assert (row["calls"], row["alu_instructions"]) == ("3", "50")
+    assert "timed together" not in tool("report", "--per", "call", capture.path).stdout

@@ -145,7 +145,7 @@ bool call_table_add_time(struct call_table *table, uint32_t index, const struct 
         return false;
     if (open)
         *open = next;
-    row->has_shared_times |= calls > 1;
+    row->has_shared_times |= calls > 1 && !isnan(time);
     for (unsigned i = 0; calls > 1 && !isnan(time) && i < calls && i < BATCH_WEIGHT_MAX; i++) {
         if (!series_add(&row->times, &table->pool, round(time / calls)))
             return false;
