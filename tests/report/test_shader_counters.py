@@ -1,6 +1,7 @@
 """The group `shader` in exports, reports and gates, on captures whose counts are known."""
 
 import json
+from contextlib import nullcontext
 
 import pytest
 
@@ -237,3 +238,23 @@ def test_calls_without_a_time_were_not_timed_together(tmp_path):
     row = rows_of(capture.path, "--per", "call", title="pipeline")["blur"]
     assert (row["calls"], row["alu_instructions"]) == ("3", "50")
     assert "timed together" not in tool("report", "--per", "call", capture.path).stdout
+
+
+def test_what_only_some_frames_count_is_in_no_total_and_only_an_idle_self_row(tmp_path):
+    def self_row(draws):
+        with Capture(tmp_path / "a.tally", counters="time,shader", passes=2) as capture:
+            for counts in [False, True] * 3:
+                unmeasured = {"time": "absent", "flags": "other_pass"} if counts else {}
+                with capture.call(), capture.scope("command_buffer", "commands", **unmeasured):
+                    for name, draw_count in ("sky", 1), (None, draws):
+                        values = {"counted": [VERTEX.ran(alu=7 * draw_count)]} if counts else {
+                            "ns": 10_000, "flags": "other_pass"}
+                        with capture.label(name, **unmeasured) if name else nullcontext():
+                            capture.segment(draws=draw_count, **values)
+                capture.present()
+        return rows_of(capture.path, "--all")["(self)"]
+
+    assert self_row(0)["alu_instructions"] == "0"
+    assert self_row(1)["alu_instructions"] == "-"
+    assert "no total times or shader counts" in tool("report", "--per", "run",
+                                                     tmp_path / "a.tally").stdout

@@ -20,6 +20,20 @@ static double comparable_mean(const struct stats *stats, const struct stats *par
                     : SUMMARY_ABSENT;
 }
 
+/* Without a draw or dispatch no shader runs, even if the children's counts cannot be subtracted. */
+static void fill_idle_shaders(const struct summary *summary, const struct stats *whole,
+                              struct stats *self)
+{
+    if (summary_mean(summary, self, COUNTER_DRAWS) != 0 ||
+        summary_mean(summary, self, COUNTER_DISPATCHES) != 0)
+        return;
+    for (size_t i = 0; i < summary->shader_columns.count; i++) {
+        uint32_t column = summary->shader_columns.items[i];
+        if (isnan(self->by_column[column].mean) && !isnan(whole->by_column[column].mean))
+            self->by_column[column] = (struct column_stats){0, SUMMARY_ABSENT, whole->frames};
+    }
+}
+
 bool summary_self(const struct summary *summary, uint32_t index, struct stats *self)
 {
     const struct summary_path *paths = summary->paths.items;
@@ -51,6 +65,7 @@ bool summary_self(const struct summary *summary, uint32_t index, struct stats *s
         columns[i].mean = without_rounding(columns[i].mean, whole->by_column[i].mean);
         columns[i].frames = isnan(columns[i].mean) ? 0 : whole->frames;
     }
+    fill_idle_shaders(summary, whole, self);
     self->share = without_rounding(self->share, whole->share);
     summary_evaluate_derived(summary, self, &paths[index].facts);
     return has_children && summary->names == NAMES_MERGED && !paths[index].pruned;

@@ -57,7 +57,7 @@ static void describe_run(struct text *text, const struct summary *summary)
 static void describe_run_time(struct text *text, const struct summary *summary)
 {
     if (summary_counts_shaders(summary) && summary->columns.items[summary->time_column].collected)
-        text_add(text, "no totals, because work is either timed or has its shaders counted");
+        text_add(text, "no total times or shader counts, because work is either timed or counted");
     else if (isnan(summary->run_time))
         text_add(text, "time not measured");
     else
