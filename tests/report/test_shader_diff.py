@@ -127,3 +127,21 @@ def test_a_damaged_shader_in_a_baseline_is_refused(tmp_path, change, message):
     content["shaders"][1].update(change)
     baseline.write_text(json.dumps(content))
     assert f"shaders[1]: {message}" in tool("report", baseline, status=2).stderr
+
+
+def test_issued_lanes_alone_change_no_shader_but_explain_their_own_gate(tmp_path):
+    def issuing(lanes):
+        with Capture(tmp_path / f"{lanes}.tally", counters="shader") as capture:
+            blur = capture.stage("compute", 1, name="blur")
+            pipeline = capture.pipeline("blur", 1, [blur])
+            with capture.repeat(40):
+                with capture.submit():
+                    capture.dispatch(pipeline=pipeline, counted=[
+                        blur.ran(invocations=8, alu=80, active_lanes=80, issued_lanes=lanes)])
+                capture.present()
+        return capture.path
+
+    result = diff(issuing(96), issuing(192), "--fail-above", "issued_lanes=10%", status=FAILED)
+    assert result["shaders"] == []
+    assert result["gates"][0]["shaders"] == [
+        {"name": "blur", "stage": "compute", "base": 96, "new": 192}]

@@ -265,7 +265,7 @@ bool diff_list_changes(struct diff *diff)
     if (diff->entries.count > 1)
         qsort(diff->entries.items, diff->entries.count, sizeof(struct diff_entry), compare_entries);
     return diff->runs->sources->options.patterns.count > 0 ||
-           shader_pairs_find_changed(&diff->shaders, &diff->runs->parts[PART_MAIN]);
+           shader_pairs_find_changed(&diff->shaders, &diff->runs->parts[PART_MAIN], false);
 }
 
 void diff_finish(struct diff *diff)

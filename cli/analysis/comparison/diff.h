@@ -54,8 +54,8 @@ struct diff {
     struct diff_totals totals, startup_totals;
     ARRAY(struct diff_entry) entries; /* of `shown`, the largest weight first */
     ARRAY(struct diff_value) values;
-    struct shader_pairs
-        shaders; /* that changed; none with --path, since they are of whole frames */
+    /* Those that changed. None with --path, since their counts are of whole frames. */
+    struct shader_pairs shaders;
 };
 
 /* Returns false when memory runs out. */

@@ -6,6 +6,7 @@
 #include "cli/analysis/shaders/wording.h"
 #include "cli/analysis/summary/sentence.h"
 #include "cli/support/units.h"
+#include "common/counters/shipped.h"
 #include "common/util/hash_index.h"
 
 /* Shaders are named until they account for this share of the growth. */
@@ -71,7 +72,7 @@ static bool list_grown(struct gate_shaders *grown, const struct comparison *comp
     struct hash_index pipelines = {0};
     bool knows_pipelines = path && node != SUMMARY_ROOT && run->renames.count == 0 &&
                            (path->pipeline || (run->detail == DETAIL_DRAW && run->draw_share >= 1));
-    bool ok = shader_pairs_find_changed(&pairs, comparison) &&
+    bool ok = shader_pairs_find_changed(&pairs, comparison, shipped_is_issued_lanes(counter)) &&
               (!knows_pipelines || index_pipelines(&pipelines, run, path));
     for (size_t i = 0; ok && i < pairs.list.count; i++) {
         const struct shader_pair *pair = &pairs.list.items[i];

@@ -28,7 +28,7 @@ struct shader_matcher {
     uint32_t *partners[SIDE_COUNT]; /* for each shader: the other side's index plus 1, or 0 */
     ARRAY(struct shader_key) keys;
     struct text scratch;
-    bool out_of_memory;
+    bool with_issued_lanes, out_of_memory;
 };
 
 /* A baseline has escaped the bytes that are not UTF-8, so names are compared in that form. */
@@ -143,7 +143,7 @@ static void set_amounts(struct shader_pair *pair, const struct comparison *compa
     double frames = comparison->rules.per_run ? (double)table->frames : 1;
     for (int i = 0; i < SHADER_AMOUNT_COUNT; i++) {
         double total = shader ? (double)shader->amounts[i] : 0;
-        pair->amounts[side][i] = is_known ? total / ((double)table->counted_frames / frames) : NAN;
+        pair->amounts[side][i] = is_known ? total / (double)table->counted_frames * frames : NAN;
     }
 }
 
@@ -156,14 +156,17 @@ static double instruction_change(const struct shader_pair *pair)
 }
 
 static bool add_if_changed(struct shader_pairs *pairs, const struct comparison *comparison,
-                           const struct shader *base, const struct shader *new_shader)
+                           const struct shader_matcher *matcher, const struct shader *base,
+                           const struct shader *new_shader)
 {
     struct shader_pair pair = {.shaders = {base, new_shader}};
     set_amounts(&pair, comparison, SIDE_BASE);
     set_amounts(&pair, comparison, SIDE_NEW);
     bool has_changed = shader_pair_has_other_code(&pair);
-    for (int i = 0; i < SHADER_AMOUNT_COUNT; i++)
-        has_changed |= islessgreater(pair.amounts[SIDE_BASE][i], pair.amounts[SIDE_NEW][i]);
+    for (int i = 0; i < SHADER_AMOUNT_COUNT; i++) {
+        if (i != SHADER_ISSUED_LANES || matcher->with_issued_lanes)
+            has_changed |= islessgreater(pair.amounts[SIDE_BASE][i], pair.amounts[SIDE_NEW][i]);
+    }
     return !has_changed || array_push(&pairs->list, pair);
 }
 
@@ -185,20 +188,21 @@ static bool list_changed(struct shader_pairs *pairs, const struct comparison *co
     bool ok = true;
     for (size_t i = 0; ok && i < new_run->count; i++) {
         uint32_t partner = matcher->partners[SIDE_NEW][i];
-        ok = add_if_changed(pairs, comparison, partner ? &base->items[partner - 1] : NULL,
+        ok = add_if_changed(pairs, comparison, matcher, partner ? &base->items[partner - 1] : NULL,
                             &new_run->items[i]);
     }
     for (size_t i = 0; ok && i < base->count; i++)
         ok = matcher->partners[SIDE_BASE][i] ||
-             add_if_changed(pairs, comparison, &base->items[i], NULL);
+             add_if_changed(pairs, comparison, matcher, &base->items[i], NULL);
     if (pairs->list.count > 1)
         qsort(pairs->list.items, pairs->list.count, sizeof(struct shader_pair), compare_pairs);
     return ok;
 }
 
-bool shader_pairs_find_changed(struct shader_pairs *pairs, const struct comparison *comparison)
+bool shader_pairs_find_changed(struct shader_pairs *pairs, const struct comparison *comparison,
+                               bool with_issued_lanes)
 {
-    struct shader_matcher matcher = {0};
+    struct shader_matcher matcher = {.with_issued_lanes = with_issued_lanes};
     for (int side = 0; side < SIDE_COUNT; side++) {
         matcher.tables[side] = comparison->runs[side]->shaders;
         matcher.partners[side] =

@@ -16,8 +16,12 @@ struct shader_pairs {
     ARRAY(struct shader_pair) list; /* the largest change in instructions first */
 };
 
-/* Lists the pairs that differ in their code or their counts. Returns false when memory runs out. */
-bool shader_pairs_find_changed(struct shader_pairs *pairs, const struct comparison *comparison);
+/*
+ * Lists the pairs that differ in their code or their counts. Issued lanes vary between runs of the
+ * same work, so they count only `with_issued_lanes`. Returns false when memory runs out.
+ */
+bool shader_pairs_find_changed(struct shader_pairs *pairs, const struct comparison *comparison,
+                               bool with_issued_lanes);
 
 /* The shader of the new run, if that has it. */
 static inline const struct shader *shader_pair_latest(const struct shader_pair *pair)
