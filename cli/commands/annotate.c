@@ -1,6 +1,8 @@
 /* `vktally annotate`: a shader's lines with what each executed, or the coverage of shaders. */
 #include <errno.h>
+#include <inttypes.h>
 
+#include "cli/analysis/shaders/wording.h"
 #include "cli/analysis/summary/shader_load.h"
 #include "cli/render/annotate/lcov.h"
 #include "cli/render/annotate/listing_text.h"
@@ -10,7 +12,6 @@
 #include "common/util/scan.h"
 
 #define CANDIDATES_NAMED 10
-#define COUNTING_COMMAND "`vktally run --counters shader -- PROGRAM`"
 
 enum {
     FORMAT_TEXT,
@@ -97,6 +98,15 @@ static int shader_error(const struct shader *shader, const char *problem, const 
                          detail);
 }
 
+static int explain_no_counted_frame(const struct annotate_request *request)
+{
+    struct text why = {0};
+    shader_table_append_why_uncounted(&why, request->table);
+    int status = command_error("%s: %s", request->path, text_string(&why));
+    text_finish(&why);
+    return status;
+}
+
 /* Says why no selected shader has counts to show. */
 static int explain_no_counts(const struct annotate_request *request)
 {
@@ -116,12 +126,15 @@ static int explain_no_counts(const struct annotate_request *request)
             return shader_error(shader,
                                 "it was not counted: ", shader->uses.items[i].pipeline->uncounted);
     }
+    if (table->asked_for_counts && table->counted_frames == 0)
+        return explain_no_counted_frame(request);
     if (!has_spans)
-        return command_error("%s: the capture has no %s; get them with " COUNTING_COMMAND,
+        return command_error("%s: the capture has no %s; get them with " RUN_FOR_ONLY_SHADER_COUNTS,
                              request->path,
                              table->has_code ? "shader counts" : "shader code and counts");
     if (shader->span_count > 0 && !shader->code)
-        return shader_error(shader, "the capture lacks its code; get it with ", COUNTING_COMMAND);
+        return shader_error(shader, "the capture lacks its code; get it with ",
+                            RUN_FOR_ONLY_SHADER_COUNTS);
     return shader_error(shader, "it was not counted in the selected frames; ",
                         "--skip 0 takes in the start-up");
 }
@@ -216,6 +229,10 @@ static void warn_of_gaps(const struct annotate_request *request, const struct co
         const struct shader *shader = &request->table->shaders.items[i];
         uncounted += is_selected(request, shader) && !is_counted(shader);
     }
+    if (request->table->counted_frames < request->table->frames)
+        log_warn("only %" PRIu64 " of %" PRIu64
+                 " frames were counted, so a line with 0 may have run in the others",
+                 request->table->counted_frames, request->table->frames);
     if (uncounted > 0)
         log_warn("shaders left out because they were not counted: %zu", uncounted);
     if (without_lines > 0)
@@ -228,26 +245,31 @@ static void warn_of_gaps(const struct annotate_request *request, const struct co
     }
 }
 
+static int write_tracefile(const struct annotate_request *request, struct coverage *coverage,
+                           long without_lines)
+{
+    if (without_lines > 0 && coverage->lines.count == 0)
+        return command_error("%s: coverage needs line information, and no selected shader has any; "
+                             "compile the shaders with -g",
+                             request->path);
+    if (coverage->lines.count == 0 || request->table->counted_frames == 0)
+        return explain_no_counts(request);
+    FILE *out = output_open(request->arguments);
+    if (!out)
+        return STATUS_ERROR;
+    coverage_merge(coverage);
+    warn_of_gaps(request, coverage, without_lines);
+    bool written = coverage_write_lcov(out, coverage) || ferror(out);
+    return output_close(out, request->arguments,
+                        written ? STATUS_DONE : command_error("out of memory"));
+}
+
 static int write_coverage(const struct annotate_request *request)
 {
     struct coverage coverage = {0};
     long without_lines = add_coverage(&coverage, request);
-    int status = STATUS_ERROR;
-    FILE *out;
-    if (without_lines > 0 && coverage.lines.count == 0) {
-        command_error("%s: coverage needs line information, and no selected shader has any; "
-                      "compile the shaders with -g",
-                      request->path);
-    } else if (without_lines == 0 &&
-               (coverage.lines.count == 0 || !request->table->counted_frames)) {
-        explain_no_counts(request);
-    } else if (without_lines >= 0 && (out = output_open(request->arguments))) {
-        coverage_merge(&coverage);
-        warn_of_gaps(request, &coverage, without_lines);
-        bool written = coverage_write_lcov(out, &coverage) || ferror(out);
-        status = output_close(out, request->arguments,
-                              written ? STATUS_DONE : command_error("out of memory"));
-    }
+    int status =
+        without_lines < 0 ? STATUS_ERROR : write_tracefile(request, &coverage, without_lines);
     coverage_finish(&coverage);
     return status;
 }

@@ -102,15 +102,22 @@ def straight(*lines, executions=1, **options):
 
 
 def capture(folder, *sketches, frames=(1,), pipeline=None, **attributes):
-    """Each shader runs once in each frame, and `frames` has a factor for its counts in each."""
+    """Each shader runs once in each frame, and `frames` has a factor for its counts in each.
+    A frame with None is timed instead."""
     path = folder / "sketch.tally"
-    with Capture(path, counters="shader") as made:
+    plan = {"counters": "time,shader", "passes": 2} if None in frames else {"counters": "shader"}
+    with Capture(path, **plan) as made:
         stages = [made.stage(sketch.stage, zlib.crc32(sketch.code or b""), name=sketch.name,
                              module=made.module(sketch.code) if sketch.code else 0,
                              size=[len(sketch.code or b"")], spans=sketch.spans)
                   for sketch in sketches]
         used = made.pipeline(pipeline or "pipeline", 1, stages, **attributes)
         for factor in frames:
+            if factor is None:
+                with made.submit():
+                    made.dispatch(pipeline=used, flags="other_pass")
+                made.present()
+                continue
             counted = [stage.ran([factor * count for count in sketch.executions], sketch.flags,
                                  invocations=factor * sketch.executions[0],
                                  **{key: factor * count for key, count in sketch.amounts.items()})

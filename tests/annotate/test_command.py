@@ -163,3 +163,13 @@ def test_coverage_sums_all_shaders_and_frames_by_file(tmp_path):
 def test_coverage_warns_of_different_texts_with_one_name(tmp_path):
     path = capture(tmp_path, branch(1), branch(1, TEXT.upper(), name="other"))
     assert "a.comp: shaders have different texts" in tool("annotate", path, "-f", "lcov").stderr
+
+
+def test_frames_that_were_timed_instead_give_no_zeros(tmp_path):
+    path = capture(tmp_path, branch(4), Sketch("function main | block entry 1 | return", name="x"),
+                   frames=[None, 1])
+    for options in [], ["-f", "lcov"]:
+        assert "No selected frame counted shaders" in refusal(path, "--frames", "0-0", *options)
+    done = tool("annotate", path, "-f", "lcov")
+    assert read_lcov(done.stdout) == {"a.comp": {1: 10, 2: 4, 4: 6}}
+    assert "only 1 of 2 frames were counted" in done.stderr

@@ -31,6 +31,18 @@ void shader_append_named_pipeline(struct text *out, const struct shader *shader)
         append_pipelines(out, "in", shader);
 }
 
+void shader_table_append_why_uncounted(struct text *out, const struct shader_table *table)
+{
+    if (!table->can_count)
+        text_add(out, "The device cannot count in shaders; `vktally doctor` says what it lacks.");
+    else if (table->partly_counted_frames > 0)
+        text_add(out, "Only a part of each frame was counted, because the program records command "
+                      "buffers ahead. Use " RUN_FOR_ONLY_SHADER_COUNTS ".");
+    else
+        text_add(out, "No selected frame counted shaders. To count in every frame, "
+                      "use " RUN_FOR_ONLY_SHADER_COUNTS ".");
+}
+
 void shader_append_why_uncounted(struct text *out, const struct shader_table *table,
                                  const struct shader *shader)
 {
@@ -41,14 +53,8 @@ void shader_append_why_uncounted(struct text *out, const struct shader_table *ta
         text_format(out, "It was not counted: %s.", reason);
     else if (!table->asked_for_counts)
         text_add(out, "To count what shaders execute, and where, use " RUN_FOR_SHADER_COUNTS ".");
-    else if (!table->can_count)
-        text_add(out, "The device cannot count in shaders; `vktally doctor` says what it lacks.");
-    else if (table->counted_frames == 0 && table->partly_counted_frames > 0)
-        text_add(out, "Only a part of each frame was counted, because the program records command "
-                      "buffers ahead. Use `vktally run --counters shader -- PROGRAM`.");
-    else if (table->counted_frames == 0)
-        text_add(out, "No selected frame counted shaders. To count in every frame, use `vktally "
-                      "run --counters shader -- PROGRAM`.");
+    else if (!table->can_count || table->counted_frames == 0)
+        shader_table_append_why_uncounted(out, table);
     else
         text_add(out, "It has no counts in the selected frames.");
 }

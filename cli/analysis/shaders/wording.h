@@ -5,6 +5,7 @@
 
 /* The commands that capture more. */
 #define RUN_FOR_SHADER_COUNTS "`vktally run --counters time,shader -- PROGRAM`"
+#define RUN_FOR_ONLY_SHADER_COUNTS "`vktally run --counters shader -- PROGRAM`"
 #define RUN_FOR_SHADER_CODE "`vktally run --shaders code -- PROGRAM`"
 
 /* Appends "the fragment shader water.frag". One without a name also gets its first pipeline's. */
@@ -12,6 +13,8 @@ void shader_append_phrase(struct text *out, const struct shader *shader);
 /* Appends " in water" or " in water (+2)" if the shader has no name and its first pipeline has. */
 void shader_append_named_pipeline(struct text *out, const struct shader *shader);
 
+/* Appends a sentence on why a run that asked for counts has them in none of the selected frames. */
+void shader_table_append_why_uncounted(struct text *out, const struct shader_table *table);
 /* Appends a sentence on why the shader has no counts, or on how to get them. */
 void shader_append_why_uncounted(struct text *out, const struct shader_table *table,
                                  const struct shader *shader);
