@@ -2,6 +2,7 @@
 
 import csv
 import io
+import shlex
 
 import pytest
 
@@ -276,3 +277,20 @@ def test_without_counts_the_finding_gives_the_command(path):
     {"counters": "time", "detail": "pass"}])  # the draws have neither times nor counts
 def test_there_is_no_finding_when_nothing_stands_out(path, options):
     assert findings(run(path, **options)) == []
+
+
+@pytest.mark.parametrize("vertex_name", ["quad", "Bob's sea"])
+def test_the_command_of_the_finding_works_in_a_shell(path, vertex_name):
+    code, spans = water_module()
+    with Capture(path, counters="shader") as capture:
+        module = {"module": capture.module(code), "spans": spans, "size": [len(code)]}
+        stages = [capture.stage("vertex", 1, name=vertex_name, **module),
+                  capture.stage("fragment", 1, name="Bob's sea", **module)]
+        with capture.submit():
+            capture.draw(pipeline=capture.pipeline("lake", 1, stages), counted=[
+                stage.ran([n, 5 * n, 4 * n, n], invocations=n, alu=n * (72 + 4 * 24))
+                for stage, n in zip(stages, (3, 500))])
+        capture.present()
+    [text] = findings(path)
+    operand, = shlex.split(text.split("`")[1])[3:]
+    assert tool("annotate", path, operand).stdout.startswith("Bob's sea (fragment)\n")

@@ -1,5 +1,7 @@
 #include "cli/analysis/shaders/wording.h"
 
+#include <ctype.h>
+
 #include "common/spirv/stage.h"
 
 static void append_pipelines(struct text *out, const char *preposition, const struct shader *shader)
@@ -20,6 +22,26 @@ void shader_append_phrase(struct text *out, const struct shader *shader)
     if (!*shader->given_name && shader->uses.count > 0 &&
         strcmp(shader->uses.items[0].pipeline->name, shader->name) != 0)
         append_pipelines(out, "of", shader);
+}
+
+void shader_append_operand(struct text *out, const struct shader_table *table,
+                           const struct shader *shader)
+{
+    size_t namesakes = 0;
+    for (size_t i = 0; i < table->shaders.count; i++)
+        namesakes += strcmp(table->shaders.items[i].name, shader->name) == 0;
+    const char *stage = namesakes > 1 ? shader_stage_name(shader->stage) : "";
+    bool is_quoted = strchr(stage, ' ') != NULL;
+    for (const char *at = shader->name; *at; at++)
+        is_quoted |= !isalnum((unsigned char)*at) && !strchr("@._-+/:", *at);
+    text_add(out, is_quoted ? "'" : "");
+    for (const char *at = shader->name; *at; at++) {
+        if (*at == '\'')
+            text_add(out, "'\\''");
+        else
+            text_char(out, *at);
+    }
+    text_format(out, "%s%s%s", *stage ? ":" : "", stage, is_quoted ? "'" : "");
 }
 
 void shader_append_named_pipeline(struct text *out, const struct shader *shader)

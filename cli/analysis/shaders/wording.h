@@ -10,6 +10,9 @@
 
 /* Appends "the fragment shader water.frag". One without a name also gets its first pipeline's. */
 void shader_append_phrase(struct text *out, const struct shader *shader);
+/* Appends the SHADER operand that selects only this one, quoted for a shell if need be. */
+void shader_append_operand(struct text *out, const struct shader_table *table,
+                           const struct shader *shader);
 /* Appends " in water" or " in water (+2)" if the shader has no name and its first pipeline has. */
 void shader_append_named_pipeline(struct text *out, const struct shader *shader);
 

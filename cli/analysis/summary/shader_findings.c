@@ -192,8 +192,11 @@ static void add_finding(struct summary *summary, const struct suspect *suspect, 
     add_subject(text, summary, suspect);
     if (shader->amounts[SHADER_INVOCATIONS] > 0) {
         add_counts(text, shader);
-        if (shader->code)
-            text_format(text, " `vktally annotate FILE %s` shows its lines.", shader->name);
+        if (shader->code) {
+            text_add(text, " `vktally annotate FILE ");
+            shader_append_operand(text, summary->shaders, shader);
+            text_add(text, "` shows its lines.");
+        }
     } else {
         text_add(text, " has ");
         sentence_add_count(text, shader_static_size(shader), "instruction");
