@@ -61,9 +61,11 @@ def test_the_list_says_what_it_is_ordered_by_and_how_to_learn_more(tmp_path):
     assert "4 shaders, by the instructions that they executed" in text
     assert rows["water.frag"] == {
         "stage": "fragment", "share": f"{49_000 / (49_000 + SKY + BLUR + VERTICES):.1%}",
-        "alu": "48.0k", "texture": "1.00k", "memory": "0", "invocations": "500", "each": "98",
+        "alu": "48,000", "texture": "1,000", "memory": "0", "invocations": "500", "each": "98",
         "pipelines": "60.0 us"}
     assert "60.0 us; blend on, depth_test on, depth_write off, depth_compare less_or_equal" in text
+    assert "over 6 counted of 12 frames" in text
+    assert "98 instructions (96 arithmetic, 2 texture, 0 memory), 1 loop" in text
     assert "FS: Registers 40, Spills 3" in text and "VS: Registers 8\n" in text
 
     text, rows = listed(run(tmp_path / "b.tally", "time", times=(10_000, 20_000, 50_000)))
@@ -79,7 +81,7 @@ def test_the_list_says_what_it_is_ordered_by_and_how_to_learn_more(tmp_path):
 def test_a_shader_that_was_not_counted_has_no_counts_and_a_reason(path):
     run(path, uncounted="it has an unknown opcode")
     text, rows = listed(path)
-    assert (rows["blur.comp"]["alu"], rows["sky.frag"]["alu"]) == ("-", "20.0k")
+    assert (rows["blur.comp"]["alu"], rows["sky.frag"]["alu"]) == ("-", "20,000")
     assert "Uncounted  it has an unknown opcode" in text
     row = shader_rows(path)["blur.comp"]
     assert (row["alu_instructions"], row["flags"]) == (None, ["uncounted_shader"])
@@ -230,8 +232,9 @@ def test_the_finding_blames_the_shader_that_costs_most_in_the_slow_pipeline(path
                 with capture.scope("draw", "vkCmdDraw", pipeline=crowd, time="absent"):
                     capture.segment(draws=1, counted=[other_skin.ran(invocations=90, alu=90 * 200)])
             capture.present()
-    assert findings(path) == ["water is 90% of the frame: its fragment shader runs 50 arithmetic, "
-                              "64 texture and 0 memory instructions for each fragment."]
+    assert findings(path) == [
+        "water is 90% of the frame: its fragment shader runs 114 instructions "
+        "(50 arithmetic, 64 texture, 0 memory) for each fragment."]
 
 
 def test_a_shader_of_the_start_up_is_listed_on_request_and_is_no_finding(path):
@@ -247,7 +250,7 @@ def test_a_shader_of_the_start_up_is_listed_on_request_and_is_no_finding(path):
                 capture.dispatch(pipeline=pipelines[1], counted=[blur.ran(invocations=1, alu=500)])
             capture.present()
     assert [row["alu"] for row in listed(path)[1].values()] == ["500", "0"]
-    assert [row["alu"] for row in listed(path, "--skip", 0)[1].values()] == ["9.00k", "500"]
+    assert [row["alu"] for row in listed(path, "--skip", 0)[1].values()] == ["9,000", "500"]
     [text] = findings(path)
     assert text.startswith("The compute shader blur executes 100% of the frame's instructions")
 

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "cli/support/units.h"
 #include "common/spirv/stage.h"
 
 static void append_pipelines(struct text *out, const char *preposition, const struct shader *shader)
@@ -51,6 +52,25 @@ void shader_append_named_pipeline(struct text *out, const struct shader *shader)
     const struct shader_use *use = shader->uses.items;
     if (!*use->hashed_name || !strstr(use->pipeline->name, use->hashed_name))
         append_pipelines(out, "in", shader);
+}
+
+void shader_table_append_frames(struct text *out, const struct shader_table *table)
+{
+    if (table->counted_frames > 0 && table->counted_frames < table->frames)
+        text_format(out, "%s counted of ", units_count((double)table->counted_frames).text);
+    text_format(out, "%s %s%s", units_count((double)table->frames).text,
+                table->is_per_run ? "submit" : "frame", table->frames == 1 ? "" : "s");
+    if (table->left_out_frames > 0)
+        text_format(out, ", after %s of start-up; --skip 0 includes those",
+                    units_count((double)table->left_out_frames).text);
+}
+
+void shader_append_instructions(struct text *out, double alu, double texture, double memory)
+{
+    double all = alu + texture + memory;
+    text_format(out, "%s instruction%s (%s arithmetic, %s texture, %s memory)",
+                units_count(all).text, all == 1 ? "" : "s", units_count(alu).text,
+                units_count(texture).text, units_count(memory).text);
 }
 
 void shader_table_append_why_uncounted(struct text *out, const struct shader_table *table)

@@ -16,6 +16,11 @@ void shader_append_operand(struct text *out, const struct shader_table *table,
 /* Appends " in water" or " in water (+2)" if the shader has no name and its first pipeline has. */
 void shader_append_named_pipeline(struct text *out, const struct shader *shader);
 
+/* Appends "12 frames" or "6 counted of 12 submits", and what start-up was left out. */
+void shader_table_append_frames(struct text *out, const struct shader_table *table);
+/* Appends "52 instructions (48 arithmetic, 1 texture, 3 memory)". */
+void shader_append_instructions(struct text *out, double alu, double texture, double memory);
+
 /* Appends a sentence on why a run that asked for counts has them in none of the selected frames. */
 void shader_table_append_why_uncounted(struct text *out, const struct shader_table *table);
 /* Appends a sentence on why the shader has no counts, or on how to get them. */

@@ -162,13 +162,14 @@ static void add_counts(struct text *text, const struct shader *shader)
     double invocations = (double)amounts[SHADER_INVOCATIONS];
     /* Arithmetic alone tells the story, unless the others together are as many. */
     bool is_arithmetic = amounts[SHADER_ALU] > amounts[SHADER_TEXTURE] + amounts[SHADER_MEMORY];
-    text_format(text, " runs %s arithmetic",
-                units_count(round((double)amounts[SHADER_ALU] / invocations)).text);
-    if (!is_arithmetic)
-        text_format(text, ", %s texture and %s memory",
-                    units_count(round((double)amounts[SHADER_TEXTURE] / invocations)).text,
-                    units_count(round((double)amounts[SHADER_MEMORY] / invocations)).text);
-    text_format(text, " instructions for each %s",
+    double alu = round((double)amounts[SHADER_ALU] / invocations);
+    text_add(text, " runs ");
+    if (is_arithmetic)
+        text_format(text, "%s arithmetic instructions", units_count(alu).text);
+    else
+        shader_append_instructions(text, alu, round((double)amounts[SHADER_TEXTURE] / invocations),
+                                   round((double)amounts[SHADER_MEMORY] / invocations));
+    text_format(text, " for each %s",
                 shader->stage == STAGE_FRAGMENT ? "fragment"
                 : shader->stage == STAGE_VERTEX ? "vertex"
                                                 : "invocation");

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "cli/analysis/summary/sentence.h"
+#include "cli/analysis/shaders/wording.h"
 #include "cli/support/table.h"
 #include "cli/support/units.h"
 #include "common/model/kinds.h"
@@ -131,13 +131,7 @@ static void print_head(struct listing_page *view)
     print_title(view);
     text_format(&view->cell, "%s of all shader instructions in ",
                 units_share((double)shader_instructions(view->shader) / all).text);
-    if (shaders->counted_frames < shaders->frames)
-        text_format(&view->cell, "%s counted of ",
-                    units_count((double)shaders->counted_frames).text);
-    sentence_add_count(&view->cell, shaders->frames, shaders->is_per_run ? "submit" : "frame");
-    if (shaders->left_out_frames > 0)
-        text_format(&view->cell, ", after %s of start-up; --skip 0 includes those",
-                    units_count((double)shaders->left_out_frames).text);
+    shader_table_append_frames(&view->cell, shaders);
     end_paragraph(view, STYLE_PLAIN);
     fputc('\n', view->page.out);
     static const char *const headings[] = {"", "invocations", "ALU", "texture", "memory"};

@@ -46,15 +46,8 @@ static void write_head(struct shader_writer *writer)
     write_line(writer, STYLE_BOLD, NULL);
     if (shaders->cost == COST_STATIC_SIZE)
         return;
-    bool is_counted = shaders->cost == COST_INSTRUCTIONS;
     text_add(text, shaders->is_per_run ? "Totals of " : "Per frame, over ");
-    sentence_add_count(text, shaders->frames, shaders->is_per_run ? "submit" : "frame");
-    if (is_counted && shaders->counted_frames < shaders->frames)
-        text_format(text, " (the counts: of %s)",
-                    units_count((double)shaders->counted_frames).text);
-    if (shaders->left_out_frames > 0)
-        text_format(text, ", after %s of start-up; --skip 0 includes those",
-                    units_count((double)shaders->left_out_frames).text);
+    shader_table_append_frames(text, shaders);
     write_line(writer, STYLE_DIM, NULL);
 }
 
@@ -62,7 +55,7 @@ static void add_count(struct table *table, const struct shader *shader, double c
 {
     char text[sizeof(struct number_text) + sizeof(">=")];
     bool is_incomplete = (shader->flags & SCOPE_FLAGS_REASONS) && !isnan(count);
-    snprintf(text, sizeof(text), "%s%s", is_incomplete ? ">=" : "", units_compact(count).text);
+    snprintf(text, sizeof(text), "%s%s", is_incomplete ? ">=" : "", units_count(count).text);
     table_cell(table, STYLE_PLAIN, text);
 }
 
@@ -80,7 +73,7 @@ static void add_counted_cells(struct table *table, const struct shader_table *sh
     add_count(table, shader, scale * (double)shader->amounts[SHADER_MEMORY]);
     add_count(table, shader, scale * invocations);
     table_cell(table, STYLE_PLAIN,
-               units_compact(invocations > 0 ? instructions / invocations : NAN).text);
+               units_count(invocations > 0 ? instructions / invocations : NAN).text);
 }
 
 static void add_row(struct shader_writer *writer, struct table *table, const struct shader *shader)
@@ -147,9 +140,9 @@ static void write_code(struct shader_writer *writer, const struct shader *shader
     write_line(writer, STYLE_DIM, "  Module");
     if (!shader->has_static_counts || writer->shaders->cost != COST_INSTRUCTIONS)
         return;
-    text_format(text, "%s arithmetic, %s texture and %s memory instructions, ",
-                units_count(counts[STATIC_ALU]).text, units_count(counts[STATIC_TEXTURE]).text,
-                units_count(counts[STATIC_MEMORY]).text);
+    shader_append_instructions(text, counts[STATIC_ALU], counts[STATIC_TEXTURE],
+                               counts[STATIC_MEMORY]);
+    text_add(text, ", ");
     sentence_add_count(text, counts[STATIC_LOOPS], "loop");
     write_line(writer, STYLE_DIM, "  Code");
 }
@@ -275,7 +268,7 @@ static void write_advice(struct shader_writer *writer)
     }
     if (shaders->cost == COST_INSTRUCTIONS)
         text_format(text,
-                    "These are SPIR-V's instructions, and no cycles. `vktally annotate %s SHADER` "
+                    "These are SPIR-V's instructions, and not cycles. `vktally annotate %s SHADER` "
                     "shows them by line.",
                     writer->listing->source);
     else
