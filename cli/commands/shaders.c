@@ -6,19 +6,22 @@
 
 #define ROWS_DEFAULT 10
 
-static int write_shaders(const struct shader_listing *listing, const struct arguments *arguments)
+static int write_shaders(const struct shader_text_request *request,
+                         const struct arguments *arguments)
 {
-    size_t match_count;
-    if (listing->pattern && !shader_table_find(listing->table, listing->pattern, &match_count))
-        return command_error("no shader matches \"%s\"; --all lists the shaders", listing->pattern);
+    bool has_match = !request->pattern;
+    for (size_t i = 0; !has_match && i < request->table->shaders.count; i++)
+        has_match = shader_matches(&request->table->shaders.items[i], request->pattern);
+    if (!has_match)
+        return command_error("no shader matches \"%s\"; --all lists the shaders", request->pattern);
     FILE *out = output_open(arguments);
     if (!out)
         return STATUS_ERROR;
     const char *folder = arguments_value(arguments, "dump");
     int status = STATUS_DONE;
-    if (folder && !module_files_write(listing->table, listing->pattern, folder, out))
+    if (folder && !module_files_write(request->table, request->pattern, folder, out))
         status = STATUS_ERROR;
-    else if (!folder && !shader_listing_write(out, listing) && !ferror(out))
+    else if (!folder && !shader_text_write(out, request) && !ferror(out))
         status = command_error("out of memory");
     return output_close(out, arguments, status);
 }
@@ -33,14 +36,14 @@ static int run_shaders(const struct arguments *arguments)
     if (!table)
         return STATUS_ERROR;
     bool shows_all = arguments_has(arguments, "all");
-    struct shader_listing listing = {
+    struct shader_text_request request = {
         .table = table,
         .source = arguments->operands[0],
         .pattern = arguments->operands[1],
         .rows = shows_all ? SIZE_MAX : (size_t)rows,
         .shows_all_pipelines = shows_all,
     };
-    int status = write_shaders(&listing, arguments);
+    int status = write_shaders(&request, arguments);
     shader_table_destroy(table);
     return status;
 }

@@ -195,17 +195,3 @@ bool shader_matches(const struct shader *shader, const char *text)
     snprintf(pattern, sizeof(pattern), "%.*s", (int)(colon - text), text);
     return colon == text || matches_any_name(shader, pattern);
 }
-
-const struct shader *shader_table_find(const struct shader_table *table, const char *text,
-                                       size_t *match_count)
-{
-    const struct shader *found = NULL;
-    *match_count = 0;
-    for (size_t i = table->shaders.count; i-- > 0;) {
-        if (shader_matches(&table->shaders.items[i], text)) {
-            found = &table->shaders.items[i];
-            ++*match_count;
-        }
-    }
-    return found;
-}

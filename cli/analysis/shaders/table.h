@@ -121,11 +121,7 @@ const char *static_count_name(enum static_count count);
 void shader_append_title(struct text *out, const struct shader *shader);
 
 /*
- * Finds the costliest shader that `text` selects, and counts all that it selects in `match_count`.
- * The text is a name, a source file, the name of a pipeline or a module's hash, with `*` and `?` as
- * wildcards, and may end in `:STAGE`, as in `water:fragment`. Returns NULL if it selects none.
+ * Whether `text` selects the shader. It is a name, a source file, the name of a pipeline or a
+ * module's hash, with `*` and `?` as wildcards, and may end in `:STAGE`, as in `water:fragment`.
  */
-const struct shader *shader_table_find(const struct shader_table *table, const char *text,
-                                       size_t *match_count);
-/* Whether `text` selects this shader, by the same rule. */
 bool shader_matches(const struct shader *shader, const char *text);

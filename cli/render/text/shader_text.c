@@ -11,7 +11,7 @@
 #define PIPELINES_SHOWN 3
 
 struct shader_writer {
-    const struct shader_listing *listing;
+    const struct shader_text_request *request;
     const struct shader_table *shaders;
     struct page page;
     struct text text;
@@ -235,7 +235,7 @@ static void write_details(struct shader_writer *writer, const struct shader *sha
     size_t hidden = 0;
     for (size_t i = 0; i < shader->uses.count; i++) {
         const struct shader_pipeline *pipeline = shader->uses.items[i].pipeline;
-        if (i < PIPELINES_SHOWN || writer->listing->shows_all_pipelines || *pipeline->uncounted)
+        if (i < PIPELINES_SHOWN || writer->request->shows_all_pipelines || *pipeline->uncounted)
             write_pipeline(writer, shader, pipeline);
         else
             hidden++;
@@ -270,7 +270,7 @@ static void write_advice(struct shader_writer *writer)
         text_format(text,
                     "These are SPIR-V's instructions, and not cycles. `vktally annotate %s SHADER` "
                     "shows them by line.",
-                    writer->listing->source);
+                    writer->request->source);
     else
         shader_append_why_uncounted(text, shaders, &(struct shader){0});
     if (lacks_time && (shaders->cost != COST_INSTRUCTIONS || writer->has_times))
@@ -278,17 +278,17 @@ static void write_advice(struct shader_writer *writer)
     write_line(writer, STYLE_DIM, NULL);
 }
 
-bool shader_listing_write(FILE *out, const struct shader_listing *listing)
+bool shader_text_write(FILE *out, const struct shader_text_request *request)
 {
     struct shader_writer writer = {
-        .listing = listing, .shaders = listing->table, .page = page_open(out)};
+        .request = request, .shaders = request->table, .page = page_open(out)};
     bool ok = true;
-    for (size_t i = 0; ok && i < listing->table->shaders.count; i++) {
-        const struct shader *shader = &listing->table->shaders.items[i];
-        if (listing->pattern && !shader_matches(shader, listing->pattern))
+    for (size_t i = 0; ok && i < request->table->shaders.count; i++) {
+        const struct shader *shader = &request->table->shaders.items[i];
+        if (request->pattern && !shader_matches(shader, request->pattern))
             continue;
         writer.has_times |= !isnan(shader->time);
-        if (writer.shown.count < listing->rows)
+        if (writer.shown.count < request->rows)
             ok = array_push(&writer.shown, shader);
         else
             writer.hidden++;

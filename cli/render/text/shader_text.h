@@ -3,7 +3,7 @@
 
 #include "cli/analysis/shaders/table.h"
 
-struct shader_listing {
+struct shader_text_request {
     const struct shader_table *table;
     const char *source;  /* the capture's path, for the commands that the text suggests */
     const char *pattern; /* for shader_matches(); NULL selects all */
@@ -12,4 +12,4 @@ struct shader_listing {
 };
 
 /* Returns false when memory runs out. */
-bool shader_listing_write(FILE *out, const struct shader_listing *listing);
+bool shader_text_write(FILE *out, const struct shader_text_request *request);
