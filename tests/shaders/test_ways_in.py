@@ -1,7 +1,10 @@
 """Every way in which a program can give its shaders to Vulkan."""
 
+import re
+
 import pytest
 
+from captures.tally import shown_names
 from shaders.counts import Counts, expect, expect_absent, total
 from shaders.modules import GROUP_SIZE, Shader
 from shaders.samples import COVER, PAINT, SUM, loop, looped, painted, picture, sums
@@ -185,3 +188,14 @@ def test_draws_that_share_a_shader_object(vulkan):
             commands.paint([cover, other_paint], n=5)
         commands.paint(apart, n=6)
     check_shared_vertex_shader(play(vulkan, scene).rows, OBJECT_FLAGS)
+
+
+def test_chained_code_takes_the_name_in_its_debug_information(vulkan):
+    scene = Scene("maintenance5")
+    stages = [scene.stage(shader.but(name=name, options=("-g",)), module=False)
+              for shader, name in ((COVER, "quad"), (PAINT, "sea"))]
+    with scene.frame() as commands:
+        commands.paint_alone("paint", scene.graphics("", *stages))
+    run = play(vulkan, scene, "draw", "time")
+    assert shown_names(run.capture, "draw") == ["quad.vert+sea.frag"]
+    assert re.fullmatch(r"main@\w{8}\+main@\w{8}", run.rows.one("draw")["pipeline"])
