@@ -172,6 +172,12 @@ static void execute_one(struct execute_call *call, const struct recorder *second
     }
     if (!timed)
         time_edge(call, secondary);
+    /* Synchronization validation overlooks the barriers that a secondary has before its reads. */
+    if (recording->counted_shaders.count && !state->render_pass.inside &&
+        state->suspension == SUSPENSION_OUTSIDE && !(state->blockers & SCOPE_UNKNOWN_COMMAND)) {
+        flush(call);
+        device_full_barrier(r->device, r->handle);
+    }
     if (child->reset_by_parent) {
         flush(call);
         recording_reset_slots(recording, r->handle);

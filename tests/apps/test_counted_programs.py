@@ -3,6 +3,7 @@ under a filter. tests/shaders checks what each instruction adds."""
 
 import pytest
 
+import harness
 from apps.generator import Program, variant
 from apps.model import Driver, Model
 from apps.script import GRAPHICS, ONE_TIME, SECOND_GRAPHICS, Script, Submit, Target
@@ -47,7 +48,7 @@ def test_a_pipeline_in_flight_on_two_queues_has_no_counts(vulkan):
     for _ in range(200):
         script.submit(covering(script.primary(ONE_TIME), 1))
     # Validation would report that both queues write the layer's buffer.
-    frames = play(vulkan, script, None, COUNTING, validation=False, shim=True,
+    frames = play(vulkan, script, None, COUNTING, validation=False, shim=harness.STACK != "system",
                   env={"SHIM_FAMILIES": "graphics:2"}).rows.of("frame")
     assert frames.column("shaded_fragments")[:2] == [None, None]
     assert all("shared_shader" in frame.flags for frame in frames[:2])

@@ -87,7 +87,7 @@ def describe(capture, named, water_hash, water_static, with_code, uncounted):
                   **module),
             water_hash, state=BLENDED,
             statistics=[(1, "VS", "Registers", 8), (16, "FS", "Registers", 40),
-                        (16, "FS", "Spills", 3)]),
+                        (16, "FS", "Spills", 3), (1, "VS", "Local Memory Size", 2**36)]),
         blur=(blur, capture.pipeline("blur", 0x41, stages=[blur],
                                      **({"uncounted": uncounted} if uncounted else {}))))
 

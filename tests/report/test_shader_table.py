@@ -66,7 +66,8 @@ def test_the_list_says_what_it_is_ordered_by_and_how_to_learn_more(tmp_path):
     assert "60.0 us; blend on, depth_test on, depth_write off, depth_compare less_or_equal" in text
     assert "over 6 counted of 12 frames" in text
     assert "98 instructions (96 arithmetic, 2 texture, 0 memory), 1 loop" in text
-    assert "FS: Registers 40, Spills 3" in text and "VS: Registers 8\n" in text
+    assert "FS: Registers 40, Spills 3" in text
+    assert "VS: Registers 8, Local Memory Size unknown\n" in text
 
     text, rows = listed(run(tmp_path / "b.tally", "time", times=(10_000, 20_000, 50_000)))
     assert "by the time of their pipelines" in text and "--counters time,shader" in text

@@ -229,6 +229,10 @@ static void read_statistics(struct shader_inventory *inventory, struct shader_pi
         statistic->executable = keep_text(inventory, take_text(&texts, SIZE_MAX));
         statistic->name = keep_text(inventory, take_text(&texts, SIZE_MAX));
         statistic->value = keep_text(inventory, take_text(&texts, SIZE_MAX));
+        /* NVIDIA's driver 580 gives 2^36 for a shader that has no local memory. */
+        if (strcmp(statistic->name, "Local Memory Size") == 0 &&
+            strtoull(statistic->value, NULL, 10) > UINT32_MAX)
+            statistic->value = "unknown";
     }
 }
 

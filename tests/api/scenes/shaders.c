@@ -16,6 +16,13 @@ enum {
 
 static const uint32_t vertices_of[ID_COUNT] = {[WHOLE] = 1530, [FIRST_PASS] = 630, [ALONE] = 900};
 
+/* A GPU may reuse the first draw's 30 vertices in the second draw of their pass. */
+static bool fits_vertices(uint64_t instructions, uint32_t vertices, bool holds_first_pass)
+{
+    return instructions == vertices * ALU_PER_VERTEX ||
+           (holds_first_pass && instructions == (vertices - 30) * ALU_PER_VERTEX);
+}
+
 /* Marks its ranges as samples if there is a session, and else as tags. */
 struct marker {
     vktally_session session;
@@ -75,7 +82,8 @@ static void shader_samples(void)
         if (id == SHARED)
             continue;
         EQUAL(rig_value(session, id, 0, "ia_vertices"), vertices_of[id]);
-        EQUAL(rig_value(session, id, 0, "alu_instructions"), vertices_of[id] * ALU_PER_VERTEX);
+        KIT_EXPECT(fits_vertices(rig_value(session, id, 0, "alu_instructions"), vertices_of[id],
+                                 id <= FIRST_PASS));
     }
     EQUAL(rig_value(session, WHOLE, 0, "alu_per_vertex"), ALU_PER_VERTEX);
     KIT_EXPECT(rig_value(session, WHOLE, 0, "gpu_time_ns") > 0);
@@ -108,11 +116,12 @@ static void shader_tags(void)
         if (id == SHARED)
             continue;
         EQUAL(rig_tag_value(collector, id, 0, "ia_vertices"), vertices_of[id]);
-        EQUAL(rig_tag_value(collector, id, 0, "vs_alu_instructions"),
-              vertices_of[id] * ALU_PER_VERTEX);
+        KIT_EXPECT(fits_vertices(rig_tag_value(collector, id, 0, "vs_alu_instructions"),
+                                 vertices_of[id], id <= FIRST_PASS));
     }
     KIT_EXPECT(rig_tag_value(collector, WHOLE, 0, "gpu_time_ns") > 0);
-    EQUAL(rig_tag_value(collector, VKTALLY_NO_TAG, 0, "shaded_vertices"), 3 + vertices_of[WHOLE]);
+    KIT_EXPECT(fits_vertices(rig_tag_value(collector, VKTALLY_NO_TAG, 0, "alu_instructions"),
+                             3 + vertices_of[WHOLE], true));
     vktally_value value;
     GIVES(VKTALLY_NOT_MEASURED,
           vktally_tag_value(collector, SHARED, 0, rig_counter("alu_instructions"), &value));
