@@ -112,6 +112,11 @@ def test_a_row_that_holds_all_sharing_draws_is_exact(tmp_path):
     assert summary.remarks("shared_shader")
 
 
+def test_a_run_that_counts_in_some_frames_does_not_say_how_busy_the_gpu_was(tmp_path):
+    head = tool("report", run(tmp_path / "a.tally", timed=True)).stdout
+    assert "median" in head and "busy" not in head
+
+
 def test_a_row_that_holds_only_some_of_them_says_so(tmp_path):
     path = run(tmp_path / "a.tally", labels=("near", "far"))
     rows = rows_of(path)

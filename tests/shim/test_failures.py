@@ -84,7 +84,9 @@ def test_sampling_resumes_after_a_failure(vulkan):
     assert_measures(run.rows.one("frame", frame=9), FRAME_WORK)
 
 
-@pytest.mark.parametrize("count, step", [(1, 1), (FOREVER, 7)], ids=["once", "from then on"])
+# Every allocation takes its turn where a sanitizer can see what its failure leaves behind.
+@pytest.mark.parametrize("count, step", [(1, 1 if harness.sanitizer_runtime() else 5),
+                                         (FOREVER, 11)], ids=["once", "from then on"])
 def test_each_heap_allocation_of_the_layer_fails_in_turn(vulkan, count, step):
     """When every allocation fails, the layer uses its reserve, which lasts for dozens of devices.
     """

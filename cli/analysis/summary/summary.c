@@ -347,6 +347,14 @@ double summary_mean(const struct summary *summary, const struct stats *stats, ui
     return column == SUMMARY_NONE ? SUMMARY_ABSENT : stats->by_column[column].mean;
 }
 
+double summary_busy_percent(const struct summary *summary)
+{
+    const struct stats *frames = &summary->paths.items[SUMMARY_ROOT].stats;
+    return summary_counts_shaders(summary)
+               ? SUMMARY_ABSENT
+               : summary_mean(summary, frames, COUNTER_GPU_BUSY_PERCENT);
+}
+
 static double measured_total(const struct summary *summary, const struct stats *stats,
                              uint32_t column)
 {

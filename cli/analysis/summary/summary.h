@@ -325,6 +325,11 @@ void summary_append_path(struct text *out, const struct summary *summary, uint32
 uint32_t summary_column_of(const struct summary *summary, uint32_t counter);
 /* The mean of a counter of the catalog. It is absent if the counter has no column. */
 double summary_mean(const struct summary *summary, const struct stats *stats, uint32_t counter);
+/*
+ * The frames' mean `gpu_busy_percent`. Absent in a run that counts shaders, where a timed frame
+ * also waits for counting ones, which have no time.
+ */
+double summary_busy_percent(const struct summary *summary);
 /* The column that says what work is costly: the GPU time, or without one `alu_instructions`. */
 uint32_t summary_cost_column(const struct summary *summary);
 /* What ranks a row among the others of its table. `per_call` is for the rows of `calls`. */

@@ -107,7 +107,7 @@ static void html_write_overview(const struct html *html, struct json_writer *jso
     json_end(json);
     html_write_quantiles(json, "gpu", &frames->time);
     html_write_quantiles(json, "cpu", &summary->cpu_time);
-    json_put_double(json, "busy", summary_mean(summary, frames, COUNTER_GPU_BUSY_PERCENT));
+    json_put_double(json, "busy", summary_busy_percent(summary));
     json_put_string(json, "version", VKTALLY_VERSION);
 }
 

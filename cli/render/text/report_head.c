@@ -62,7 +62,7 @@ static void describe_run_time(struct text *text, const struct summary *summary)
         text_add(text, "time not measured");
     else
         text_format(text, "%s in all", units_time(summary->run_time).text);
-    if (!isnan(summary->steady_busy_percent))
+    if (!isnan(summary->steady_busy_percent) && !summary_counts_shaders(summary))
         text_format(text, "; busy %s of the time%s",
                     units_value(summary->steady_busy_percent, UNIT_PERCENT).text,
                     summary->shape.warmup_frames > 0 ? " after the start-up" : "");
@@ -71,7 +71,7 @@ static void describe_run_time(struct text *text, const struct summary *summary)
 static void describe_gpu(struct text *text, const struct summary *summary)
 {
     const struct stats *frame = &summary->paths.items[SUMMARY_ROOT].stats;
-    double busy = summary_mean(summary, frame, COUNTER_GPU_BUSY_PERCENT);
+    double busy = summary_busy_percent(summary);
     text_add(text, frame->time.count ? units_time(frame->time.median).text : "time not measured");
     if (frame->time.count > 1)
         text_format(text, " median, %s p95, %s max", units_time(frame->time.p95).text,

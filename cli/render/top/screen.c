@@ -145,7 +145,7 @@ static void screen_draw_frames(const struct screen *screen, const struct summary
 {
     const struct stats *frame = &summary->paths.items[SUMMARY_ROOT].stats;
     double cpu_ns = summary_mean(summary, frame, COUNTER_CPU_TIME_NS);
-    double busy = summary_mean(summary, frame, COUNTER_GPU_BUSY_PERCENT);
+    double busy = summary_busy_percent(summary);
     struct text text = {0};
     text_format(&text, "Frames %" PRIu64 "-%" PRIu64 "  GPU %s  busy %s  CPU %s",
                 summary->first_frame, summary->last_frame,
