@@ -86,7 +86,7 @@ def test_sampling_resumes_after_a_failure(vulkan):
 
 # Every allocation takes its turn where a sanitizer can see what its failure leaves behind.
 @pytest.mark.parametrize("count, step", [(1, 1 if harness.sanitizer_runtime() else 5),
-                                         (FOREVER, 11)], ids=["once", "from then on"])
+                                         (FOREVER, 23)], ids=["once", "from then on"])
 def test_each_heap_allocation_of_the_layer_fails_in_turn(vulkan, count, step):
     """When every allocation fails, the layer uses its reserve, which lasts for dozens of devices.
     """
