@@ -8,7 +8,7 @@ common_sources += files(
 )
 common_sources += custom_target(
   output: 'opcodes.c',
-  input: ['generate.py', spirv_includes / 'spirv/unified1/spirv.core.grammar.json'],
+  input: ['generate_opcodes.py', spirv_includes / 'spirv/unified1/spirv.core.grammar.json'],
   command: [python, '@INPUT@', '@OUTPUT@'],
 )
 

@@ -1,4 +1,4 @@
-/* What the grammar of the build's SPIRV-Headers says about each opcode. generate.py writes it. */
+/* What the grammar of the build's SPIRV-Headers says about each opcode. generate_opcodes.py writes it. */
 #pragma once
 
 #include <stdbool.h>

@@ -138,7 +138,8 @@ def test_the_layer_builds_alone_and_uninstalls(checkout, tmp_path):
     install(checkout, prefix, "-Dtool=false")
     assert files_under(prefix) == LAYER_FILES
     setup_log = (checkout / "build/meson-logs/meson-log.txt").read_text()
-    assert not re.search(r"dependency (jansson|ncurses|cmocka|spirv-cross|spirv-tools)|glslang", setup_log)
+    assert not re.search(r"dependency (jansson|ncurses|cmocka|spirv-cross|spirv-tools)|glslang",
+                         setup_log)
 
     call("ninja", "-C", "build", "uninstall", cwd=checkout)
     assert not prefix.exists()
