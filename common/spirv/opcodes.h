@@ -1,4 +1,4 @@
-/* What the grammar of the build's SPIRV-Headers says about each opcode. generate_opcodes.py writes it. */
+/* What the grammar of the build's SPIRV-Headers says about each opcode. It is generated. */
 #pragma once
 
 #include <stdbool.h>
