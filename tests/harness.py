@@ -161,14 +161,14 @@ def synchronization_validation() -> dict[str, str]:
 
 
 def clean_environment():
-    """This process's environment, without the variables that affect the layer or the loader."""
+    """This process's environment, without the variables that affect the product or the loader."""
     prefixes = ("VKTALLY", "VK_LAYER", "VK_INSTANCE_LAYERS", "VK_LOADER_LAYERS", "VK_VKTALLY")
     if STACK != "system":
         prefixes += ("VK_",)
     environment = {
         name: value for name, value in os.environ.items() if not name.upper().startswith(prefixes)
     }
-    for name in ("DISPLAY", "WAYLAND_DISPLAY"):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "COLUMNS", "LINES"):
         environment.pop(name, None)
     environment["UBSAN_OPTIONS"] = "print_stacktrace=1:halt_on_error=1"
     environment["LSAN_OPTIONS"] = f"print_suppressions=0:suppressions={SOURCE}/tests/lsan.supp"
