@@ -4,12 +4,13 @@ import re
 
 import pytest
 
+from apps.script import Target
 from captures.tally import shown_names
 from shaders.counts import Counts, expect, expect_absent, total
 from shaders.modules import GROUP_SIZE, Shader
 from shaders.samples import COVER, PAINT, SUM, loop, looped, painted, picture, sums
-from shaders.scene import (DYNAMIC, PIXELS, TARGET, Create, Part, Scene, play, play_without_layer,
-                           printed, words)
+from shaders.scene import (DYNAMIC, PIXELS, SIDE, TARGET, Create, Part, Scene, play,
+                           play_without_layer, printed, words)
 
 OTHER_COVER = COVER.but(main=COVER.main + "gl_Position.z = -(-gl_Position.z);")
 OTHER_PAINT = PAINT.but(main=PAINT.main + "color = abs(color);")
@@ -141,6 +142,19 @@ def test_pipeline_libraries(vulkan):
     check_shared_vertex_shader(run.rows)
     expect(run.rows.one("label", name="optimised"), **painted(3))
     assert words(run, 0, 3 * PIXELS) == picture(1) + picture(2) + picture(3)
+
+
+def test_a_fragment_library_gets_no_early_tests(vulkan):
+    """Another library may make alpha to coverage dynamic, and then they would change the depth."""
+    deep = Target(width=SIDE, height=SIDE, depth=True)
+    scene = Scene("libraries")
+    parts = [scene.library(Part.INPUT, target=deep), scene.library(Part.OUTPUT, target=deep),
+             scene.library(Part.PRE_RASTERIZATION, COVER, target=deep),
+             scene.library(Part.FRAGMENT, PAINT, target=deep)]
+    linked = scene.graphics("linked", libraries=parts, target=deep)
+    with scene.frame() as commands, commands.render(deep):
+        commands.paint(linked, n=2)
+    expect(play(vulkan, scene).rows.one("draw"), ["hidden_fragments"], **painted(2))
 
 
 def check_shared_vertex_shader(rows, flags=()):

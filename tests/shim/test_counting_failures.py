@@ -57,3 +57,9 @@ def test_a_command_newer_than_the_build_may_run_the_twin_that_is_bound(vulkan):
     with_state, with_draw, later = run.rows.of("command_buffer")
     assert (with_state.shaded_vertices, later.shaded_vertices) == (630, 630)
     assert with_draw.shaded_vertices is None and "unknown_command" in with_draw.flags
+
+
+def test_a_program_with_hardware_counters_of_its_own_gets_no_twins(vulkan):
+    run = simulate(vulkan, "frames 2 own-counters", COUNTING, traits="counters")
+    assert run.rows.of("frame").column("shaded_vertices") == [None, None]
+    assert len(run.warnings) == 1 and "hardware counters itself" in run.warnings[0], run.stderr
