@@ -45,6 +45,12 @@ uint32_t spirv_walk_constant(const struct spirv_walk *walk, uint32_t id)
     return is_number ? spirv_operand(&constant, 2) : 0;
 }
 
+const char *spirv_walk_string(const struct spirv_walk *walk, uint32_t id)
+{
+    struct spirv_instruction string = spirv_walk_definition(walk, id);
+    return string.opcode == SpvOpString ? spirv_text(&string, 1) : "";
+}
+
 enum instruction_set spirv_walk_set(const struct spirv_walk *walk, uint32_t id)
 {
     bool is_import = spirv_walk_definition(walk, id).opcode == SpvOpExtInstImport;

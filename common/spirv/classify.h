@@ -59,6 +59,8 @@ uint32_t spirv_walk_offset(const struct spirv_walk *walk, uint32_t id);
 struct spirv_instruction spirv_walk_definition(const struct spirv_walk *walk, uint32_t id);
 /* The value of an OpConstant of one word, or the default of such an OpSpecConstant; else 0. */
 uint32_t spirv_walk_constant(const struct spirv_walk *walk, uint32_t id);
+/* The text of an OpString; else "". */
+const char *spirv_walk_string(const struct spirv_walk *walk, uint32_t id);
 /* The set that `id` imports. */
 enum instruction_set spirv_walk_set(const struct spirv_walk *walk, uint32_t id);
 /* The declaration of the type of a value, or an OpNop. */

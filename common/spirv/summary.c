@@ -91,12 +91,6 @@ static void read_workgroup_size(const struct spirv_outline *outline,
     }
 }
 
-static const char *string_of(const struct spirv_outline *outline, uint32_t id)
-{
-    struct spirv_instruction string = spirv_walk_definition(&outline->walk, id);
-    return string.opcode == SpvOpString ? spirv_text(&string, 1) : "";
-}
-
 /* An argument of the debug instruction `id`, or 0 if that is not of this `kind`. */
 static uint32_t debug_argument(const struct spirv_outline *outline, uint32_t id, uint32_t kind,
                                uint32_t index)
@@ -146,12 +140,14 @@ static struct debug_names find_debug_names(const struct spirv_outline *outline,
     if (!file && (outline->source_count == 1 || outline->entry_points.count == 1))
         file = outline->source;
 
-    struct debug_names names = {string_of(outline, file), entry_point->function_name, 0};
+    struct debug_names names = {spirv_walk_string(&outline->walk, file), entry_point->function_name,
+                                0};
     if (is_placeholder(base_name(names.path), strlen(base_name(names.path))))
         names.path = "";
     if (!*names.function)
-        names.function = string_of(
-            outline, debug_argument(outline, debug, NonSemanticShaderDebugInfo100DebugFunction, 0));
+        names.function = spirv_walk_string(
+            &outline->walk,
+            debug_argument(outline, debug, NonSemanticShaderDebugInfo100DebugFunction, 0));
     /* glslang appends the parameters' types. */
     names.function_length = strcspn(names.function, "(");
     if (is_placeholder(names.function, names.function_length))

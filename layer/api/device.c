@@ -167,8 +167,7 @@ const struct counter *api_device_counter(const struct api_device *api, uint32_t 
 
 const char *api_device_shader_advice(const struct api_device *api)
 {
-    const struct settings *settings = api->device->settings;
-    return selection_asks_for_shaders(settings->counters, settings->define)
+    return api->device->instance->counts_shaders
                ? "leave out the shader counters, which this device cannot count; see `vktally "
                  "doctor`"
                : "shader counters need VKTALLY_COUNTERS=shader before the device is created";

@@ -167,12 +167,8 @@ static bool asks_for_hardware(const struct device_request *request)
             const struct counter *counter = catalog_at(catalog, i);
             bool is_hardware = counter->definition.source == SOURCE_HARDWARE;
             asks |= is_hardware && selection_is_requested(selection, i);
-            for (uint32_t k = 0; (counter->definition.flags & COUNTER_USER_DEFINED) &&
-                                 k < counter->formula->input_count;
-                 k++) {
-                asks |= catalog_at(catalog, counter->formula->inputs[k])->definition.source ==
-                        SOURCE_HARDWARE;
-            }
+            asks |= (counter->definition.flags & COUNTER_USER_DEFINED) &&
+                    catalog_uses_source(catalog, i, SOURCE_HARDWARE);
         }
     }
     selection_destroy(selection);

@@ -30,16 +30,10 @@ uint32_t debug_lines_find_file(const struct debug_lines *lines, const char *name
     return PROFILE_NONE;
 }
 
-static const char *string_of(const struct line_reader *reader, uint32_t id)
-{
-    struct spirv_instruction string = spirv_walk_definition(reader->walk, id);
-    return string.opcode == SpvOpString ? spirv_text(&string, 1) : "";
-}
-
 static uint32_t file_of(struct line_reader *reader, uint32_t name_id)
 {
     struct debug_lines *lines = reader->lines;
-    const char *name = string_of(reader, name_id);
+    const char *name = spirv_walk_string(reader->walk, name_id);
     uint32_t file = debug_lines_find_file(lines, name);
     if (file != PROFILE_NONE)
         return file;
@@ -74,10 +68,10 @@ static void read_extended(struct line_reader *reader, const struct spirv_instruc
     uint32_t second = spirv_operand(instruction, EXTENDED_FIRST + 1);
     switch (spirv_operand(instruction, EXTENDED_NUMBER)) {
     case NonSemanticShaderDebugInfo100DebugSource:
-        begin_text(reader, first, string_of(reader, second));
+        begin_text(reader, first, spirv_walk_string(reader->walk, second));
         break;
     case NonSemanticShaderDebugInfo100DebugSourceContinued:
-        continue_text(reader, string_of(reader, first));
+        continue_text(reader, spirv_walk_string(reader->walk, first));
         break;
     case NonSemanticShaderDebugInfo100DebugLine: {
         struct spirv_instruction source = spirv_walk_definition(reader->walk, first);

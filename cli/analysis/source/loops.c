@@ -71,8 +71,7 @@ static void follow_branch(struct loop_search *search, uint32_t block)
         follow_edge(search, block, spirv_operand(&branch, 1), false);
         follow_edge(search, block, spirv_operand(&branch, 2), false);
     } else if (branch.opcode == SpvOpSwitch) {
-        struct spirv_instruction selector = spirv_walk_definition(walk, spirv_operand(&branch, 0));
-        struct spirv_instruction type = spirv_walk_definition(walk, spirv_operand(&selector, 0));
+        struct spirv_instruction type = spirv_walk_type(walk, spirv_operand(&branch, 0));
         uint32_t case_words = spirv_operand(&type, 1) > 32 ? 3 : 2;
         for (uint32_t i = 1; i < branch.operand_count; i += case_words)
             follow_edge(search, block, branch.operands[i], branch.operand_count == 2);
