@@ -112,6 +112,13 @@ static void take_record_attribute(struct cursor *head, const struct decoded_chun
         for (int use = 0; use < QUERY_USE_COUNT; use++)
             record->queries[use] = take_number(&value);
         break;
+    case RECORD_ATTRIBUTE_THREAD:
+        record->thread = take_number_up_to(&value, UINT32_MAX);
+        break;
+    case RECORD_ATTRIBUTE_DEVICE_MEMORY:
+        record->device_memory_bytes = take_number(&value);
+        record->has_memory = true;
+        break;
     case RECORD_ATTRIBUTE_WINDOWS:
         record->windows = take_number_up_to(&value, (UINT32_C(1) << WINDOWS_MAX) - 1);
         break;

@@ -10,7 +10,7 @@
 
 /* Upper bounds on what each of these adds to the payload, with any definitions that it needs. */
 #define FRAGMENT_HEAD_ROOM \
-    ((44 + QUERY_USE_COUNT + FRAME_ENDS_MAX) * VARINT_SIZE_MAX + 3 * POSITION_EXTENSION_SIZE_MAX)
+    ((48 + QUERY_USE_COUNT + FRAME_ENDS_MAX) * VARINT_SIZE_MAX + 3 * POSITION_EXTENSION_SIZE_MAX)
 #define EVENT_ROOM                                \
     (2 * (NAMES_HEAD_SIZE + SCOPE_NAME_MAX + 1) + \
      (18 + BUILTIN_COUNT + CPU_COUNTER_COUNT) * VARINT_SIZE_MAX)
@@ -381,6 +381,10 @@ static uint8_t *put_record_head(uint8_t *start, const struct record *record, uin
         at = put_frame_ends(at, record);
     if (memcmp(record->queries, no_queries, sizeof(no_queries)) != 0)
         at = put_numbers_element(at, RECORD_ATTRIBUTE_QUERIES, record->queries, QUERY_USE_COUNT);
+    if (record->thread)
+        at = put_number_element(at, RECORD_ATTRIBUTE_THREAD, record->thread);
+    if (record->has_memory)
+        at = put_number_element(at, RECORD_ATTRIBUTE_DEVICE_MEMORY, record->device_memory_bytes);
     if (record->windows > 1)
         at = put_number_element(at, RECORD_ATTRIBUTE_WINDOWS, record->windows);
     if (has_position_extension(&record->position))

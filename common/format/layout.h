@@ -88,6 +88,8 @@ enum record_attribute {
     RECORD_ATTRIBUTE_QUERIES,
     /* Takes the place of the hardware values, which mean nothing without the balance. */
     RECORD_ATTRIBUTE_SHARED_VALUES,
+    RECORD_ATTRIBUTE_THREAD,
+    RECORD_ATTRIBUTE_DEVICE_MEMORY,
 };
 
 #define HISTORY_KINDS 16

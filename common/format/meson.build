@@ -1,4 +1,5 @@
 common_sources += files(
+  'call_record.c',
   'decoder.c',
   'decoder_v1.c',
   'decoder_v2.c',

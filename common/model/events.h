@@ -185,6 +185,9 @@ struct record {
     bool has_unread_events;
     struct skipped_calls skipped;
     uint64_t cpu_begin_ns, cpu_end_ns; /* the call, on CLOCK_MONOTONIC */
+    uint32_t thread;                   /* the system's id of its thread; 0 if not known */
+    uint64_t device_memory_bytes;      /* allocated when the call began, if `has_memory` */
+    bool has_memory;
     uint32_t flags;                    /* for every scope in the record: SCOPE_APPROXIMATE */
     uint64_t object;                   /* the id of an object that the call is about, or 0 */
     uint64_t queries[QUERY_USE_COUNT]; /* that the layer added to the call's work */

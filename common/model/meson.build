@@ -1,4 +1,5 @@
 common_sources += files(
+  'calls.c',
   'grid.c',
   'kinds.c',
   'position.c',

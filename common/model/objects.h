@@ -28,7 +28,9 @@
     X(CAPTURE_OBJECT_STAGE,       "stage")  /* one shader of a pipeline, or a shader object */
 
 #define THREAD_RECORD_TYPES(X) \
-    X(THREAD_RECORD_CALL, "call") /* a Vulkan call */
+    X(THREAD_RECORD_CALL,       "call")       /* see calls.h */ \
+    X(THREAD_RECORD_THREAD,     "thread")     /* gives the thread's name */ \
+    X(THREAD_RECORD_CALLS_KEPT, "calls_kept") /* every call that returned in its time precedes it */
 
 #define ATTRIBUTE_KEYS(X) \
     X(ATTRIBUTE_NAME,         "name")         /* bytes, without a terminator */ \
@@ -47,7 +49,13 @@
     X(ATTRIBUTE_CODE_SPANS,   "code_spans")   /* numbers, two for each struct code_span */ \
     X(ATTRIBUTE_STATE,        "state")        /* numbers, by enum pipeline_state */ \
     X(ATTRIBUTE_STATISTICS,   "statistics")   /* texts: see docs/capture-format.md */ \
-    X(ATTRIBUTE_UNCOUNTED,    "uncounted")    /* bytes: why a pipeline has no counting twin */
+    X(ATTRIBUTE_UNCOUNTED,    "uncounted")    /* bytes: why a pipeline has no counting twin */ \
+    X(ATTRIBUTE_CALL,         "call")         /* numbers: see common/format/call_record.c */ \
+    X(ATTRIBUTE_FIRST_USE,    "first_use")    /* a number: when a pipeline was first submitted */ \
+    X(ATTRIBUTE_EXTENT,       "extent")       /* numbers: width, height, depth */ \
+    X(ATTRIBUTE_PRESENT_MODE, "present_mode") /* a number: a VkPresentModeKHR */ \
+    X(ATTRIBUTE_CREATED,      "created")      /* a number: a time on CLOCK_MONOTONIC */ \
+    X(ATTRIBUTE_DESTROYED,    "destroyed")    /* the same */
 
 #define OBJECTS_ENUMERATOR(name, word) name,
 

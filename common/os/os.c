@@ -40,6 +40,14 @@ uint32_t os_process_id(void)
     return (uint32_t)getpid();
 }
 
+uint32_t os_thread_id(void)
+{
+    static _Thread_local uint32_t id;
+    if (!id)
+        id = (uint32_t)gettid();
+    return id;
+}
+
 size_t os_page_size(void)
 {
     return (size_t)sysconf(_SC_PAGESIZE);
@@ -57,6 +65,14 @@ static void read_proc_file(const char *path, char *text, size_t size)
     ptrdiff_t length = file == OS_NO_FILE ? 0 : os_file_read(file, text, size - 1);
     text[length > 0 ? length : 0] = '\0';
     os_file_close(file);
+}
+
+void os_thread_name(uint32_t thread, char name[OS_THREAD_NAME_SIZE])
+{
+    char path[sizeof("/proc/self/task/4294967295/comm")];
+    snprintf(path, sizeof(path), "/proc/self/task/%u/comm", thread);
+    read_proc_file(path, name, OS_THREAD_NAME_SIZE);
+    name[strcspn(name, "\n")] = '\0';
 }
 
 void os_process_key(char key[OS_PROCESS_KEY_SIZE])

@@ -28,6 +28,12 @@ size_t os_page_size(void);
 size_t os_heap_block_size(void *block);
 
 uint32_t os_process_id(void);
+/* The system's id of the calling thread. Only a thread's first call costs a system call. */
+uint32_t os_thread_id(void);
+
+#define OS_THREAD_NAME_SIZE 32
+/* The name of one of this process's threads. Empty if it has ended, or /proc is hidden. */
+void os_thread_name(uint32_t thread, char name[OS_THREAD_NAME_SIZE]);
 
 #define OS_PROCESS_KEY_SIZE 128
 /*

@@ -7,6 +7,7 @@
 
 #include "common/counters/device_counters.h"
 #include "common/counters/plan.h"
+#include "layer/device/call_log.h"
 #include "layer/device/dispatch.h"
 #include "layer/device/features.h"
 #include "layer/device/frames.h"
@@ -65,6 +66,7 @@ struct device {
     struct shader_user *shader_users;
     struct frames frames;
     struct windows windows;
+    struct call_log calls;
 
     /* These belong to later folders, and are opaque here. */
     struct worker *worker;

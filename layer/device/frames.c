@@ -165,6 +165,13 @@ bool frames_recording_needs_queries(struct frames *frames, bool follows_frames, 
     return with_queries;
 }
 
+bool frames_are_sampled_now_or_next(const struct frames *frames)
+{
+    const struct frame_range *window = &frames->settings->frames;
+    uint64_t frame = frames->frame;
+    return frame < frames->until && frame + 1 >= window->first && frame <= window->last;
+}
+
 uint64_t frames_turn(const struct frames *frames)
 {
     return has_budget(frames) ? frames->turn : frames->frame;
@@ -344,6 +351,7 @@ enum frame_verdict frames_count(struct frames *frames, const struct frame_call *
         .ends_boundary = call->ends_boundary,
         .cpu_begin_ns = call->cpu_ns,
         .cpu_end_ns = call->cpu_ns,
+        .thread = call->thread,
     };
     if (verdict == FRAME_CAPTURED)
         take_sequence(frames, record);

@@ -78,6 +78,7 @@ struct frame_call {
     uint64_t oldest_recording; /* the least `oldest_frame` of its recordings */
     bool has_unsampled_work;   /* a budget gave one of its recordings no queries */
     bool can_record;           /* there is memory for its record */
+    uint32_t thread;
     uint64_t cpu_ns;
     uint64_t own_ns; /* the layer's CPU time in the device's earlier submits */
 };
@@ -91,6 +92,8 @@ void frames_finish(struct frames *frames);
  * See struct recording for `follows_frames`.
  */
 bool frames_recording_needs_queries(struct frames *frames, bool follows_frames, uint64_t *frame);
+/* Whether this frame or the next lies in the sampled window, whatever a budget picks. */
+bool frames_are_sampled_now_or_next(const struct frames *frames);
 /* Rises by one with each frame that may be sampled. Counter passes and `draw_share` go by it. */
 uint64_t frames_turn(const struct frames *frames);
 /* Whether `draw_share` picks the render pass or batch scope that begins now for `draw` detail. */

@@ -1,5 +1,6 @@
 layer_sources += files(
   'budget.c',
+  'call_log.c',
   'chain.c',
   'device.c',
   'device_request.c',

@@ -194,6 +194,7 @@ bool hooked_device_init(struct hooked_device *hooked, const VkDeviceCreateInfo *
     frames_init(&device->frames, device->settings, !device->passive && device->settings->output[0],
                 device->features.marks_frames);
     windows_init(&device->windows);
+    device->calls.enabled = device->frames.enabled;
     worker_init(&hooked->worker, device, hooked->queues, hooked->queue_count);
     return tracked;
 }
@@ -217,6 +218,7 @@ void hooked_device_finish(struct hooked_device *hooked)
     api_device_finish(device);
     windows_finish(&device->windows);
     frames_finish(&device->frames);
+    call_log_finish(&device->calls);
     plan_destroy(device->plan);
     selection_destroy(device->selection);
     catalog_destroy(device->catalog);

@@ -11,6 +11,7 @@ layer_sources += files(
   'queues.c',
   'resources.c',
   'unknown.c',
+  'waits.c',
 )
 
 layer_sources += custom_target(output: 'commands.c', command: generator)

@@ -83,11 +83,16 @@ static VKAPI_ATTR VkResult VKAPI_CALL present(VkQueue handle, const VkPresentInf
 {
     struct device *device = device_find(handle);
     struct queue *queue = find_queue(device, handle);
-    uint64_t begin_ns = os_monotonic_ns();
+    uint64_t begin_ns = call_log_begin_queue_call(&device->calls);
     struct arena arena = {0};
     VkPresentInfoKHR shown = *info;
     features_hide_frame_boundary(&device->features, &arena, &shown.pNext);
     VkResult result = device_check(device, device->vk.QueuePresentKHR(handle, &shown));
+    call_log_add(&device->calls,
+                 &(struct call){.type = CALL_PRESENT,
+                                .begin_ns = begin_ns,
+                                .object = resources_swapchain_id(device, info->pSwapchains[0])},
+                 result);
     arena_finish(&arena);
     if (queue)
         submit_note(queue, windows_of_present(&device->windows, info), info->pNext, begin_ns);
@@ -99,7 +104,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL bind_sparse(VkQueue handle, uint32_t count
 {
     struct device *device = device_find(handle);
     struct queue *queue = find_queue(device, handle);
-    uint64_t begin_ns = os_monotonic_ns();
+    uint64_t begin_ns = call_log_begin_queue_call(&device->calls);
     struct arena arena = {0};
     VkBindSparseInfo *shown = device->features.provides_frame_boundary
                                   ? arena_copy(&arena, infos, count * sizeof(*infos))
@@ -121,12 +126,14 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_swapchain(VkDevice handle,
                                                        VkSwapchainKHR *swapchain)
 {
     struct device *device = device_find(handle);
+    struct call call = call_begin(CALL_CREATE_SWAPCHAIN);
     VkResult result = device->vk.CreateSwapchainKHR(handle, info, allocator, swapchain);
     if (result == VK_SUCCESS) {
         windows_add_swapchain(&device->windows, *swapchain, info);
         resources_add_swapchain(device, *swapchain, info);
+        call.object = resources_swapchain_id(device, *swapchain);
     }
-    return result;
+    return call_log_add(&device->calls, &call, result);
 }
 
 static VKAPI_ATTR void VKAPI_CALL destroy_swapchain(VkDevice handle, VkSwapchainKHR swapchain,

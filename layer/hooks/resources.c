@@ -4,6 +4,7 @@
  */
 #include "layer/hooks/resources.h"
 
+#include "common/format/attribute.h"
 #include "layer/hooks/hooks.h"
 
 static VKAPI_ATTR VkResult VKAPI_CALL allocate_memory(VkDevice handle,
@@ -115,11 +116,29 @@ void resources_add_swapchain(struct device *device, VkSwapchainKHR handle,
                              const VkSwapchainCreateInfoKHR *info)
 {
     struct object *swapchain = object_create_optional();
-    if (swapchain) {
-        swapchain->format = info->imageFormat;
-        swapchain->layers = info->imageArrayLayers;
-        object_register(&device->objects, OBJECT_SWAPCHAIN, HANDLE_KEY(handle), swapchain);
-    }
+    if (!swapchain)
+        return;
+    swapchain->format = info->imageFormat;
+    swapchain->layers = info->imageArrayLayers;
+    swapchain->first_id = object_log_new_id(&device->object_log, CAPTURE_OBJECT_SWAPCHAIN);
+    const uint64_t extent[] = {info->imageExtent.width, info->imageExtent.height, 1};
+    uint8_t storage[2][ARRAY_LENGTH(extent) * VARINT_SIZE_MAX];
+    const struct attribute attributes[] = {
+        attribute_from_numbers(ATTRIBUTE_EXTENT, extent, ARRAY_LENGTH(extent), storage[0]),
+        attribute_from_numbers(ATTRIBUTE_PRESENT_MODE, &(uint64_t){info->presentMode}, 1,
+                               storage[1]),
+    };
+    object_log_add(&device->object_log,
+                   &(struct capture_object){swapchain->first_id, CAPTURE_OBJECT_SWAPCHAIN,
+                                            ARRAY_LENGTH(attributes), attributes});
+    object_register(&device->objects, OBJECT_SWAPCHAIN, HANDLE_KEY(handle), swapchain);
+}
+
+uint64_t resources_swapchain_id(struct device *device, VkSwapchainKHR handle)
+{
+    const struct object *swapchain =
+        object_find(&device->objects, OBJECT_SWAPCHAIN, HANDLE_KEY(handle));
+    return swapchain ? swapchain->first_id : 0;
 }
 
 void resources_remove_swapchain(struct device *device, VkSwapchainKHR handle)

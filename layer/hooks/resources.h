@@ -7,3 +7,5 @@ void resources_add_swapchain(struct device *device, VkSwapchainKHR handle,
                              const VkSwapchainCreateInfoKHR *info);
 /* Call it before the driver destroys the swapchain. Accepts a null handle. */
 void resources_remove_swapchain(struct device *device, VkSwapchainKHR handle);
+/* Its id in the capture, or 0. */
+uint64_t resources_swapchain_id(struct device *device, VkSwapchainKHR handle);

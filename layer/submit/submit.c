@@ -35,7 +35,10 @@ static struct queue_call begin_call(struct queue *queue, enum record_type type, 
     return (struct queue_call){
         .queue = queue,
         .device = queue->family->device,
-        .frame = {.type = type, .oldest_recording = UINT64_MAX, .cpu_ns = begin_ns},
+        .frame = {.type = type,
+                  .oldest_recording = UINT64_MAX,
+                  .thread = os_thread_id(),
+                  .cpu_ns = begin_ns},
         .execution = execution,
         .restates_labels = label_stacks_restate(&queue->labels, execution),
     };
@@ -284,7 +287,8 @@ static void announce_samples(const struct queue_call *call)
 VkResult submit_batches(struct queue *queue, VkQueue handle, const struct batches *batches,
                         VkFence fence, bool *has_work)
 {
-    uint64_t begin_ns = os_monotonic_ns();
+    struct call_log *calls = &queue->family->device->calls;
+    uint64_t begin_ns = call_log_begin_queue_call(calls);
     struct queue_call call = begin_call(queue, RECORD_NOTE, begin_ns);
     bool is_listed = read_batches(&call, batches);
     bool is_counted = call.cmdbuf_count || call.frame.has_boundary;
@@ -312,6 +316,8 @@ VkResult submit_batches(struct queue *queue, VkQueue handle, const struct batche
     call.device->cost.submits += call.cmdbuf_count > 0;
     call.device->cost.submit_cpu_ns += end_ns - begin_ns - call.driver_ns;
     end_call(&call, end_ns);
+    if (end_ns - begin_ns >= CALL_LONG_NS)
+        call_log_add(calls, &(struct call){.type = CALL_SUBMIT, .begin_ns = begin_ns}, result);
     *has_work = call.cmdbuf_count > 0;
     return result;
 }
@@ -327,7 +333,8 @@ void submit_note(struct queue *queue, uint32_t windows, const void *chain, uint6
 
 void submit_label(struct queue *queue, enum op_type type, const char *name)
 {
-    struct queue_call call = begin_call(queue, RECORD_NOTE, os_monotonic_ns());
+    uint64_t begin_ns = call_log_begin_queue_call(&queue->family->device->calls);
+    struct queue_call call = begin_call(queue, RECORD_NOTE, begin_ns);
     const struct frames *frames = &call.device->frames;
     name = arena_copy_text(&queue->scratch, name ? name : "", SCOPE_NAME_MAX);
     name = name ? name : "";

@@ -1,4 +1,5 @@
 layer_sources += files(
+  'call_writer.c',
   'device_capture.c',
   'event_builder.c',
   'pipeline_objects.c',

@@ -43,6 +43,7 @@ static void collect_oldest(struct worker *worker, struct queue *queue, uint64_t 
 
     if (execution->captured) {
         capture_writer_record(worker->writer, &execution->record);
+        worker->has_new_records = true;
         if (!worker->has_sampled && execution->cmdbufs.count) {
             worker->has_sampled = true;
             run_note(RUN_NOTE_SAMPLED, NULL);
@@ -106,6 +107,15 @@ static bool collect(struct worker *worker, bool is_idle)
     return in_flight;
 }
 
+/* Returns whether the capture has gained anything since the last flush. */
+static bool write_calls(struct worker *worker)
+{
+    bool has_records = worker->has_new_records;
+    worker->has_new_records = false;
+    return call_writer_run(&worker->calls, worker->device, worker->writer, has_records) ||
+           worker->active_ns > worker->flushed_ns;
+}
+
 static void flush(struct worker *worker, uint64_t worker_cpu_ns)
 {
     device_capture_write_cost(worker->device, worker->writer, worker_cpu_ns);
@@ -149,14 +159,19 @@ static void *worker_main(void *argument)
         is_busy = collect(worker, false);
         trim_after_huge_recording(worker);
         uint64_t now = os_monotonic_ns();
-        if (worker->active_ns > worker->flushed_ns && now - worker->flushed_ns > FLUSH_NS)
-            flush(worker, worker->worker_cpu_ns + os_thread_cpu_ns());
+        if (now - worker->flushed_ns > FLUSH_NS) {
+            if (write_calls(worker))
+                flush(worker, worker->worker_cpu_ns + os_thread_cpu_ns());
+            else
+                worker->flushed_ns = now;
+        }
         is_busy |= now - worker->active_ns < NS_PER_SECOND;
     } while (!wait_for_wake(worker, is_busy ? BUSY_POLL_NS : IDLE_POLL_NS, false));
 
     uint64_t deadline = os_monotonic_ns() + EXIT_GRACE_NS;
     while (collect(worker, false) && worker->is_exiting && os_monotonic_ns() < deadline)
         wait_for_wake(worker, BUSY_POLL_NS, true);
+    write_calls(worker);
     worker->worker_cpu_ns += os_thread_cpu_ns();
     flush(worker, worker->worker_cpu_ns);
     return NULL;
@@ -187,8 +202,11 @@ static void close_capture(struct worker *worker)
     }
     object_log_write(&worker->device->object_log, worker->writer);
     struct record last;
-    if (frames_close(&worker->device->frames, &last))
+    if (frames_close(&worker->device->frames, &last)) {
         capture_writer_record(worker->writer, &last);
+        worker->has_new_records = true;
+    }
+    write_calls(worker);
     device_capture_write_cost(worker->device, worker->writer, worker->worker_cpu_ns);
     capture_writer_destroy(worker->writer);
     worker->writer = NULL;
@@ -255,6 +273,7 @@ void worker_init(struct worker *worker, struct device *device, struct queue *que
         .queue_count = queue_count,
         .lock = OS_MUTEX_INITIALIZER,
         .timeline.device = device,
+        .calls.kept_from_ns = device->created_ns,
     };
     os_condition_init(&worker->wake);
 

@@ -11,6 +11,7 @@
 #include <stdatomic.h>
 
 #include "common/os/thread.h"
+#include "layer/worker/call_writer.h"
 #include "layer/worker/event_builder.h"
 
 struct worker {
@@ -29,6 +30,8 @@ struct worker {
     /* Only the worker thread uses these, or the thread that has stopped it. */
     struct capture_writer *writer;
     bool has_opened, has_sampled;
+    bool has_new_records; /* since calls were last written */
+    struct call_writer calls;
     uint64_t flushed_ns, active_ns, worker_cpu_ns;
     struct event_buffer buffer;
     struct timeline timeline;

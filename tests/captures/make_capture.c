@@ -314,7 +314,7 @@ static void add_to_skipped_calls(uint32_t flags)
 }
 
 /* call TYPE QUEUE FLAGS BOUNDARY RESTATES CPU_NS LABELS SKIP_FLAGS HELD OBJECT MATCHES WINDOWS
- * QUERIES...: takes the events so far */
+ * THREAD MEMORY QUERIES...: takes the events so far */
 static void run_call(const struct line *line)
 {
     const int64_t *numbers = line->numbers;
@@ -325,7 +325,10 @@ static void run_call(const struct line *line)
     record.restates_labels = numbers[4];
     record.object = (uint64_t)numbers[9];
     record.windows = (uint32_t)numbers[11];
-    memcpy(record.queries, numbers + 12, sizeof(record.queries));
+    record.thread = (uint32_t)numbers[12];
+    record.has_memory = numbers[13] >= 0;
+    record.device_memory_bytes = (uint64_t)numbers[13];
+    memcpy(record.queries, numbers + 14, sizeof(record.queries));
     record.cpu_begin_ns = cpu_ns;
     record.cpu_end_ns = cpu_ns + (uint64_t)numbers[5];
     record.event_count = events.count;

@@ -309,7 +309,8 @@ class Capture:
 
     @contextlib.contextmanager
     def call(self, record=SUBMIT, queue=0, *, flags="", boundary=False, restates=False, cpu_ns=10,
-             skip="", hold=False, at=None, meet=True, object_id=0, windows=(), queries=()):
+             skip="", hold=False, at=None, meet=True, object_id=0, windows=(), queries=(),
+             thread=0, memory_bytes=-1):
         """A call with the events inside. With `skip` ("not_sampled", "dropped") it gets no record.
         With `hold` its record is written only at release(), or never. `at` sets the GPU's clock.
         With `at` or `meet=False`, the clocks are not aligned before the call."""
@@ -325,7 +326,7 @@ class Capture:
         self.shader_totals = {}
         self.line("call", record, queue, mask(flags, FLAGS), boundary, restates, cpu_ns,
                   self.labels_ended, mask(skip, FLAGS), hold, object_id, self.matches_ended,
-                  sum(1 << (window - 1) for window in windows), *queries)
+                  sum(1 << (window - 1) for window in windows), thread, memory_bytes, *queries)
         self.labels_ended = self.matches_ended = 0
 
     def attributes(self, values):

@@ -131,6 +131,7 @@ static void add_call(struct framer *framer, uint64_t first_id)
     struct scope_call call = {
         .type = record->type,
         .queue = record->queue,
+        .thread = record->thread,
         .begin_ns = builder_relative_time(builder, record->cpu_begin_ns),
         .end_ns = builder_relative_time(builder, record->cpu_end_ns),
         .first_id = first_id,

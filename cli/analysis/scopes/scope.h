@@ -150,6 +150,7 @@ static inline uint64_t scope_command_count(const struct scope *scope)
 struct scope_call {
     enum record_type type; /* RECORD_SUBMIT or RECORD_PRESENT */
     uint32_t queue;
+    uint32_t thread;          /* 0 if the capture does not say */
     int64_t begin_ns, end_ns; /* on the CPU, from the start of the run */
     /*
      * The call submitted the command_buffer scopes whose ids are at least `first_id` and below
