@@ -103,8 +103,10 @@ class Command:
 
 # Commands that layer/device/vulkan.h declares if the headers lack them.
 NEWER = [
-    Command("CreateShadersEXT", "CreateShadersEXT", [], []),
-    Command("DestroyShaderEXT", "DestroyShaderEXT", [], []),
+    *(Command(name, name, [], []) for name in (
+        "CreateShadersEXT", "DestroyShaderEXT", "WaitForPresent2KHR",
+        "CopyMemoryToImage", "CopyImageToMemory", "CopyImageToImage",
+        "CopyMemoryToImageEXT", "CopyImageToMemoryEXT", "CopyImageToImageEXT")),
     Command("CmdBindShadersEXT", "BindShadersEXT",
             ["VkCommandBuffer commandBuffer", "uint32_t stageCount",
              "const VkShaderStageFlagBits *pStages", "const VkShaderEXT *pShaders"],

@@ -8,7 +8,7 @@ enum call_number {
     NUMBER_TYPE,
     NUMBER_OBJECT,
     NUMBER_MORE_CALLS, /* after the first */
-    NUMBER_BETWEEN_NS, /* the time between those calls */
+    NUMBER_BETWEEN_NS, /* the time between those calls, and in the layer */
     NUMBER_RESULT,
     NUMBER_BYTES,
     NUMBER_SIZED_CALLS,

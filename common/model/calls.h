@@ -63,7 +63,7 @@ enum call_type { CALL_TYPES(CALLS_ENUMERATOR) CALL_TYPE_COUNT };
 /* What calls add up to. */
 struct call_amounts {
     uint64_t calls;
-    uint64_t busy_ns; /* spent inside them */
+    uint64_t busy_ns; /* spent inside them, without the layer's own work */
     /* Allocated, freed, mapped or copied. Known only if `sized_calls` equals `calls`. */
     uint64_t bytes, sized_calls;
     uint64_t created; /* pipelines, shaders or modules */

@@ -60,7 +60,7 @@ static struct call_chunk *new_chunk(struct call_log *log, struct call_lane *lane
 
 static bool is_short(const struct call *call)
 {
-    return call->amounts.calls > 1 || call->amounts.busy_ns < CALL_LONG_NS;
+    return call->amounts.calls > 1 || call->end_ns - call->begin_ns < CALL_LONG_NS;
 }
 
 static bool add_to_total(struct call_chunk *chunk, uint64_t period, const struct call *call)
@@ -119,7 +119,8 @@ int32_t call_log_add(struct call_log *log, struct call *call, int32_t result)
             continue;
         call->end_ns = os_monotonic_ns();
         call->amounts.calls = 1;
-        call->amounts.busy_ns = call->end_ns - call->begin_ns;
+        if (call->amounts.busy_ns == 0)
+            call->amounts.busy_ns = call->end_ns - call->begin_ns;
         uint64_t period = atomic_load_explicit(&log->period, memory_order_relaxed);
         if (!add_to_total(newest, period, call))
             newest = append(log, lane, newest, period, call);

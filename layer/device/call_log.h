@@ -41,13 +41,19 @@ static inline struct call call_begin(enum call_type type)
     return (struct call){.type = type, .begin_ns = os_monotonic_ns()};
 }
 
+/* For a hook that does work of its own after the driver's, which is then not part of `busy_ns`. */
+static inline void call_leave_driver(struct call *call)
+{
+    call->amounts.busy_ns = os_monotonic_ns() - call->begin_ns;
+}
+
 static inline void call_set_bytes(struct call *call, uint64_t bytes)
 {
     call->amounts.bytes = bytes;
     call->amounts.sized_calls = 1;
 }
 
-/* Call it as soon as the driver's function returns. Any thread may. Returns `result`. */
+/* Ends the call. Any thread may. Returns `result`. */
 int32_t call_log_add(struct call_log *log, struct call *call, int32_t result);
 
 /* Ends the totals of short calls, since a call on a queue may end a frame. Returns the time. */

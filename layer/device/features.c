@@ -103,6 +103,14 @@ static void add_host_reset(const struct device_request *request)
         request->features->reset_command = command;
 }
 
+static void add_creation_feedback(const struct device_request *request)
+{
+    const char *extension = VK_EXT_PIPELINE_CREATION_FEEDBACK_EXTENSION_NAME;
+    request->features->creation_feedback =
+        request_version(request) >= VK_API_VERSION_1_3 ||
+        request_add_extension(request, extension, COMMANDS(NULL));
+}
+
 static bool can_calibrate(const struct device_request *request, const char *extension,
                           const char *lister)
 {
@@ -211,6 +219,7 @@ void features_add(struct features *features, const struct instance *instance,
         add_mesh_queries(&request);
     add_host_reset(&request);
     add_calibration(&request);
+    add_creation_feedback(&request);
     if (supported.hardware && !features->program_counts_hardware && asks_for_hardware(&request))
         add_hardware(&request);
     if (instance->keeps_code)

@@ -21,7 +21,7 @@ struct features {
     /* What the layer can use. */
     struct counter_features counters;
     bool several_hardware_pools;
-    bool host_reset;
+    bool host_reset, creation_feedback;
     bool executable_statistics;         /* for `shaders=code` */
     VkShaderStageFlags subgroup_stages; /* those with the operations that counting uses */
     /* Their names on this device, or NULL. */

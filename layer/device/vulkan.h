@@ -107,6 +107,61 @@ typedef struct {
 } VkLayerSettingsCreateInfoEXT;
 #endif
 
+#ifndef VK_KHR_present_wait2
+typedef struct VkPresentWait2InfoKHR VkPresentWait2InfoKHR;
+typedef VkResult(VKAPI_PTR *PFN_vkWaitForPresent2KHR)(VkDevice, VkSwapchainKHR,
+                                                      const VkPresentWait2InfoKHR *);
+#endif
+
+#ifndef VK_EXT_host_image_copy
+/* VkMemoryToImageCopyEXT and VkImageToMemoryCopyEXT */
+struct host_copy_region {
+    VkStructureType sType;
+    const void *pNext;
+    const void *pHostPointer;
+    uint32_t memoryRowLength, memoryImageHeight;
+    VkImageSubresourceLayers imageSubresource;
+    VkOffset3D imageOffset;
+    VkExtent3D imageExtent;
+};
+
+typedef struct {
+    VkStructureType sType;
+    const void *pNext;
+    VkFlags flags;
+    union {
+        VkImage srcImage, dstImage;
+    };
+    VkImageLayout imageLayout;
+    uint32_t regionCount;
+    const struct host_copy_region *pRegions;
+} VkCopyMemoryToImageInfoEXT, VkCopyImageToMemoryInfoEXT;
+
+typedef struct {
+    VkStructureType sType;
+    const void *pNext;
+    VkFlags flags;
+    VkImage srcImage;
+    VkImageLayout srcImageLayout;
+    VkImage dstImage;
+    VkImageLayout dstImageLayout;
+    uint32_t regionCount;
+    const VkImageCopy2 *pRegions;
+} VkCopyImageToImageInfoEXT;
+
+typedef VkResult(VKAPI_PTR *PFN_vkCopyMemoryToImageEXT)(VkDevice,
+                                                        const VkCopyMemoryToImageInfoEXT *);
+typedef VkResult(VKAPI_PTR *PFN_vkCopyImageToMemoryEXT)(VkDevice,
+                                                        const VkCopyImageToMemoryInfoEXT *);
+typedef VkResult(VKAPI_PTR *PFN_vkCopyImageToImageEXT)(VkDevice, const VkCopyImageToImageInfoEXT *);
+#endif
+
+#ifndef VK_VERSION_1_4
+typedef PFN_vkCopyMemoryToImageEXT PFN_vkCopyMemoryToImage;
+typedef PFN_vkCopyImageToMemoryEXT PFN_vkCopyImageToMemory;
+typedef PFN_vkCopyImageToImageEXT PFN_vkCopyImageToImage;
+#endif
+
 #ifndef VK_EXT_shader_object
 #define VK_OBJECT_TYPE_SHADER_EXT ((VkObjectType)1000482000)
 VK_DEFINE_NON_DISPATCHABLE_HANDLE(VkShaderEXT)

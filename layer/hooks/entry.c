@@ -6,7 +6,6 @@
 #include "layer/api/api.h"
 #include "layer/device/device.h"
 #include "layer/hooks/hooks.h"
-#include "layer/hooks/host_copies.h"
 #include "layer/hooks/unknown.h"
 
 static PFN_vkVoidFunction find_in(const struct hook *hooks, const char *name)
@@ -31,7 +30,7 @@ static PFN_vkVoidFunction find_device_hook(const char *name)
 {
     const struct hook *const tables[] = {device_hooks,   command_buffer_hooks, object_hooks,
                                          pipeline_hooks, queue_hooks,          resource_hooks,
-                                         wait_hooks};
+                                         wait_hooks,     host_copy_hooks};
     const struct known_command *known = find_known(name);
     PFN_vkVoidFunction hook = known ? known->hook : NULL;
     for (size_t i = 0; known && !hook && i < ARRAY_LENGTH(tables); i++)
@@ -54,12 +53,9 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_address(VkDevice hand
     PFN_vkVoidFunction next = device->get_address(handle, name);
     if (!next)
         return NULL;
-    PFN_vkVoidFunction hook = host_copies_wrap(device, name, next);
-    if (hook)
-        return hook;
     if (!find_known(name))
         return unknown_wrap(device, name, next);
-    hook = find_device_hook(name);
+    PFN_vkVoidFunction hook = find_device_hook(name);
     return hook ? hook : next;
 }
 

@@ -10,8 +10,6 @@
 
 /* How many commands that are newer than this build can get a wrapper; see unknown.h. */
 #define UNKNOWN_COMMANDS_MAX 128
-/* See host_copies.h. */
-#define HOST_COPY_COMMANDS 6
 
 struct hooked_device {
     struct device device;
@@ -21,7 +19,6 @@ struct hooked_device {
     struct map command_pools;
     struct worker worker;
     _Atomic(PFN_vkVoidFunction) unknown_commands[UNKNOWN_COMMANDS_MAX]; /* the next layer's */
-    _Atomic(PFN_vkVoidFunction) host_copy_commands[HOST_COPY_COMMANDS]; /* the same */
 };
 
 static inline struct hooked_device *hooked_device_of(struct device *device)

@@ -1,5 +1,6 @@
 layer_sources += files(
   'command_buffers.c',
+  'compile_call.c',
   'device.c',
   'entry.c',
   'hooked_device.c',

@@ -1,10 +1,11 @@
 /*
  * Hooks that give pipelines and shaders a name by which a person can recognise them, note what
- * their code and state say, and make their counting twins.
+ * their code and state say, make their counting twins, and record how long the driver took.
  */
 #include "layer/device/chain.h"
 #include "layer/device/device.h"
 #include "layer/device/pipeline_description.h"
+#include "layer/hooks/compile_call.h"
 #include "layer/hooks/hooks.h"
 #include "layer/shaders/collect.h"
 #include "layer/shaders/statistics.h"
@@ -16,7 +17,10 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_module(VkDevice handle,
                                                     VkShaderModule *created)
 {
     struct device *device = device_find(handle);
+    struct call call = call_begin(CALL_CREATE_SHADER_MODULE);
     VkResult result = device->vk.CreateShaderModule(handle, info, allocator, created);
+    call_leave_driver(&call);
+    call.amounts.created = result == VK_SUCCESS;
     struct object *module = result == VK_SUCCESS ? object_create("", 0) : NULL;
     if (module) {
         object_take_code(module, collect_code(device, info->pCode, info->codeSize));
@@ -24,7 +28,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_module(VkDevice handle,
                                          : hash_shader_code(info->pCode, info->codeSize);
         object_register(&device->objects, OBJECT_SHADER_MODULE, HANDLE_KEY(*created), module);
     }
-    return result;
+    return call_log_add(&device->calls, &call, result);
 }
 
 /* Takes over `shaders`, which may be NULL. */
@@ -75,11 +79,27 @@ static void track_compute(struct device *device, VkPipeline pipeline,
     track_pipeline(device, pipeline, &sources, shaders);
 }
 
-/* A copy of the create infos in which to ask for statistics, or NULL. */
-static void *copy_for_statistics(const struct device *device, struct arena *arena,
-                                 const void *infos, size_t size)
+static bool wants_feedback(const struct device *device)
 {
-    return device->features.executable_statistics ? arena_copy(arena, infos, size) : NULL;
+    return device->features.creation_feedback && device->calls.enabled;
+}
+
+/* A copy of the create infos in which to ask for statistics or feedback, or NULL. */
+static void *copy_for_requests(const struct device *device, struct arena *arena, const void *infos,
+                               size_t size)
+{
+    return device->features.executable_statistics || wants_feedback(device)
+               ? arena_copy(arena, infos, size)
+               : NULL;
+}
+
+static void add_requests(const struct device *device, struct arena *arena, const void **chain,
+                         VkPipelineCreateFlags *flags, uint32_t stage_count)
+{
+    if (device->features.executable_statistics)
+        statistics_request(arena, chain, flags);
+    if (wants_feedback(device))
+        compile_call_request_feedback(arena, chain, stage_count);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL create_graphics(VkDevice handle, VkPipelineCache cache,
@@ -91,19 +111,23 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_graphics(VkDevice handle, VkPipelin
     struct device *device = device_find(handle);
     struct arena arena = {0};
     VkGraphicsPipelineCreateInfo *copies =
-        copy_for_statistics(device, &arena, infos, count * sizeof(*infos));
+        copy_for_requests(device, &arena, infos, count * sizeof(*infos));
     for (uint32_t i = 0; copies && i < count; i++)
-        statistics_request(&arena, &copies[i].pNext, &copies[i].flags);
+        add_requests(device, &arena, &copies[i].pNext, &copies[i].flags, copies[i].stageCount);
     infos = copies ? copies : infos;
+    struct call call = call_begin(CALL_CREATE_GRAPHICS_PIPELINES);
     VkResult result =
         device->vk.CreateGraphicsPipelines(handle, cache, count, infos, allocator, created);
+    call_leave_driver(&call);
     /* A call may create only some of its pipelines. */
     for (uint32_t i = 0; result >= VK_SUCCESS && i < count; i++) {
-        if (created[i])
-            track_graphics(device, created[i], &infos[i]);
+        if (!created[i])
+            continue;
+        track_graphics(device, created[i], &infos[i]);
+        compile_call_add_pipeline(&call, device, created[i], infos[i].pNext);
     }
     arena_finish(&arena);
-    return result;
+    return call_log_add(&device->calls, &call, result);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL create_compute(VkDevice handle, VkPipelineCache cache,
@@ -115,18 +139,22 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_compute(VkDevice handle, VkPipeline
     struct device *device = device_find(handle);
     struct arena arena = {0};
     VkComputePipelineCreateInfo *copies =
-        copy_for_statistics(device, &arena, infos, count * sizeof(*infos));
+        copy_for_requests(device, &arena, infos, count * sizeof(*infos));
     for (uint32_t i = 0; copies && i < count; i++)
-        statistics_request(&arena, &copies[i].pNext, &copies[i].flags);
+        add_requests(device, &arena, &copies[i].pNext, &copies[i].flags, 1);
     infos = copies ? copies : infos;
+    struct call call = call_begin(CALL_CREATE_COMPUTE_PIPELINES);
     VkResult result =
         device->vk.CreateComputePipelines(handle, cache, count, infos, allocator, created);
+    call_leave_driver(&call);
     for (uint32_t i = 0; result >= VK_SUCCESS && i < count; i++) {
-        if (created[i])
-            track_compute(device, created[i], &infos[i]);
+        if (!created[i])
+            continue;
+        track_compute(device, created[i], &infos[i]);
+        compile_call_add_pipeline(&call, device, created[i], infos[i].pNext);
     }
     arena_finish(&arena);
-    return result;
+    return call_log_add(&device->calls, &call, result);
 }
 
 static void track_ray_tracing(struct device *device, VkPipeline pipeline,
@@ -146,15 +174,28 @@ create_ray_tracing(VkDevice handle, VkDeferredOperationKHR deferred, VkPipelineC
                    const VkAllocationCallbacks *allocator, VkPipeline *created)
 {
     struct device *device = device_find(handle);
+    /* The driver may read a deferred call's create infos after it has returned. */
+    struct arena arena = {0};
+    VkRayTracingPipelineCreateInfoKHR *copies =
+        wants_feedback(device) && !deferred ? arena_copy(&arena, infos, count * sizeof(*infos))
+                                            : NULL;
+    for (uint32_t i = 0; copies && i < count; i++)
+        compile_call_request_feedback(&arena, &copies[i].pNext, copies[i].stageCount);
+    infos = copies ? copies : infos;
+    struct call call = call_begin(CALL_CREATE_RAY_TRACING_PIPELINES);
     VkResult result = device->vk.CreateRayTracingPipelinesKHR(handle, deferred, cache, count, infos,
                                                               allocator, created);
+    call_leave_driver(&call);
     /* Deferred pipelines have no handles yet. They are tracked later, if the program names them. */
     for (uint32_t i = 0; result >= VK_SUCCESS && result != VK_OPERATION_DEFERRED_KHR && i < count;
          i++) {
-        if (created[i])
-            track_ray_tracing(device, created[i], &infos[i]);
+        if (!created[i])
+            continue;
+        track_ray_tracing(device, created[i], &infos[i]);
+        compile_call_add_pipeline(&call, device, created[i], infos[i].pNext);
     }
-    return result;
+    arena_finish(&arena);
+    return call_log_add(&device->calls, &call, result);
 }
 
 /* Takes over `shaders`, which may be NULL. */
@@ -181,9 +222,12 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_shaders(VkDevice handle, uint32_t c
                                                      VkShaderEXT *created)
 {
     struct device *device = device_find(handle);
+    struct call call = call_begin(CALL_CREATE_SHADERS);
     VkResult result = device->vk.CreateShadersEXT(handle, count, infos, allocator, created);
+    call_leave_driver(&call);
     if (result != VK_SUCCESS)
-        return result;
+        return call_log_add(&device->calls, &call, result);
+    call.amounts.created = count;
     struct pipeline_shaders **shaders = memory_alloc(count, sizeof(struct pipeline_shaders *));
     for (uint32_t i = 0; shaders && i < count; i++)
         shaders[i] = collect_shader_object(device, &infos[i]);
@@ -192,7 +236,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_shaders(VkDevice handle, uint32_t c
     for (uint32_t i = 0; i < count; i++)
         track_shader(device, created[i], &infos[i], shaders ? shaders[i] : NULL);
     memory_free(shaders);
-    return result;
+    return call_log_add(&device->calls, &call, result);
 }
 
 DESTROY_HOOK(destroy_module, VkShaderModule, DestroyShaderModule, OBJECT_SHADER_MODULE)

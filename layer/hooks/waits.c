@@ -44,6 +44,9 @@ WAIT_HOOK(AcquireNextImage2KHR, CALL_ACQUIRE, resources_swapchain_id(device, inf
 WAIT_HOOK(WaitForPresentKHR, CALL_WAIT_FOR_PRESENT, resources_swapchain_id(device, swapchain),
           (VkDevice handle, VkSwapchainKHR swapchain, uint64_t id, uint64_t timeout), handle,
           swapchain, id, timeout)
+WAIT_HOOK(WaitForPresent2KHR, CALL_WAIT_FOR_PRESENT, resources_swapchain_id(device, swapchain),
+          (VkDevice handle, VkSwapchainKHR swapchain, const VkPresentWait2InfoKHR *info), handle,
+          swapchain, info)
 
 #define WAIT(Command) HOOK("vk" #Command, wait_##Command)
 
@@ -60,5 +63,6 @@ const struct hook wait_hooks[] = {
     WAIT(AcquireNextImageKHR),
     WAIT(AcquireNextImage2KHR),
     WAIT(WaitForPresentKHR),
+    WAIT(WaitForPresent2KHR),
     {0},
 };

@@ -40,9 +40,8 @@ static uint32_t bytes_in_aspects(struct format_block block, VkImageAspectFlags a
     return bytes;
 }
 
-/* `extent` is in the texels of `image`, which may be NULL. */
-static void add_image_region(struct transfer *transfer, const struct object *image,
-                             const VkImageSubresourceLayers *subresource, VkExtent3D extent)
+void transfer_add_image_region(struct transfer *transfer, const struct object *image,
+                               const VkImageSubresourceLayers *subresource, VkExtent3D extent)
 {
     struct format_block block = format_block_of(image ? image->format : VK_FORMAT_UNDEFINED);
     uint32_t block_bytes = bytes_in_aspects(block, subresource->aspectMask);
@@ -96,7 +95,7 @@ struct transfer transfer_between_images(struct recorder *r, VkImage from, VkImag
     struct transfer transfer = {.from = place_of(source), .to = place_of(find_image(r, to))};
     for (uint32_t i = 0; i < regions.count; i++) {
         const VkImageCopy *region = region_at(regions, i);
-        add_image_region(&transfer, source, &region->srcSubresource, region->extent);
+        transfer_add_image_region(&transfer, source, &region->srcSubresource, region->extent);
     }
     return transfer;
 }
@@ -108,7 +107,7 @@ struct transfer transfer_to_image(struct recorder *r, VkBuffer from, VkImage to,
     struct transfer transfer = {.from = place_of(find_buffer(r, from)), .to = place_of(image)};
     for (uint32_t i = 0; i < regions.count; i++) {
         const VkBufferImageCopy *region = region_at(regions, i);
-        add_image_region(&transfer, image, &region->imageSubresource, region->imageExtent);
+        transfer_add_image_region(&transfer, image, &region->imageSubresource, region->imageExtent);
     }
     return transfer;
 }

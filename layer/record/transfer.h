@@ -26,6 +26,10 @@ struct regions {
 #define REGIONS(array, count, member) \
     ((struct regions){(count) ? &(array)->member : NULL, sizeof(*(array)), (count)})
 
+/* `extent` is in the texels of `image`, which may be NULL. */
+void transfer_add_image_region(struct transfer *transfer, const struct object *image,
+                               const VkImageSubresourceLayers *subresource, VkExtent3D extent);
+
 struct transfer transfer_of_fill(struct recorder *r, VkBuffer buffer, VkDeviceSize offset,
                                  VkDeviceSize size);
 struct transfer transfer_of_update(struct recorder *r, VkBuffer buffer, VkDeviceSize size);

@@ -317,7 +317,11 @@ VkResult submit_batches(struct queue *queue, VkQueue handle, const struct batche
     call.device->cost.submit_cpu_ns += end_ns - begin_ns - call.driver_ns;
     end_call(&call, end_ns);
     if (end_ns - begin_ns >= CALL_LONG_NS)
-        call_log_add(calls, &(struct call){.type = CALL_SUBMIT, .begin_ns = begin_ns}, result);
+        call_log_add(calls,
+                     &(struct call){.type = CALL_SUBMIT,
+                                    .begin_ns = begin_ns,
+                                    .amounts.busy_ns = call.driver_ns},
+                     result);
     *has_work = call.cmdbuf_count > 0;
     return result;
 }

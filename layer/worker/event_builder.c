@@ -29,6 +29,7 @@ struct event_builder {
     uint32_t shown_kinds;
     struct capture_writer *writer; /* NULL if the execution is not captured */
     const struct pipeline_use *last_pipeline;
+    uint64_t first_use_ns; /* see shader_objects_write() */
 
     uint64_t now;          /* the latest timestamp, if no work came after it */
     size_t first_open;     /* the edges from this index on are waiting for the next timestamp */
@@ -391,7 +392,7 @@ static void follow(struct event_builder *b, const struct recording_results *sour
         return;
     }
     for (const struct shader_set *set = recording->shader_sets; set && b->writer; set = set->next)
-        shader_objects_write(&b->buffer->pipelines, b->writer, set);
+        shader_objects_write(&b->buffer->pipelines, b->writer, set, b->first_use_ns);
     const struct op *ops = recording->ops.items;
     uint32_t repeated_op = 0, repetition = 0;
     for (size_t index = 0; index < recording->ops.count; index++) {
@@ -500,6 +501,7 @@ void event_builder_run(struct event_buffer *buffer, struct queue *queue,
 {
     struct device *device = queue->family->device;
     struct record *record = &execution->record;
+    buffer->has_skipped_work |= record->skipped.has_work;
     if (!make_room(buffer, execution)) {
         device_drop_sample(device);
         record->events = dropped_events;
@@ -512,6 +514,7 @@ void event_builder_run(struct event_buffer *buffer, struct queue *queue,
         .queue = queue,
         .span = span,
         .writer = execution->captured ? writer : NULL,
+        .first_use_ns = buffer->has_skipped_work ? 0 : record->cpu_begin_ns,
         .shown_kinds = kinds_to_show(device->settings),
         .queries = record->queries,
     };

@@ -21,6 +21,7 @@ struct event_buffer {
     ARRAY(uint64_t) values;
     struct pipeline_objects pipelines;
     struct shader_tallies shaders;
+    bool has_skipped_work; /* some submit so far has no record */
 };
 
 void event_buffer_finish(struct event_buffer *buffer);

@@ -111,12 +111,17 @@ static bool has_state(const struct pipeline_shaders *pipeline)
 }
 
 static void write_pipeline(struct pipeline_objects *objects, struct capture_writer *writer,
-                           const struct shader_set *set)
+                           const struct shader_set *set, uint64_t submit_ns)
 {
     size_t count = 0;
-    for (uint32_t part = 0; part < set->count; part++)
+    bool is_first_use = false;
+    for (uint32_t part = 0; part < set->count; part++) {
         count += set->parts[part]->count;
+        is_first_use |= set->parts[part]->written_id == 0;
+    }
     struct attribute_list list = {0};
+    if (is_first_use && submit_ns)
+        add_numbers(&list, ATTRIBUTE_FIRST_USE, &submit_ns, 1);
     uint64_t *stages = make_numbers(&list, count), *next_stage = stages;
     const char *why_uncounted = NULL;
     for (uint32_t part = 0; stages && part < set->count; part++) {
@@ -142,11 +147,11 @@ static void write_pipeline(struct pipeline_objects *objects, struct capture_writ
 }
 
 void shader_objects_write(struct pipeline_objects *objects, struct capture_writer *writer,
-                          const struct shader_set *set)
+                          const struct shader_set *set, uint64_t submit_ns)
 {
     /* The id itself stands for the pipeline's name. */
     if (pipeline_objects_is_new(objects, ~set->use->object))
-        write_pipeline(objects, writer, set);
+        write_pipeline(objects, writer, set, submit_ns);
     for (uint32_t part = 0; part < set->count; part++) {
         if (set->parts[part]->written_id != set->use->object)
             set->parts[part]->written_id = set->use->object;

@@ -6,5 +6,7 @@
 
 #include "layer/worker/pipeline_objects.h"
 
+/* `submit_ns` is when the call began that runs it, or 0 if unsampled work may have run it before.
+ */
 void shader_objects_write(struct pipeline_objects *objects, struct capture_writer *writer,
-                          const struct shader_set *set);
+                          const struct shader_set *set, uint64_t submit_ns);
