@@ -103,6 +103,8 @@ class Command:
 
 # Commands that layer/device/vulkan.h declares if the headers lack them.
 NEWER = [
+    *(Command(name + suffix, name, [], [])
+      for name in ("MapMemory2", "UnmapMemory2") for suffix in ("", "KHR")),
     *(Command(name, name, [], []) for name in (
         "CreateShadersEXT", "DestroyShaderEXT", "WaitForPresent2KHR",
         "CopyMemoryToImage", "CopyImageToMemory", "CopyImageToImage",

@@ -11,6 +11,7 @@
 #include "layer/device/dispatch.h"
 #include "layer/device/features.h"
 #include "layer/device/frames.h"
+#include "layer/device/memory_log.h"
 #include "layer/device/object_log.h"
 #include "layer/device/objects.h"
 #include "layer/device/quirks.h"
@@ -67,6 +68,7 @@ struct device {
     struct frames frames;
     struct windows windows;
     struct call_log calls;
+    struct memory_log memory_log;
 
     /* These belong to later folders, and are opaque here. */
     struct worker *worker;

@@ -18,7 +18,8 @@ struct logged_object {
 uint64_t object_log_new_id(struct object_log *log, enum capture_object_type type)
 {
     bool is_frequent = type == CAPTURE_OBJECT_RECORDING || type == CAPTURE_OBJECT_RENDER_PASS ||
-                       type == CAPTURE_OBJECT_STAGE;
+                       type == CAPTURE_OBJECT_STAGE || type == CAPTURE_OBJECT_MEMORY ||
+                       type == CAPTURE_OBJECT_BUFFER || type == CAPTURE_OBJECT_IMAGE;
     uint64_t count =
         atomic_fetch_add_explicit(&log->id_counts[is_frequent], 1, memory_order_relaxed);
     return 2 * count + 1 + is_frequent;

@@ -70,10 +70,10 @@ struct object {
     void (*release_shaders)(struct object *object); /* set with either of those */
 
     /* Of memory, buffers, images and swapchains. */
-    VkDeviceSize size;
+    VkDeviceSize size, mapped_size;
     uint64_t next_image; /* links the handles of a swapchain's images */
     enum memory_place place;
-    bool is_bound;
+    bool is_bound, is_imported;
     VkFormat format;
     uint32_t layers;
 

@@ -44,7 +44,29 @@ struct chained_uint64 {
     uint64_t value;
 };
 
+#ifndef VK_KHR_map_memory2
+typedef struct {
+    VkStructureType sType;
+    const void *pNext;
+    VkMemoryMapFlags flags;
+    VkDeviceMemory memory;
+    VkDeviceSize offset, size;
+} VkMemoryMapInfoKHR;
+
+typedef struct {
+    VkStructureType sType;
+    const void *pNext;
+    VkFlags flags;
+    VkDeviceMemory memory;
+} VkMemoryUnmapInfoKHR;
+
+typedef VkResult(VKAPI_PTR *PFN_vkMapMemory2KHR)(VkDevice, const VkMemoryMapInfoKHR *, void **);
+typedef VkResult(VKAPI_PTR *PFN_vkUnmapMemory2KHR)(VkDevice, const VkMemoryUnmapInfoKHR *);
+#endif
+
 #ifndef VK_VERSION_1_4
+typedef PFN_vkMapMemory2KHR PFN_vkMapMemory2;
+typedef PFN_vkUnmapMemory2KHR PFN_vkUnmapMemory2;
 #define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_4_FEATURES ((VkStructureType)55)
 typedef struct {
     VkStructureType sType;

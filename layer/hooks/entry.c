@@ -30,7 +30,7 @@ static PFN_vkVoidFunction find_device_hook(const char *name)
 {
     const struct hook *const tables[] = {device_hooks,   command_buffer_hooks, object_hooks,
                                          pipeline_hooks, queue_hooks,          resource_hooks,
-                                         wait_hooks,     host_copy_hooks};
+                                         wait_hooks,     memory_hooks,         host_copy_hooks};
     const struct known_command *known = find_known(name);
     PFN_vkVoidFunction hook = known ? known->hook : NULL;
     for (size_t i = 0; known && !hook && i < ARRAY_LENGTH(tables); i++)

@@ -17,7 +17,8 @@ struct hook {
 
 /* Each ends with a NULL name. */
 extern const struct hook instance_hooks[], device_hooks[], command_buffer_hooks[], object_hooks[],
-    pipeline_hooks[], queue_hooks[], resource_hooks[], wait_hooks[], host_copy_hooks[];
+    memory_hooks[], pipeline_hooks[], queue_hooks[], resource_hooks[], wait_hooks[],
+    host_copy_hooks[];
 
 /* Every device-level command that this build knows, sorted by name. Generated from vk.xml. */
 struct known_command {

@@ -7,6 +7,7 @@ layer_sources += files(
   'host_copies.c',
   'instance.c',
   'layer_settings.c',
+  'memory.c',
   'objects.c',
   'pipelines.c',
   'queues.c',

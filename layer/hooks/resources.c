@@ -1,29 +1,11 @@
 /*
- * Hooks for memory, buffers and images. They note the sizes and formats from which the bytes of a
+ * Hooks for buffers and images. They note the sizes and formats from which the bytes of a
  * transfer follow, and whether each resource lies in host or in device memory.
  */
 #include "layer/hooks/resources.h"
 
 #include "common/format/attribute.h"
 #include "layer/hooks/hooks.h"
-
-static VKAPI_ATTR VkResult VKAPI_CALL allocate_memory(VkDevice handle,
-                                                      const VkMemoryAllocateInfo *info,
-                                                      const VkAllocationCallbacks *allocator,
-                                                      VkDeviceMemory *created)
-{
-    struct device *device = device_find(handle);
-    VkResult result = device->vk.AllocateMemory(handle, info, allocator, created);
-    bool is_known = result == VK_SUCCESS && info->memoryTypeIndex < device->memory.memoryTypeCount;
-    struct object *memory = is_known ? object_create_optional() : NULL;
-    if (memory) {
-        VkMemoryPropertyFlags flags =
-            device->memory.memoryTypes[info->memoryTypeIndex].propertyFlags;
-        memory->place = flags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT ? MEMORY_DEVICE : MEMORY_HOST;
-        object_register(&device->objects, OBJECT_MEMORY, HANDLE_KEY(*created), memory);
-    }
-    return result;
-}
 
 static VKAPI_ATTR VkResult VKAPI_CALL create_buffer(VkDevice handle, const VkBufferCreateInfo *info,
                                                     const VkAllocationCallbacks *allocator,
@@ -182,13 +164,10 @@ static VKAPI_ATTR VkResult VKAPI_CALL get_swapchain_images(VkDevice handle, VkSw
     return result;
 }
 
-DESTROY_HOOK(free_memory, VkDeviceMemory, FreeMemory, OBJECT_MEMORY)
 DESTROY_HOOK(destroy_buffer, VkBuffer, DestroyBuffer, OBJECT_BUFFER)
 DESTROY_HOOK(destroy_image, VkImage, DestroyImage, OBJECT_IMAGE)
 
 const struct hook resource_hooks[] = {
-    HOOK("vkAllocateMemory", allocate_memory),
-    HOOK("vkFreeMemory", free_memory),
     HOOK("vkCreateBuffer", create_buffer),
     HOOK("vkDestroyBuffer", destroy_buffer),
     HOOK("vkCreateImage", create_image),

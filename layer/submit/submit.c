@@ -69,6 +69,7 @@ static void count_call(struct queue_call *call)
     if (!execution)
         return;
     execution->record = record;
+    memory_log_fill_record(&call->device->memory_log, &execution->record);
     execution->record.restates_labels = call->restates_labels;
     execution->captured = verdict == FRAME_CAPTURED;
     if (!execution->captured && !call->has_samples) {
