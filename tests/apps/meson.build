@@ -23,5 +23,6 @@ executable(
 
 xcb = dependency('xcb', required: false)
 if xcb.found()
-  executable('windows', 'windows.c', dependencies: [kit, xcb])
+  window_library = static_library('window', 'window.c', dependencies: [kit, xcb])
+  executable('windows', 'windows.c', link_with: window_library, dependencies: kit)
 endif

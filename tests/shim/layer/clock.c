@@ -52,10 +52,13 @@ uint64_t clock_host_ns(const struct device *device)
     return device->clock.origin_ns + (uint64_t)(int64_t)((double)ticks * device->settings.period);
 }
 
-void clock_start_submit(struct device *device)
+void clock_start_submit(struct device *device, uint64_t ready_ns)
 {
     struct gpu_clock *clock = &device->clock;
-    clock->ticks = ticks_at(device, host_now_ns());
+    if (!settings_have(&device->settings, "virtual-clock"))
+        clock->ticks = ticks_at(device, host_now_ns());
+    else if (ticks_at(device, ready_ns) > clock->ticks)
+        clock->ticks = ticks_at(device, ready_ns);
     /* Idle until just before the wrap, so that it falls inside the submit's first work. */
     if (device->totals.submits == device->settings.wrap_in_submit && clock->ticks < WRAP_TICKS)
         clock->ticks = WRAP_TICKS - 1;

@@ -278,6 +278,16 @@ static void VKAPI_CALL shim_CmdFillBuffer(VkCommandBuffer handle, VkBuffer targe
     NEXT(add_work(handle, work)).CmdFillBuffer(handle, target, offset, size, word);
 }
 
+/* A whole MiB takes as long as a filled word, so the profiler's own small copies take no time. */
+static void VKAPI_CALL shim_CmdCopyBuffer(VkCommandBuffer handle, VkBuffer from, VkBuffer to,
+                                          uint32_t count, const VkBufferCopy *regions)
+{
+    struct work work = {0};
+    for (uint32_t i = 0; i < count; i++)
+        work.words += regions[i].size >> 20;
+    NEXT(add_work(handle, work)).CmdCopyBuffer(handle, from, to, count, regions);
+}
+
 static void VKAPI_CALL shim_CmdPipelineBarrier(VkCommandBuffer handle, VkPipelineStageFlags from,
                                                VkPipelineStageFlags to, VkDependencyFlags flags,
                                                uint32_t memory_count, const VkMemoryBarrier *memory,
@@ -339,6 +349,7 @@ const struct hook command_hooks[] = {
     HOOK(CmdDraw, HOOK_SIMULATED),
     HOOK(CmdDispatch, HOOK_SIMULATED),
     HOOK(CmdFillBuffer, HOOK_SIMULATED),
+    HOOK(CmdCopyBuffer, "virtual-clock"),
     HOOK(CmdPipelineBarrier, HOOK_SIMULATED),
     HOOK(CmdDrawNovelSHIM, "novel-commands"),
     HOOK(CmdSetNovelStateSHIM, "novel-commands"),

@@ -10,6 +10,12 @@
  */
 typedef void(VKAPI_PTR *shim_exempt_function)(VkDevice device, VkBool32 exempting);
 
+/*
+ * "vkStallNextCallSHIM": the next vkCreateComputePipelines, vkAllocateMemory or vkQueueSubmit takes
+ * this much longer.
+ */
+typedef void(VKAPI_PTR *shim_stall_function)(VkDevice device, uint64_t duration_ns);
+
 /* "vkCountQueriesSHIM": returns the number of timestamps and queries in the command buffer. */
 typedef uint32_t(VKAPI_PTR *shim_count_queries_function)(VkCommandBuffer commands);
 

@@ -139,8 +139,9 @@ static PFN_vkVoidFunction choose_function(const struct settings *settings, const
                                           PFN_vkVoidFunction next)
 {
     static const struct hook *const tables[] = {
-        entry_hooks, physical_hooks, pool_hooks,  command_hooks,     query_hooks, queue_hooks,
-        sync_hooks,  memory_hooks,   clock_hooks, performance_hooks, fault_hooks, shader_hooks,
+        entry_hooks, physical_hooks, pool_hooks,    command_hooks, query_hooks,
+        queue_hooks, sync_hooks,     memory_hooks,  clock_hooks,   performance_hooks,
+        fault_hooks, shader_hooks,   display_hooks,
     };
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         for (const struct hook *hook = tables[i]; hook->name; hook++) {

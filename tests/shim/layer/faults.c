@@ -1,4 +1,4 @@
-/* Decides which calls fail. */
+/* Decides which calls fail or stall. */
 #include "shim.h"
 
 #include <stdio.h>
@@ -40,7 +40,25 @@ static void VKAPI_CALL shim_ExemptFromFaultsSHIM(VkDevice handle, VkBool32 exemp
     pthread_mutex_unlock(&shim_lock);
 }
 
+static void VKAPI_CALL shim_StallNextCallSHIM(VkDevice handle, uint64_t duration_ns)
+{
+    pthread_mutex_lock(&shim_lock);
+    device_of(handle)->stall_ns = duration_ns;
+    pthread_mutex_unlock(&shim_lock);
+}
+
+void stall_if_asked(struct device *device)
+{
+    pthread_mutex_lock(&shim_lock);
+    uint64_t duration_ns = device->stall_ns;
+    device->stall_ns = 0;
+    pthread_mutex_unlock(&shim_lock);
+    if (duration_ns)
+        host_sleep_until(host_now_ns() + duration_ns);
+}
+
 const struct hook fault_hooks[] = {
+    HOOK(StallNextCallSHIM, NULL),
     HOOK(ExemptFromFaultsSHIM, NULL),
     {0},
 };

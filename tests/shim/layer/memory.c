@@ -67,6 +67,7 @@ static VkResult VKAPI_CALL shim_AllocateMemory(VkDevice handle, const VkMemoryAl
                                                VkDeviceMemory *out)
 {
     struct device *device = device_of(handle);
+    stall_if_asked(device);
     if (should_inject_fault(device, "vkAllocateMemory"))
         return VK_ERROR_OUT_OF_DEVICE_MEMORY;
     VkMemoryAllocateInfo plain = *info;

@@ -135,6 +135,8 @@ static bool extension_is_hidden(const struct settings *settings, const char *nam
         return settings_have(settings, "no-calibration");
     if (strstr(name, "_host_query_reset"))
         return settings_have(settings, "no-host-reset");
+    if (strcmp(name, VK_KHR_SWAPCHAIN_EXTENSION_NAME) == 0)
+        return !settings_have(settings, "display");
     /* The window system would signal the driver's semaphores, not the shim's. */
     return strstr(name, "swapchain") || strstr(name, "present");
 }

@@ -22,6 +22,7 @@ struct job {
     struct semaphore_use *waits, *signals;
     VkCommandBuffer *buffers;
     VkFence fence;
+    uint64_t submit_ns;
 };
 
 struct queue {
@@ -43,6 +44,7 @@ struct gpu {
 static struct job *job_create(uint32_t waits, uint32_t buffers, uint32_t signals)
 {
     struct job *job = shim_allocate(sizeof *job);
+    job->submit_ns = host_now_ns();
     job->wait_count = waits;
     job->buffer_count = buffers;
     job->signal_count = signals;
@@ -85,7 +87,23 @@ static bool job_is_ready(const struct job *job)
     return true;
 }
 
-static void job_signal(const struct job *job)
+static uint64_t job_ready_ns(const struct job *job)
+{
+    uint64_t ready_ns = job->submit_ns;
+    for (uint32_t i = 0; i < job->wait_count; i++) {
+        if (semaphore_of(&job->waits[i])->signal_ns > ready_ns)
+            ready_ns = semaphore_of(&job->waits[i])->signal_ns;
+    }
+    return ready_ns;
+}
+
+/* When the work so far ends. On a real clock it has ended already. */
+static uint64_t gpu_idle_ns(const struct device *device)
+{
+    return settings_have(&device->settings, "virtual-clock") ? clock_host_ns(device) : 0;
+}
+
+static void job_signal(const struct job *job, uint64_t signal_ns)
 {
     for (uint32_t i = 0; i < job->wait_count; i++) {
         struct sync_object *semaphore = semaphore_of(&job->waits[i]);
@@ -95,10 +113,12 @@ static void job_signal(const struct job *job)
     for (uint32_t i = 0; i < job->signal_count; i++) {
         struct sync_object *semaphore = semaphore_of(&job->signals[i]);
         semaphore->value = semaphore->is_timeline ? job->signals[i].value : 1;
+        semaphore->signal_ns = signal_ns;
     }
     struct sync_object *fence = object_find(VK_OBJECT_TYPE_FENCE, (uint64_t)job->fence);
     if (fence) {
         fence->value = 1;
+        fence->signal_ns = signal_ns;
         fence->pending = false;
     }
 }
@@ -121,7 +141,7 @@ void gpu_resume(struct device *device)
 static void job_execute(struct device *device, const struct job *job)
 {
     struct execution execution = {.device = device};
-    clock_start_submit(device);
+    clock_start_submit(device, job_ready_ns(job));
     pthread_mutex_unlock(&shim_lock);
     gpu_pause(device);
     for (uint32_t i = 0; i < job->buffer_count; i++) {
@@ -134,7 +154,8 @@ static void job_execute(struct device *device, const struct job *job)
             abort();
     }
     gpu_resume(device);
-    host_sleep_until(clock_host_ns(device));
+    if (!settings_have(&device->settings, "virtual-clock"))
+        host_sleep_until(clock_host_ns(device));
     pthread_mutex_lock(&shim_lock);
     device->totals.copies_without_barrier += execution.copy_needs_barrier;
     device->totals.command_buffers += job->buffer_count;
@@ -150,7 +171,7 @@ static void run_first_job(struct device *device, struct queue *queue)
             job_execute(device, job);
     }
     if (!device->lost || device_hides_loss(device))
-        job_signal(job);
+        job_signal(job, gpu_idle_ns(device));
     job_pop(&queue->jobs);
     pthread_cond_broadcast(&device->changed);
 }
@@ -320,7 +341,8 @@ static struct job *job_from_batch2(const VkSubmitInfo2 *batch)
 static VkResult VKAPI_CALL shim_QueueSubmit(VkQueue queue, uint32_t count,
                                             const VkSubmitInfo *batches, VkFence fence)
 {
-    const struct device *device = device_of(queue);
+    struct device *device = device_of(queue);
+    stall_if_asked(device);
     struct job *jobs = NULL;
     for (uint32_t i = 0; i < count; i++)
         *job_list_end(&jobs) = job_from_batch(&batches[i]);
@@ -339,12 +361,21 @@ static VkResult VKAPI_CALL shim_QueueSubmit2(VkQueue queue, uint32_t count,
     return result || device->gpu ? result : device->next.QueueSubmit2(queue, count, batches, fence);
 }
 
+/* A present only takes its semaphores; display.c sets the pace. */
+static VkResult VKAPI_CALL shim_QueuePresent(VkQueue queue, const VkPresentInfoKHR *info)
+{
+    VkSubmitInfo batch = {.waitSemaphoreCount = info->waitSemaphoreCount,
+                          .pWaitSemaphores = info->pWaitSemaphores};
+    return submit_jobs(queue, job_from_batch(&batch), VK_NULL_HANDLE);
+}
+
 static VkResult VKAPI_CALL shim_QueueWaitIdle(VkQueue handle)
 {
     struct device *device = device_of(handle);
     pthread_mutex_lock(&shim_lock);
     while (((const struct queue *)handle)->jobs)
         pthread_cond_wait(&device->changed, &shim_lock);
+    host_sleep_until(gpu_idle_ns(device));
     VkResult result =
         device->lost && !device_hides_loss(device) ? VK_ERROR_DEVICE_LOST : VK_SUCCESS;
     pthread_mutex_unlock(&shim_lock);
@@ -409,6 +440,7 @@ static VkResult VKAPI_CALL shim_SetDebugUtilsObjectName(VkDevice handle,
 const struct hook queue_hooks[] = {
     HOOK(QueueSubmit, NULL),
     HOOK(QueueSubmit2, NULL),
+    HOOK(QueuePresent, "display"),
     HOOK(QueueWaitIdle, HOOK_SIMULATED),
     HOOK(DeviceWaitIdle, HOOK_SIMULATED),
     HOOK(GetDeviceQueue, HOOK_SIMULATED),

@@ -23,6 +23,7 @@ static VkResult VKAPI_CALL shim_CreateComputePipelines(VkDevice handle, VkPipeli
                                                        VkPipeline *pipelines)
 {
     struct device *device = device_of(handle);
+    stall_if_asked(device);
     /* Only by name: the scenes that use `resources` do not expect their pipelines to fail. */
     if (strcmp(device->settings.fail_name, "resources") != 0 &&
         should_inject_fault(device, "vkCreateComputePipelines")) {

@@ -36,6 +36,7 @@ struct settings {
     uint64_t reversed_units;
     uint64_t counters_per_pass;
     uint64_t lose_at_submit;
+    uint64_t refresh_ns;
     char fail_name[48];
     uint64_t fail_first, fail_count;
     char traits[256];
@@ -65,7 +66,7 @@ struct hook {
 /* Each table ends with an empty entry. */
 extern const struct hook physical_hooks[], pool_hooks[], command_hooks[], query_hooks[],
     queue_hooks[], sync_hooks[], memory_hooks[], clock_hooks[], performance_hooks[], fault_hooks[],
-    shader_hooks[];
+    shader_hooks[], display_hooks[];
 
 struct object {
     VkObjectType type;
@@ -112,6 +113,7 @@ void device_report(struct device *device);
     X(CmdBeginRenderPass) X(CmdBeginRenderPass2) X(CmdNextSubpass) X(CmdNextSubpass2) \
     X(CmdEndRenderPass) X(CmdEndRenderPass2) X(CmdBeginRendering) X(CmdEndRendering) \
     X(CmdExecuteCommands) X(CmdDraw) X(CmdDispatch) X(CmdFillBuffer) X(CmdPipelineBarrier) \
+    X(CmdCopyBuffer) X(GetSwapchainImagesKHR) \
     X(CmdResetQueryPool) X(CmdWriteTimestamp) X(CmdWriteTimestamp2) X(CmdBeginQuery) \
     X(CmdEndQuery) X(CmdCopyQueryPoolResults) X(CmdBeginQueryIndexedEXT) \
     X(CmdEndQueryIndexedEXT) X(SetDebugUtilsObjectNameEXT) X(CreateShaderModule) \
@@ -169,6 +171,8 @@ struct device {
     bool exempting; /* the program is creating its own objects, so no call fails */
     bool holds_profiling_lock;
     bool lost;
+    uint64_t stall_ns; /* see vkStallNextCallSHIM */
+    uint64_t acquires, image_free_ns;
     struct gpu_clock clock;
     struct gpu *gpu;        /* queues.c; NULL unless simulated */
     pthread_cond_t changed; /* a job was queued or done, or a semaphore signalled */
@@ -290,6 +294,7 @@ struct sync_object {
     bool is_timeline;
     bool pending; /* a submitted fence that has not signalled yet */
     uint64_t value;
+    uint64_t signal_ns; /* when it gets that value, which on a virtual clock may lie ahead */
 };
 
 /* memory.c: where the GPU sees these bytes of the buffer, or NULL if they lie outside it. */
@@ -299,7 +304,8 @@ void *buffer_address(VkBuffer handle, VkDeviceSize offset, VkDeviceSize size);
 
 uint64_t host_now_ns(void);
 void host_sleep_until(uint64_t time_ns);
-void clock_start_submit(struct device *device);
+/* `ready_ns` is when the submit could have started on an idle GPU. */
+void clock_start_submit(struct device *device, uint64_t ready_ns);
 void clock_add_work(struct device *device, const struct work *work);
 uint64_t clock_timestamp(const struct device *device, uint32_t family);
 /* The host's time at which the GPU's clock shows its current value. */
@@ -314,6 +320,8 @@ void performance_write(const struct query_pool *pool, const struct slot *slot, v
 
 /* faults.c: counts the call, and returns whether SHIM_FAIL says that it must fail. */
 bool should_inject_fault(struct device *device, const char *command);
+/* Sleeps for as long as the scene has asked with vkStallNextCallSHIM. */
+void stall_if_asked(struct device *device);
 /* How many are on of the five features that counting in shaders uses. */
 uint64_t shader_features_enabled(const VkDeviceCreateInfo *info);
 /* Whether waits succeed on a lost device, so that only the next submit reports the loss. */

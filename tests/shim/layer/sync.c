@@ -42,6 +42,10 @@ static VkResult wait_for(VkDevice handle, const struct wait *wait, uint64_t time
             pthread_cond_timedwait(&device->changed, &shim_lock, &end);
         }
     }
+    for (uint32_t i = 0; result == VK_SUCCESS && timeout_ns && i < wait->count; i++) {
+        const struct sync_object *signal = object_find(wait->type, wait->handles[i]);
+        host_sleep_until(signal->signal_ns);
+    }
     pthread_mutex_unlock(&shim_lock);
     return result;
 }
