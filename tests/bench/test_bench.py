@@ -38,6 +38,7 @@ def test_every_case_runs_in_every_mode(vulkan):
     assert rows_by_mode(run, "chain")["draw"]["timed_share"] == 1
     assert list(rows_by_mode(run, "budget")) == ["none", "control", "budget", "budget-draw"]
     assert "submit_over_hand_us" in rows_by_mode(run, "submits")["pass"]
+    assert "record_added_ns" in rows_by_mode(run, "polls")["pass"]
     assert rows_by_mode(run, "demo")["shader"]["ratio"] > 0
     assert list(rows_by_mode(run, "pipelines")) == ["none", "control", "pass", "shader"]
     assert rows_by_mode(run, "threads")["draw-time"]["threads"] == 2

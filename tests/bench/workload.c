@@ -84,6 +84,8 @@ void workload_init(struct workload *workload, const struct workload_options *opt
         .write_timestamp = KIT_PROC(kit, vkCmdWriteTimestamp),
         .begin_query = KIT_PROC(kit, vkCmdBeginQuery),
         .end_query = KIT_PROC(kit, vkCmdEndQuery),
+        .fence_status = KIT_PROC(kit, vkGetFenceStatus),
+        .polled = kit_fence(kit),
     };
     workload->pipelines[0] = create_pipeline(workload, "even");
     workload->pipelines[1] = create_pipeline(workload, "odd");
@@ -255,6 +257,11 @@ void workload_record(const struct workload *workload, const struct workload_buff
     for (uint32_t pass = 0; pass < options->passes; pass++) {
         bool each_command = options->queries == QUERIES_COMMAND &&
                             pass % options->one_pass_in == frame % options->one_pass_in;
+        if (options->work == WORK_POLLS) {
+            for (uint32_t i = 0; i < options->commands; i++)
+                workload->fence_status(workload->kit->device, workload->polled);
+            continue;
+        }
         if (options->work == WORK_GAME) {
             record_game_pass(&cursor, buffer->first_pass + pass, each_command);
             continue;

@@ -15,7 +15,8 @@ enum workload_work {
     WORK_DISPATCHES,
     /* Each pass has a label, a full-screen draw, small draws that change the pipeline, and after it
      * two small dispatches between barriers. */
-    WORK_GAME
+    WORK_GAME,
+    WORK_POLLS /* no commands: in place of recording each, it asks for the status of a fence */
 };
 enum workload_queries {
     QUERIES_NONE,
@@ -64,6 +65,7 @@ struct workload {
     VkPipeline effects[GAME_EFFECTS], kernels[2]; /* a game's full-screen draws and dispatches */
     VkQueryPipelineStatisticFlags statistics;
     uint32_t timestamps_per_edge;
+    VkFence polled;
     /* The device's own pointers, as engines use: the loader's would add a jump to each call. */
     PFN_vkCmdBindPipeline bind;
     PFN_vkCmdDraw draw;
@@ -71,6 +73,7 @@ struct workload {
     PFN_vkCmdWriteTimestamp write_timestamp;
     PFN_vkCmdBeginQuery begin_query;
     PFN_vkCmdEndQuery end_query;
+    PFN_vkGetFenceStatus fence_status;
 };
 
 /* A query pool and the place for its results. */

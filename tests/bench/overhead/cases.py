@@ -165,6 +165,12 @@ def submits(plan: Plan) -> Result:
                   compare_modes(plan, scene, modes, 8))
 
 
+def polls(plan: Plan) -> Result:
+    scene = Scene(work="polls", commands=plan.sized(500, 500, 2))
+    return Result(f"in place of commands, {scene.frame_commands:,} calls of vkGetFenceStatus",
+                  compare_modes(plan, scene, plan.modes_among("none control pass"), 4))
+
+
 def demo_rows(plan: Plan, scene: DemoScene, modes: str, seconds: float, frames: int) -> list[Row]:
     variants: list[tuple[Scene, Mode]] = [(scene, mode) for mode in plan.modes_among(modes)]
     measured = measure_interleaved(plan.launcher, variants, plan.seconds(seconds), plan.restarts,
@@ -253,6 +259,6 @@ def memory(plan: Plan) -> Result:
 
 CASES: dict[str, Callable[[Plan], Result]] = {
     case.__name__: case
-    for case in (game, chain, frame, budget, dispatches, submits, demo, pipelines, threads, worker,
-                 memory)
+    for case in (game, chain, frame, budget, dispatches, submits, polls, demo, pipelines, threads,
+                 worker, memory)
 }
