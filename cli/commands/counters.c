@@ -29,6 +29,12 @@ static const struct {
     {COUNTER_USER_DEFINED, "user_defined", "from --define"},
 };
 
+/* The JSON has only the counters that the API has too. */
+static bool is_listed(const struct counter *counter)
+{
+    return counter_is_offered(counter) || counter_is_from_calls(counter);
+}
+
 /* Whether a counter pass measures or computes the counter. Those always collected are left out. */
 static bool pass_gives(const struct listing *listing, uint32_t pass, const struct counter *counter)
 {
@@ -167,7 +173,7 @@ static void print_group(struct page *page, struct text *text, const struct catal
     struct column_widths widths = {0};
     for (uint32_t index = 0; index < catalog_count(catalog); index++) {
         const struct counter *counter = catalog_at(catalog, index);
-        if (counter->definition.group == group && counter_is_offered(counter)) {
+        if (counter->definition.group == group && is_listed(counter)) {
             widen(&widths.name, counter->definition.name);
             widen(&widths.unit, counter_unit_name(counter->definition.unit));
         }
@@ -182,7 +188,7 @@ static void print_group(struct page *page, struct text *text, const struct catal
             "pass to themselves, and `all` leaves them out.");
     for (uint32_t index = 0; index < catalog_count(catalog); index++) {
         const struct counter *counter = catalog_at(catalog, index);
-        if (counter->definition.group == group && counter_is_offered(counter))
+        if (counter->definition.group == group && is_listed(counter))
             print_counter(page, text, &widths, &counter->definition);
     }
 }

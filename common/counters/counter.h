@@ -42,6 +42,7 @@ enum counter_source {
     SOURCE_HARDWARE,
     SOURCE_FORMULA,
     SOURCE_SHADER, /* rewritten shaders count it themselves */
+    SOURCE_CALLS,  /* the reader works it out from a capture's calls, so no device offers it */
     SOURCE_COUNT,
 };
 
@@ -120,6 +121,11 @@ struct counter {
 static inline bool counter_is_offered(const struct counter *counter)
 {
     return counter->definition.families != 0;
+}
+
+static inline bool counter_is_from_calls(const struct counter *counter)
+{
+    return counter->definition.source == SOURCE_CALLS;
 }
 
 /* Converts the 64 bits of a value to the double that a formula takes as its input. */

@@ -51,6 +51,8 @@ static bool fail_not_offered(const struct counter *counter, struct counter_error
 
 static void request(struct selection *selection, const struct counter *counter, bool wanted)
 {
+    if (counter_is_from_calls(counter)) /* every capture has it */
+        return;
     bit_put(selection->enabled, counter->index, wanted && counter_is_offered(counter));
     bit_put(selection->unavailable, counter->index, wanted && !counter_is_offered(counter));
 }
@@ -100,7 +102,9 @@ bool selection_add_list(struct selection *selection, const char *text, struct co
         groups |= item.groups;
         if (item.counter) {
             request(selection, item.counter, true);
-            if (!counter_is_offered(item.counter) && first.status == COUNTER_OK)
+            if (!counter_is_offered(item.counter) &&
+                !catalog_uses_source(selection->catalog, item.counter->index, SOURCE_CALLS) &&
+                first.status == COUNTER_OK)
                 fail_not_offered(item.counter, &first);
         } else if (!item.groups && first.status != COUNTER_UNKNOWN) {
             fail_unknown(selection, &item, &first);

@@ -46,7 +46,8 @@ static const struct measured_counter measured[COUNTER_FIXED_COUNT] = {
                                 "Samples that pass the depth and stencil tests"},
     [COUNTER_GPU_TIME_NS] = {"gpu_time_ns", "timing",
                              "Time on the GPU; for a frame, the union of its busy intervals"},
-    [COUNTER_CPU_TIME_NS] = {"cpu_time_ns", "timing", "A frame's length on the CPU's clock"},
+    [COUNTER_CPU_TIME_NS] = {"cpu_time_ns", "timing",
+                             "Frame time: a frame's length on the CPU's clock"},
     [COUNTER_GPU_BUSY_PERCENT] = {"gpu_busy_percent", "timing",
                                   "The share of a frame in which the GPU had work"},
 };
@@ -95,7 +96,7 @@ static const struct derived_counter {
 };
 _Static_assert(SHIPPED_FIRST_SHADER ==
                    COUNTER_FIXED_COUNT + ARRAY_LENGTH(derived) + ADDED_CPU_COUNTERS,
-               "the group `shader` follows all other shipped counters");
+               "the group `shader` follows the other counters that a device offers");
 
 static const struct derived_counter derived_from_shaders[] = {
     {"alu_per_vertex", "shader", UNIT_RATIO, "vs_alu_instructions / shaded_vertices",
@@ -107,6 +108,37 @@ static const struct derived_counter derived_from_shaders[] = {
     {"lane_use_percent", "shader", UNIT_PERCENT, "100 * active_lanes / issued_lanes",
      "Lanes of a subgroup that are active in an instruction; few means divergence"},
 };
+
+_Static_assert(COUNTER_WAIT_GPU_NS ==
+                   SHIPPED_FIRST_SHADER + SHADER_COUNTER_COUNT + ARRAY_LENGTH(derived_from_shaders),
+               "the counters from calls follow the group `shader`");
+
+/* In the order of `enum frame_counter`. */
+static const struct measured_counter from_calls[] = {
+    {"wait_gpu_ns", "calls",
+     "The render thread's waits for fences, semaphores, queues and queries"},
+    {"wait_display_ns", "calls", "The render thread's time in acquiring and presenting"},
+    {"compile_ns", "calls", "The time of all threads in creating pipelines and shaders"},
+    {"device_memory_bytes", "memory", "The most device memory allocated at a submit or present"},
+};
+
+static struct counter_definition call_definition(uint32_t index)
+{
+    const struct measured_counter *row = &from_calls[index - COUNTER_WAIT_GPU_NS];
+    bool is_memory = index == COUNTER_DEVICE_MEMORY_BYTES;
+    return (struct counter_definition){
+        .name = row->name,
+        .category = row->category,
+        .description = row->description,
+        .formula = "",
+        .group = GROUP_COMMANDS,
+        .source = SOURCE_CALLS,
+        .unit = is_memory ? UNIT_BYTES : UNIT_NANOSECONDS,
+        .type = TYPE_UINT64,
+        .merge = is_memory ? MERGE_NONE : MERGE_SUM,
+        .flags = COUNTER_FRAMES_ONLY,
+    };
+}
 
 static struct counter_definition measured_definition(uint32_t index)
 {
@@ -179,7 +211,7 @@ static struct counter_definition shader_definition(uint32_t row)
 
 uint32_t shipped_count(void)
 {
-    return SHIPPED_FIRST_SHADER + SHADER_COUNTER_COUNT + ARRAY_LENGTH(derived_from_shaders);
+    return COUNTER_WAIT_GPU_NS + ARRAY_LENGTH(from_calls);
 }
 
 uint32_t shipped_index_of_added(enum cpu_counter counter)
@@ -214,6 +246,8 @@ struct counter_definition shipped_definition(uint32_t index)
         definition = cpu_definitions[slot - SUM_CPU_SLOT(0)];
     else if (index < COUNTER_FIXED_COUNT)
         definition = measured_definition(index);
+    else if (index >= COUNTER_WAIT_GPU_NS)
+        definition = call_definition(index);
     else if (index >= SHIPPED_FIRST_SHADER)
         definition = shader_definition(index - SHIPPED_FIRST_SHADER);
     else

@@ -67,6 +67,7 @@ const struct source_operations counter_sources[SOURCE_COUNT] = {
     [SOURCE_HARDWARE] = {"hardware", NULL, hardware_request, true},
     [SOURCE_FORMULA] = {"formula", NULL, NULL, false},
     [SOURCE_SHADER] = {"shader", shaders_offer, shaders_request, false},
+    [SOURCE_CALLS] = {"calls", NULL, NULL, false},
 };
 
 const char *counter_source_name(enum counter_source source)

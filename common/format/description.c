@@ -68,6 +68,7 @@ static void take_run(struct description_reader *reader, struct cursor *item)
     info->pass_count = take_up_to(item, CATALOG_COUNTERS_MAX);
     info->draw_share_ppm = take_up_to(item, 1000000);
     info->budget_ppm = take_number_up_to(item, 1000000);
+    info->keeps_calls = take_number(item) == 1;
 }
 
 static void take_queue(struct description_reader *reader, struct cursor *item)

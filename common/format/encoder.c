@@ -25,8 +25,8 @@ _Static_assert(FRAGMENT_HEAD_ROOM + EVENT_ROOM + SHADER_EXECUTION_COUNTS_MAX * V
 
 uint32_t stored_counter_number(bool omits_shader_counters, uint32_t index)
 {
-    bool follows_gap = omits_shader_counters && index >= shipped_count();
-    return follows_gap ? index - (shipped_count() - SHIPPED_FIRST_SHADER) : index;
+    uint32_t first_omitted = omits_shader_counters ? SHIPPED_FIRST_SHADER : COUNTER_WAIT_GPU_NS;
+    return index >= shipped_count() ? index - (shipped_count() - first_omitted) : index;
 }
 
 static const struct hardware_set *hardware_of(const struct event *event)

@@ -69,6 +69,7 @@ struct capture_info {
     uint64_t first_frame, last_frame; /* the `frames` setting; all frames are 0 to UINT64_MAX */
     uint32_t draw_share_ppm;          /* the `draw_share` setting, in millionths */
     uint32_t budget_ppm;              /* the `budget` setting, in millionths; 0 for `off` */
+    bool keeps_calls;                 /* the layer records calls and device memory */
     uint32_t setting_count;
     const struct capture_setting *settings;
 

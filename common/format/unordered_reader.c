@@ -17,6 +17,7 @@ struct unordered_reader {
     uint64_t chunk, next_chunk; /* offsets in the file */
     struct cursor elements;     /* the unread part of `payload` */
     bool out_of_memory;
+    bool skips_objects;
 
     ARRAY(struct stored_object) objects;
     uint32_t counts[CAPTURE_OBJECT_TYPE_COUNT];
@@ -54,6 +55,11 @@ void unordered_reader_destroy(struct unordered_reader *reader)
     array_finish(&reader->value_prefix);
     hash_index_finish(&reader->index);
     memory_free(reader);
+}
+
+void unordered_reader_skip_objects(struct unordered_reader *reader)
+{
+    reader->skips_objects = true;
 }
 
 static struct stored_object *find_object(const struct unordered_reader *reader, uint64_t id)
@@ -206,9 +212,9 @@ const struct thread_record *unordered_reader_next(struct unordered_reader *reade
         uint32_t type = take_element(&reader->elements, &body);
         bool has_memory = true;
         if (type == ELEMENT_OBJECT)
-            has_memory = take_object(reader, &body);
+            has_memory = reader->skips_objects || take_object(reader, &body);
         else if (type == ELEMENT_VALUE_PREFIX)
-            has_memory = take_value_prefix(reader, &body);
+            has_memory = reader->skips_objects || take_value_prefix(reader, &body);
         else if (type != ELEMENT_THREAD_RECORD)
             reader->status.unknown |= UNKNOWN_RECORDS;
         else if (take_thread_record(reader, &body))

@@ -20,6 +20,8 @@ struct unordered_reader;
 /* `file` must outlive the reader. Returns NULL when memory runs out. */
 struct unordered_reader *unordered_reader_create(const struct capture_file *file);
 void unordered_reader_destroy(struct unordered_reader *reader);
+/* From now on it keeps no objects, for a caller that needs only thread records. */
+void unordered_reader_skip_objects(struct unordered_reader *reader);
 
 /*
  * Returns the next thread record, which is valid until the next call. Records come in the order in

@@ -63,7 +63,7 @@ static uint8_t *put_run(uint8_t *at, const struct capture_info *info, uint32_t i
         info->pid,        info->start_ns,       info->start_unix_ns,  info->vendor_id,
         info->device_id,  info->device_type,    info->driver_version, info->api_version,
         info->detail,     info->frame_end,      info->first_frame,    info->last_frame,
-        info->pass_count, info->draw_share_ppm, info->budget_ppm,
+        info->pass_count, info->draw_share_ppm, info->budget_ppm,     info->keeps_calls,
     };
     for (size_t i = 0; i < ARRAY_LENGTH(texts); i++)
         at = put_description_text(at, texts[i]);
@@ -179,6 +179,9 @@ static void write_description(struct capture_writer *writer, const struct captur
         for (uint32_t i = 0; i < lists[list].count; i++) {
             if (lists[list].item == DESCRIPTION_COUNTER && writer->encoder.omits_shader_counters &&
                 catalog_at(info->catalog, i)->definition.group == GROUP_SHADER)
+                continue;
+            if (lists[list].item == DESCRIPTION_COUNTER &&
+                counter_is_from_calls(catalog_at(info->catalog, i)))
                 continue;
             if (at - payload_of(writer) > CHUNK_PAYLOAD_MAX - DESCRIPTION_ITEM_ROOM) {
                 write_chunk(writer, CHUNK_DESCRIPTION, at);

@@ -88,6 +88,11 @@ enum call_class call_type_class(enum call_type type);
 /* The word for it in exports, such as "wait_gpu". */
 const char *call_class_name(enum call_class class);
 
+static inline bool call_class_is_wait(enum call_class class)
+{
+    return class == CALL_CLASS_WAIT_GPU || class == CALL_CLASS_WAIT_DISPLAY;
+}
+
 static inline void call_amounts_add(struct call_amounts *sum, const struct call_amounts *more)
 {
     sum->calls += more->calls;

@@ -188,6 +188,10 @@ vktally_status api_device_find_counter(const struct api_device *api, const char 
     if (!counter_is_offered(*counter) && (*counter)->definition.group == GROUP_SHADER)
         return api_fail(api, VKTALLY_ERROR_COUNTER_NOT_OFFERED, "%s",
                         api_device_shader_advice(api));
+    if (catalog_uses_source(device->catalog, (*counter)->index, SOURCE_CALLS))
+        return api_fail(api, VKTALLY_ERROR_COUNTER_NOT_OFFERED,
+                        "only a capture has '%s'; see `vktally export`",
+                        (*counter)->definition.name);
     if (!counter_is_offered(*counter)) {
         return api_fail(
             api, VKTALLY_ERROR_COUNTER_NOT_OFFERED,

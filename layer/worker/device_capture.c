@@ -109,6 +109,7 @@ struct capture_writer *device_capture_open(struct device *device, const struct q
         .driver_info = device->driver.driverInfo,
         .driver_version = device->properties.driverVersion,
         .api_version = device->properties.apiVersion,
+        .keeps_calls = device->calls.enabled,
     };
     struct arena arena = {.from_reserve = true};
     struct capture_writer *writer = NULL;

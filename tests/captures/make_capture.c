@@ -12,6 +12,7 @@
 #include "common/counters/selection.h"
 #include "common/counters/shader_counters.h"
 #include "common/format/attribute.h"
+#include "common/format/call_record.h"
 #include "common/format/writer.h"
 #include "common/util/arena.h"
 #include "common/util/memory.h"
@@ -147,7 +148,7 @@ static void run_setting(const struct line *line)
     info.settings = settings;
 }
 
-/* run DETAIL FRAME_END FIRST LAST SHARE PASSES DRIVER_VERSION WINDOW COUNTS_MATCHES BUDGET
+/* run DETAIL FRAME_END FIRST LAST SHARE PASSES DRIVER_VERSION WINDOW COUNTS_MATCHES BUDGET CALLS
  * program device driver driver_info label */
 static void run_describe(const struct line *line)
 {
@@ -162,6 +163,7 @@ static void run_describe(const struct line *line)
     info.frame_window = (uint32_t)line->numbers[7];
     info.counts_label_matches = line->numbers[8];
     info.budget_ppm = (uint32_t)line->numbers[9];
+    info.keeps_calls = line->numbers[10];
     const char **texts[] = {&info.program, &info.device_name, &info.driver_name, &info.driver_info,
                             &info.frame_label};
     for (size_t i = 0; i < ARRAY_LENGTH(texts); i++)
@@ -429,6 +431,30 @@ static void run_thread(const struct line *line)
     attributes.count = 0;
 }
 
+/* vk TYPE THREAD OBJECT NS AMOUNTS...: a call, or a total, that has just returned after NS */
+static void run_vk(const struct line *line)
+{
+    const uint64_t *numbers = (const uint64_t *)line->numbers;
+    struct call call = {.type = (enum call_type)numbers[0],
+                        .thread = (uint32_t)numbers[1],
+                        .object = numbers[2],
+                        .begin_ns = cpu_ns - numbers[3],
+                        .end_ns = cpu_ns};
+    memcpy(&call.amounts, numbers + 4, sizeof(call.amounts));
+    call_record_write(writer, &call);
+}
+
+/* kept ALL: ends a lot of calls, which is said to have ALL since the previous one */
+static void run_kept(const struct line *line)
+{
+    static uint64_t from_ns = START_NS;
+    if (line->numbers[0])
+        capture_writer_thread_record(
+            writer, &(struct thread_record){
+                        .type = THREAD_RECORD_CALLS_KEPT, .begin_ns = from_ns, .end_ns = cpu_ns});
+    from_ns = cpu_ns;
+}
+
 /* release: writes the records that were held back */
 static void run_release(const struct line *line)
 {
@@ -489,6 +515,8 @@ static struct line parse(char *source)
         {"filler", run_filler},
         {"object", run_object},
         {"thread", run_thread},
+        {"vk", run_vk},
+        {"kept", run_kept},
         {"clocks", run_clocks},
         {"at", run_at},
         {"align_clocks", run_align_clocks},

@@ -52,6 +52,11 @@ REMARKS = [row[1] for row in read_table("SCOPE_FLAGS") if row[2] == "REMARK"]
 OBJECT_TYPES, THREAD_RECORD_TYPES, ATTRIBUTE_KEYS = (
     [row[1] for row in read_table(name, "common/model/objects.h")]
     for name in ("CAPTURE_OBJECT_TYPES", "THREAD_RECORD_TYPES", "ATTRIBUTE_KEYS"))
+CALL_TYPES = [row[1] for row in read_table("CALL_TYPES", "common/model/calls.h")]
+CALL_AMOUNTS = ("calls busy_ns bytes sized_calls created with_feedback cache_hits "
+                "feedback_ns").split()
+RENDER_THREAD = 1
+START_NS = 10**12  # CLOCK_MONOTONIC at the start of a capture
 BUILTINS = ("ia_vertices ia_primitives vs_invocations gs_invocations gs_primitives "
             "clip_invocations clip_primitives fs_invocations tcs_patches tes_invocations "
             "cs_invocations task_invocations mesh_invocations samples_passed").split()
@@ -134,14 +139,15 @@ class Capture:
     first and the last frame to sample. With `started=False` the capture begins in mid-run, at
     start(). With `label_pattern=False` the label of `frame_end` is never a
     pattern, as for an older layer. With a `budget`, a skipped present leaves its frame a length.
+    With `calls` the capture has the four counters of a frame that come from calls: see vk().
     `popen` has further arguments of subprocess.Popen."""
 
     def __init__(self, path, *, counters="time,statistics", define="", lacks=(), hardware=None,
                  queues=("graphics",), detail="draw", frame_end="auto", frames=(0, 2**64 - 1),
                  draw_share=1, passes=1, settings=None, program="scene", device="Test GPU",
                  driver="test", driver_info="1.0", driver_version=1, started=True,
-                 label_pattern=True, budget=0, popen=None):
-        self.path = path
+                 label_pattern=True, budget=0, calls=False, popen=None):
+        self.path, self.has_calls = path, calls
         self.hardware = dict(hardware or {})
         self.process = subprocess.Popen(
             [PROGRAM, path], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
@@ -167,7 +173,7 @@ class Capture:
         self.line("run", ["submit", "pass", "draw"].index(detail),
                   ["auto", "present", "submit", "label"].index(cut), *frames,
                   round(draw_share * 1e6), passes, driver_version, window, self.has_pattern,
-                  round(budget * 1e6),
+                  round(budget * 1e6), calls,
                   texts=[program, device, driver, driver_info, self.frame_label])
         if started:
             self.start()
@@ -184,6 +190,8 @@ class Capture:
     def close(self, status=0):
         """Waits for the file. What the writer logged is then in `messages`."""
         if self.process.returncode is None:
+            if self.has_calls and status == 0:
+                self.keep_calls()
             self.messages = self.process.communicate(timeout=harness.TIMEOUT_SECONDS)[1]
             assert self.process.returncode == status, self.messages
 
@@ -310,7 +318,7 @@ class Capture:
     @contextlib.contextmanager
     def call(self, record=SUBMIT, queue=0, *, flags="", boundary=False, restates=False, cpu_ns=10,
              skip="", hold=False, at=None, meet=True, object_id=0, windows=(), queries=(),
-             thread=0, memory_bytes=-1):
+             thread=None, memory_bytes=None):
         """A call with the events inside. With `skip` ("not_sampled", "dropped") it gets no record.
         With `hold` its record is written only at release(), or never. `at` sets the GPU's clock.
         With `at` or `meet=False`, the clocks are not aligned before the call."""
@@ -324,6 +332,10 @@ class Capture:
             self.numbers(total.executions)
             self.line("shader", object_id_of_stage, total.flags, *total.amounts)
         self.shader_totals = {}
+        if thread is None:
+            thread = RENDER_THREAD if self.has_calls else 0
+        if memory_bytes is None:
+            memory_bytes = 0 if self.has_calls else -1
         self.line("call", record, queue, mask(flags, FLAGS), boundary, restates, cpu_ns,
                   self.labels_ended, mask(skip, FLAGS), hold, object_id, self.matches_ended,
                   sum(1 << (window - 1) for window in windows), thread, memory_bytes, *queries)
@@ -381,6 +393,25 @@ class Capture:
     def thread_call(self, thread, begin_ns, end_ns, **attributes):
         self.attributes(attributes)
         self.line("thread", THREAD_RECORD_TYPES.index("call"), thread, begin_ns, end_ns)
+
+    def vk(self, name, ns, thread=RENDER_THREAD, *, past=False, object_id=0, **amounts):
+        """A call, such as "vkWaitForFences", that moves the CPU's clock by `ns`. With `past` it has
+        just returned after `ns` instead, as on another thread. `amounts` are among CALL_AMOUNTS:
+        with `calls` and `busy_ns` it is a total of short calls over that time."""
+        assert set(amounts) <= set(CALL_AMOUNTS), amounts
+        usual = {"calls": 1, "busy_ns": ns,
+                 "sized_calls": amounts.get("calls", 1) if "bytes" in amounts else 0}
+        self.wait(cpu_ns=0 if past else ns)
+        self.line("vk", CALL_TYPES.index(name), thread, object_id, ns,
+                  *({**usual, **amounts}.get(amount, 0) for amount in CALL_AMOUNTS))
+
+    def keep_calls(self, complete=True):
+        """Ends a lot of calls, as close() does. Unless `complete`, its time has unknown calls."""
+        self.line("kept", complete)
+
+    def name_thread(self, thread, name):
+        self.attributes({"name": name})
+        self.line("thread", THREAD_RECORD_TYPES.index("thread"), thread, 0, 0)
 
     def release(self):
         self.line("release")

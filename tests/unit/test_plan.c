@@ -252,8 +252,11 @@ static void random_plans_are_complete_fit_the_limits_and_ignore_order(void **sta
         struct selection *backwards = selection_create(scene.catalog);
         uint32_t wanted[64];
         uint32_t count = 1 + random_below(&seed, ARRAY_LENGTH(wanted));
-        for (uint32_t i = 0; i < count; i++)
-            wanted[i] = random_below(&seed, catalog_count(scene.catalog));
+        for (uint32_t i = 0; i < count; i++) {
+            do
+                wanted[i] = random_below(&seed, catalog_count(scene.catalog));
+            while (counter_is_from_calls(catalog_at(scene.catalog, wanted[i])));
+        }
         fake_select_all(backwards, true);
         plan_destroy(plan_create(backwards, PLAN_FEWEST));
         fake_select_all(backwards, false);

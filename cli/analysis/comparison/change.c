@@ -1,6 +1,7 @@
 #include "cli/analysis/comparison/change.h"
 
 #include "cli/analysis/comparison/noise.h"
+#include "common/counters/shipped.h"
 
 /* Means of equal counts over different numbers of frames may differ in their last bits. */
 #define ROUNDING_TOLERANCE 1e-13
@@ -20,7 +21,7 @@ const char *verdict_name(enum verdict verdict)
 
 const char *statistic_name(enum statistic statistic)
 {
-    static const char *const names[] = {"mean", "median", "p25"};
+    static const char *const names[] = {"mean", "median", "p25", "max"};
     return names[statistic];
 }
 
@@ -42,8 +43,9 @@ struct number_text change_percent(const struct change *change)
 static bool is_total(const struct counter *counter)
 {
     enum counter_unit unit = counter->definition.unit;
-    return unit == UNIT_ITEMS || unit == UNIT_NANOSECONDS || unit == UNIT_CYCLES ||
-           unit == UNIT_BYTES || unit == UNIT_GENERIC;
+    return counter->index != COUNTER_DEVICE_MEMORY_BYTES &&
+           (unit == UNIT_ITEMS || unit == UNIT_NANOSECONDS || unit == UNIT_CYCLES ||
+            unit == UNIT_BYTES || unit == UNIT_GENERIC);
 }
 
 static const struct counter *counter_in(const struct comparison *comparison, enum side side,
@@ -161,7 +163,7 @@ static void judge_count(const struct comparison *comparison, uint32_t node,
         comparison_has_budget(comparison) && change->doubt_below + change->doubt_above > 0;
 }
 
-/* Only a path's GPU time and the frame's CPU time have quantiles. */
+/* Only a path's GPU time and the frame time have quantiles. */
 static const struct quantiles *quantiles_of(const struct comparison *comparison, uint32_t node,
                                             enum side side, uint32_t counter)
 {
@@ -246,8 +248,14 @@ static void judge_noisy(const struct comparison *comparison, uint32_t node,
         }
         change->noise = fmax(change->noise, noise_of_runs(base, new_time));
     }
-    double difference = change_difference(change);
-    if (fabs(difference) > change->noise * fabs(change->values[SIDE_BASE]) &&
+    double difference = change_difference(change), scale = fabs(change->values[SIDE_BASE]);
+    /* A wait is what is left of a frame, so it varies by as much as the whole frame does. */
+    if (counter == COUNTER_WAIT_GPU_NS || counter == COUNTER_WAIT_DISPLAY_NS) {
+        uint32_t length = summary_column_of(comparison->runs[SIDE_BASE], COUNTER_CPU_TIME_NS);
+        if (length != SUMMARY_NONE)
+            scale = fmax(scale, measured_value(comparison, node, SIDE_BASE, length));
+    }
+    if (fabs(difference) > change->noise * scale &&
         !(counter == clock && fabs(difference) <= jitter_of(comparison)))
         change->growth = difference;
 }
@@ -276,6 +284,23 @@ static void doubt_sampled_time(const struct comparison *comparison, uint32_t nod
         change->doubt_above = fmax(change->doubt_above, slow - change->growth);
 }
 
+/* One frame is enough here, so there is no allowance for frames that are too few or unpaired. */
+static void judge_peak(const struct comparison *comparison, uint32_t node,
+                       const uint32_t columns[SIDE_COUNT], bool is_noisy, struct change *change)
+{
+    double peaks[SIDE_COUNT];
+    for (int side = 0; side < SIDE_COUNT; side++)
+        peaks[side] = range_over_frames(comparison_path(comparison, node, side), columns[side]).max;
+    /* A baseline of version 1 has only means. */
+    if (!isnan(peaks[SIDE_BASE] + peaks[SIDE_NEW])) {
+        change->statistic = STATISTIC_MAX;
+        memcpy(change->values, peaks, sizeof(peaks));
+    }
+    change->noise = is_noisy ? comparison->rules.noise : 0;
+    if (fabs(change_difference(change)) > change->noise * change->values[SIDE_BASE])
+        change->growth = change_difference(change);
+}
+
 /* Sets the verdict from the growth, unless there is one that says why nothing can be told. */
 static void conclude(struct change *change)
 {
@@ -292,24 +317,32 @@ static void conclude(struct change *change)
             fabs(change_difference(change)) <= tolerance ? VERDICT_SAME : VERDICT_NOISE;
 }
 
+/* A formula is evaluated on means, so its inputs do not go `by_peak`. */
 static struct change measured_change(const struct comparison *comparison, uint32_t node,
-                                     const uint32_t columns[SIDE_COUNT], bool is_noisy)
+                                     const struct compared_counter *compared, bool by_peak)
 {
+    const uint32_t *columns = compared->columns;
+    bool is_noisy = compared->is_noisy;
     struct change change = {0};
     for (int side = 0; side < SIDE_COUNT; side++)
         change.values[side] = measured_value(comparison, node, side, columns[side]);
     bool is_absent = isnan(change.values[SIDE_BASE] + change.values[SIDE_NEW]);
     for (int side = 0; !is_absent && side < SIDE_COUNT; side++)
         change.is_estimate |= is_estimate(comparison, node, side, columns[side]);
+    const struct counter *counter = counter_in(comparison, SIDE_NEW, columns[SIDE_NEW]);
+    bool is_peak =
+        shipped_goes_by_peak(counter->index) && !(comparison->rules.per_run && is_total(counter));
     if (is_absent)
         change.verdict = VERDICT_ABSENT;
+    else if (is_peak && by_peak)
+        judge_peak(comparison, node, columns, is_noisy, &change);
     else if (is_noisy)
         judge_noisy(comparison, node, columns, &change);
     else
         judge_count(comparison, node, columns, &change);
-    if (is_noisy && !is_absent && comparison_has_budget(comparison))
-        doubt_sampled_time(comparison, node,
-                           counter_in(comparison, SIDE_NEW, columns[SIDE_NEW])->index, &change);
+    if (is_noisy && !is_absent && change.statistic != STATISTIC_MAX &&
+        comparison_has_budget(comparison))
+        doubt_sampled_time(comparison, node, counter->index, &change);
     conclude(&change);
     return change;
 }
@@ -332,7 +365,7 @@ static enum verdict read_inputs(const struct comparison *comparison, uint32_t no
             comparison, summary_column_of(runs[SIDE_NEW], formula->inputs[i]));
         if (!input)
             return VERDICT_ABSENT;
-        inputs->changes[i] = measured_change(comparison, node, input->columns, input->is_noisy);
+        inputs->changes[i] = measured_change(comparison, node, input, false);
         if (inputs->changes[i].verdict >= VERDICT_TOO_FEW_FRAMES &&
             inputs->changes[i].verdict > worst)
             worst = inputs->changes[i].verdict;
@@ -497,9 +530,8 @@ static void compute_node(const struct comparison *comparison, uint32_t index,
 {
     const struct comparison_node *node = &comparison->nodes.items[index];
     struct change *change = &changes[index];
-    *change = counter->counter->formula
-                  ? derived_change(comparison, index, counter)
-                  : measured_change(comparison, index, counter->columns, counter->is_noisy);
+    *change = counter->counter->formula ? derived_change(comparison, index, counter)
+                                        : measured_change(comparison, index, counter, true);
     /* A count may also have grown in the node itself, and in none of its children. */
     bool is_count = !counter->is_noisy && !counter->counter->formula;
     double net_growth = is_count ? change->growth - sums->moved_in : sums->growth;

@@ -24,6 +24,7 @@ enum statistic {
     STATISTIC_MEAN, /* over all frames, also those that do not run the path; or a run's total */
     STATISTIC_MEDIAN,
     STATISTIC_P25,
+    STATISTIC_MAX,
 };
 
 struct change {
@@ -49,7 +50,7 @@ struct change *changes_compute(const struct comparison *comparison,
 
 /* The verdict's word in JSON, such as "grew" or "too_few_frames". */
 const char *verdict_name(enum verdict verdict);
-/* "mean", "median" or "p25". */
+/* "mean", "median", "p25" or "max". */
 const char *statistic_name(enum statistic statistic);
 /* The relative difference as text: "+12.5%", or "new" for growth from zero. */
 struct number_text change_percent(const struct change *change);

@@ -12,6 +12,7 @@ static bool counter_is_noisy(const struct summary *summary, const struct counter
             counter->formula ? catalog_at(summary->catalog, counter->formula->inputs[i]) : counter;
         const struct counter_definition *definition = &input->definition;
         is_noisy |= definition->group == GROUP_TIME || shipped_is_issued_lanes(input->index) ||
+                    (counter_is_from_calls(input) && definition->unit == UNIT_NANOSECONDS) ||
                     (definition->group == GROUP_HARDWARE && definition->unit != UNIT_ITEMS);
     }
     return is_noisy;
@@ -31,7 +32,8 @@ static bool add_counter(struct comparison *comparison, uint32_t column)
                                        {other, column},
                                        own->requested,
                                        counter_is_noisy(comparison->runs[SIDE_NEW], own->counter)};
-    bool is_count = !counter.is_noisy && !own->counter->formula;
+    bool is_count =
+        !counter.is_noisy && !own->counter->formula && !counter_is_from_calls(own->counter);
     return array_push(&comparison->counters, counter) &&
            (!is_count || (array_push(&comparison->trees[SIDE_BASE].count_columns, other) &&
                           array_push(&comparison->trees[SIDE_NEW].count_columns, column)));

@@ -7,6 +7,7 @@
 #include "cli/analysis/comparison/gate_data.h"
 #include "cli/analysis/comparison/noise.h"
 #include "cli/analysis/summary/sentence.h"
+#include "common/counters/shipped.h"
 #include "common/util/hash_index.h"
 
 /* Growth of exactly the limit must pass despite floating-point rounding. */
@@ -151,7 +152,8 @@ static bool check_node(struct check *check, uint32_t node, const struct change *
         return true;
     }
     bool is_rare_time = check->evidence.counter->is_noisy && !comparison->rules.per_run &&
-                        new_path && new_path->stats.frames < NOISE_FRAMES_MIN;
+                        change->statistic != STATISTIC_MAX && new_path &&
+                        new_path->stats.frames < NOISE_FRAMES_MIN;
     if (change->verdict == VERDICT_TOO_FEW_FRAMES || is_rare_time) {
         /* One-off work has too few frames however long the run is, so it is skipped. */
         check->has_rare_times = true;
@@ -194,7 +196,10 @@ static void describe_change(const struct gate_evidence *evidence, uint32_t node,
     const char *mark = change->is_estimate ? "~" : "";
     struct number_text new_value = units_value(change->values[SIDE_NEW], unit);
     text_add(text, evidence->part == PART_STARTUP ? "in the start-up, " : "");
-    comparison_append_name(text, comparison, node);
+    if (change->statistic == STATISTIC_MAX)
+        text_add(text, "the most in any frame");
+    else
+        comparison_append_name(text, comparison, node);
     if (comparison->nodes.items[node].presence == PRESENCE_APPEARED &&
         !comparison->nodes.items[node].has_moves)
         text_format(text, " appeared with %s%s", mark, new_value.text);
@@ -429,7 +434,8 @@ bool gate_judge(struct gate *gate, const struct compared_runs *runs)
     if (gate->result != GATE_UNDECIDED)
         describe_evidence(&gate->evidence, &text);
     if (gate->result != GATE_UNDECIDED && comparison_has_budget(gate->evidence.comparison) &&
-        gate->evidence.counter->counter->index != COUNTER_CPU_TIME_NS)
+        gate->evidence.counter->counter->index != COUNTER_CPU_TIME_NS &&
+        gate->evidence.counter->counter->index != COUNTER_COMPILE_NS)
         text_add(&text, ", in the frames that the budget sampled");
     if (gate->result == GATE_FAILED)
         gate_shaders_explain(&gate->shaders, gate->evidence.comparison, gate->evidence.node,

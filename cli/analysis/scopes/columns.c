@@ -1,5 +1,7 @@
 #include "cli/analysis/scopes/columns.h"
 
+#include "common/counters/shipped.h"
+
 /* What the stream does with a counter of the catalog. */
 enum column_use {
     USE_COLUMN = 1 << 0,    /* it has a column */
@@ -65,6 +67,9 @@ static void mark_uses(uint8_t *uses, const struct capture_info *info, uint32_t f
             mark_with_inputs(uses, counter, USE_COLLECTED);
     }
     uses[COUNTER_GPU_BUSY_PERCENT] |= uses[COUNTER_GPU_TIME_NS] & USE_COLLECTED;
+    for (uint32_t index = COUNTER_WAIT_GPU_NS; info->keeps_calls && index < shipped_count();
+         index++)
+        uses[index] = USE_COLUMN | USE_SHOWN | USE_NEEDED | USE_COLLECTED;
 
     for (uint32_t index = 0; index < catalog_count(info->catalog); index++) {
         const struct counter *counter = catalog_at(info->catalog, index);
@@ -103,7 +108,8 @@ static bool add_column(struct columns *columns, const struct counter *counter, u
     }
     if (counter->formula)
         return array_push(&columns->derived, column);
-    return column < COLUMN_FIXED_COUNT || array_push(&columns->hardware, hardware_slot_of(counter));
+    return column < COLUMN_FIXED_COUNT || counter_is_from_calls(counter) ||
+           array_push(&columns->hardware, hardware_slot_of(counter));
 }
 
 static bool link_inputs(struct columns *columns)
@@ -267,6 +273,15 @@ void columns_fill_cpu(const struct columns *columns, struct scope *frame, const 
     const struct span gpu = {.busy_ns = frame->values[COLUMN_GPU_TIME_NS].u};
     sums.gpu_time = &gpu;
     frame->flags |= store(columns, frame, COLUMN_GPU_BUSY_PERCENT, values_gpu_busy(&sums));
+}
+
+void columns_fill_from_calls(const struct columns *columns, struct scope *frame, uint32_t counter,
+                             bool is_known, uint64_t value)
+{
+    struct counter_value known = {.bits = value, .reasons = is_known ? 0 : SCOPE_NOT_SAMPLED};
+    uint32_t reasons = store(columns, frame, columns->column_of[counter], known);
+    if (!(frame->flags & SCOPE_INCOMPLETE))
+        frame->flags |= reasons;
 }
 
 void columns_derive(const struct columns *columns, struct scope *scope)

@@ -49,5 +49,8 @@ void columns_fill(const struct columns *columns, struct scope *scope, const stru
                   const struct span *time);
 /* Sets the values that only a frame has. Call it after columns_fill(). */
 void columns_fill_cpu(const struct columns *columns, struct scope *frame, const struct span *cpu);
+/* Sets an `enum frame_counter`, in a capture that keeps calls. Call it after columns_fill(). */
+void columns_fill_from_calls(const struct columns *columns, struct scope *frame, uint32_t counter,
+                             bool is_known, uint64_t value);
 /* Sets the derived values. The measured values and `scope->facts` must be final. */
 void columns_derive(const struct columns *columns, struct scope *scope);

@@ -124,6 +124,13 @@ static enum framer_result close_frame(struct framer *framer)
     return FRAMER_FRAME;
 }
 
+static void note_memory(struct frame_state *frame, const struct record *record)
+{
+    frame->has_memory |= record->has_memory;
+    if (record->has_memory && record->device_memory_bytes > frame->device_memory_bytes)
+        frame->device_memory_bytes = record->device_memory_bytes;
+}
+
 static void add_call(struct framer *framer, uint64_t first_id)
 {
     struct builder *builder = &framer->builder;
@@ -142,6 +149,7 @@ static void add_call(struct framer *framer, uint64_t first_id)
     };
     memcpy(call.queries, record->queries, sizeof(call.queries));
     framer->call_added = true;
+    note_memory(&framer->frame, record);
     if (!part_add_call(&builder->part, call))
         capture_reader_stop(framer->reader, CAPTURE_FAILED, "out of memory");
 }
@@ -159,8 +167,12 @@ static void enter_record(struct framer *framer, uint64_t first_id)
     builder_enter_record(&framer->builder, record);
     if (record->type != RECORD_NOTE)
         add_call(framer, first_id);
-    if (!frame->ended)
+    else
+        note_memory(frame, record);
+    if (!frame->ended) {
         frame->cpu_to_ns = record->cpu_end_ns;
+        frame->thread = record->thread;
+    }
     frame->has_submit |= may_hold_work(record);
     if (!framer->rule.is_as_captured && may_hold_work(record))
         frame->in_sampled_range |=
@@ -211,6 +223,7 @@ static void end_work_frame(struct framer *framer)
         /* If this is the first call of the capture, the frame lasts until the call returns. */
         bool is_first_call = frame->number == 0 && record->cpu_begin_ns <= frame->cpu_from_ns;
         frame->cpu_to_ns = is_first_call ? record->cpu_end_ns : record->cpu_begin_ns;
+        frame->thread = record->thread;
     }
     frame->ended = true;
     framer->work_frame++;
@@ -352,6 +365,7 @@ static enum framer_result apply_frame_end(struct framer *framer)
     if (!framer->builder.fault)
         builder_mark_incomplete(&framer->builder, skipped->flags | SCOPE_INCOMPLETE);
     framer->frame.ended = true;
+    framer->frame.thread = 0;
     framer->frame.cpu_to_ns = framer->work_frame_from_ns =
         skipped->ends.cpu_ns[framer->next_frame_end++];
     framer->work_frame++;

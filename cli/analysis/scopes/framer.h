@@ -18,6 +18,9 @@ struct frame_state {
     bool is_unsampled;               /* set when it closes; see struct scope_frame */
     bool in_sampled_range;           /* of the run's `frames` setting */
     uint64_t cpu_from_ns, cpu_to_ns; /* 0 if not known */
+    uint32_t thread;                 /* of the call that ends it, or else of its last one */
+    bool has_memory;
+    uint64_t device_memory_bytes; /* the most among its calls */
 };
 
 enum framer_stage {

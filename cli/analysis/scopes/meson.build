@@ -1,5 +1,7 @@
 cli_sources += files(
   'builder.c',
+  'call_reader.c',
+  'call_times.c',
   'columns.c',
   'frame_rule.c',
   'framer.c',

@@ -1,6 +1,7 @@
 /* A frame as the stream delivers it: its scopes, their values, and the program's calls. */
 #pragma once
 
+#include "cli/analysis/scopes/call_reader.h"
 #include "common/counters/catalog.h"
 #include "common/model/events.h"
 
@@ -178,4 +179,10 @@ struct scope_frame {
     const struct scope *scopes; /* with consecutive ids; on each queue in the order they began */
     size_t call_count;
     const struct scope_call *calls;
+    /*
+     * The calls of all threads that returned in the frame; the same in every part. If the frame's
+     * length is known, this also says when it began and ended. A survey reads no calls.
+     */
+    struct call_list cpu_calls;
+    uint32_t render_thread; /* that of the call that ends the frame; 0 if not known */
 };

@@ -8,9 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/analysis/scopes/call_times.h"
 #include "cli/analysis/scopes/framer.h"
 #include "cli/analysis/scopes/merger.h"
 #include "cli/analysis/scopes/tree.h"
+#include "common/counters/shipped.h"
 #include "common/format/spool.h"
 
 struct scope_stream {
@@ -29,6 +31,9 @@ struct scope_stream {
     bool lookahead_is_at_first;  /* that is the first frame that needed it */
     bool awaiting_lookahead;     /* the main part is full, and has not been delivered */
     bool waited;
+    struct call_reader *call_reader;
+    struct call_list cpu_calls; /* of the current frame */
+    uint32_t render_thread;
     struct scope_frame frame;
 };
 
@@ -50,6 +55,12 @@ bool scope_stream_rewind(struct scope_stream *stream)
 {
     struct frame_rule rule;
     if (!choose_rule(stream, &rule))
+        return false;
+    call_reader_destroy(stream->call_reader);
+    stream->call_reader = call_reader_create(stream->file);
+    stream->cpu_calls = (struct call_list){0};
+    stream->render_thread = 0;
+    if (!stream->call_reader)
         return false;
     struct framer fresh;
     if (!framer_init(&fresh, stream->file, rule, &stream->columns, &stream->paths,
@@ -128,6 +139,7 @@ void scope_stream_destroy(struct scope_stream *stream)
         return;
     drop_lookahead(stream);
     framer_finish(&stream->main);
+    call_reader_destroy(stream->call_reader);
     tree_finish(&stream->tree);
     scope_objects_finish(&stream->objects);
     merger_finish(&stream->merger);
@@ -266,6 +278,46 @@ static void update_objects(struct scope_stream *stream)
         unordered_reader_status(stream->objects.reader)->unknown;
 }
 
+/* The call that ends an unsampled frame has no record, but the previous present returns in it. */
+static uint32_t find_render_thread(const struct scope_stream *stream,
+                                   const struct frame_state *frame)
+{
+    for (size_t i = 0; !frame->thread && i < stream->cpu_calls.count; i++) {
+        if (stream->cpu_calls.items[i].type == CALL_PRESENT)
+            return stream->cpu_calls.items[i].thread;
+    }
+    return frame->thread ? frame->thread : stream->render_thread;
+}
+
+/* Gives a frame its calls and their counters. Returns false when memory runs out. */
+static bool read_calls(struct scope_stream *stream, const struct framer *frame_owner)
+{
+    const struct frame_state *frame = &frame_owner->frame;
+    struct scope *row = &stream->main.builder.part.scopes[0];
+    struct call_list *calls = &stream->cpu_calls;
+    bool is_whole = frame->cpu_from_ns && frame->cpu_to_ns &&
+                    (frame->is_unsampled || !frame_owner->builder.incomplete_flags);
+    *calls = (struct call_list){.begin_ns = frame->cpu_from_ns, .end_ns = frame->cpu_to_ns};
+    if (!stream->file->info.keeps_calls || stream->options.paths == SCOPE_PATHS_SURVEY)
+        return true;
+    if (is_whole)
+        *calls = call_reader_take(stream->call_reader, frame->cpu_from_ns, frame->cpu_to_ns);
+    uint32_t thread = stream->render_thread = find_render_thread(stream, frame);
+
+    const struct columns *columns = &stream->columns;
+    bool has_waits = calls->is_complete && thread;
+    columns_fill_from_calls(columns, row, COUNTER_WAIT_GPU_NS, has_waits,
+                            call_list_class_time(calls, CALL_CLASS_WAIT_GPU, thread));
+    columns_fill_from_calls(columns, row, COUNTER_WAIT_DISPLAY_NS, has_waits,
+                            call_list_class_time(calls, CALL_CLASS_WAIT_DISPLAY, thread));
+    columns_fill_from_calls(columns, row, COUNTER_COMPILE_NS, calls->is_complete,
+                            call_list_class_time(calls, CALL_CLASS_COMPILE, CALL_ANY_THREAD));
+    if (frame->has_memory)
+        columns_fill_from_calls(columns, row, COUNTER_DEVICE_MEMORY_BYTES,
+                                !frame_owner->builder.incomplete_flags, frame->device_memory_bytes);
+    return !call_reader_is_out_of_memory(stream->call_reader);
+}
+
 /* Gives the rows of the main reader's part their paths. Returns false when memory runs out. */
 static bool place_rows(struct scope_stream *stream)
 {
@@ -293,6 +345,8 @@ static const struct scope_frame *describe_part(struct scope_stream *stream,
         .scopes = part->scopes + part->first_new,
         .call_count = part->calls.count,
         .calls = part->calls.items,
+        .cpu_calls = stream->cpu_calls,
+        .render_thread = stream->render_thread,
     };
     if (frame_owner->frame.is_unsampled) {
         part->scopes[0].flags = SCOPE_NOT_SAMPLED;
@@ -320,13 +374,14 @@ enum scope_stream_result scope_stream_next(struct scope_stream *stream,
             return skip_to_end(stream);
         if (!framer_frame_is_wanted(frame_owner))
             continue;
-        if (!place_rows(stream)) {
+        bool is_first_part = stream->main.builder.part.first_new == 0;
+        if ((is_first_part && !read_calls(stream, frame_owner)) || !place_rows(stream)) {
             fail(stream, "out of memory");
             return SCOPE_STREAM_END;
         }
         /* The capture has the lengths of unsampled frames only for the run's own frame end. */
         if (frame_owner->frame.is_unsampled &&
-            (stream->main.builder.part.first_new > 0 || !frame_owner->rule.is_as_captured))
+            (!is_first_part || !frame_owner->rule.is_as_captured))
             continue;
         *frame = describe_part(stream, frame_owner, result == FRAMER_FRAME);
         return SCOPE_STREAM_FRAME;
@@ -341,6 +396,16 @@ const struct capture_info *scope_stream_info(const struct scope_stream *stream)
 const struct scope_objects *scope_stream_objects(const struct scope_stream *stream)
 {
     return &stream->objects;
+}
+
+const char *scope_stream_thread_name(const struct scope_stream *stream, uint32_t thread)
+{
+    return call_reader_thread_name(stream->call_reader, thread);
+}
+
+struct call_reader *scope_stream_create_call_reader(const struct scope_stream *stream)
+{
+    return call_reader_create(stream->file);
 }
 
 const struct capture_status *scope_stream_status(const struct scope_stream *stream)

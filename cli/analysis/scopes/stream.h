@@ -61,6 +61,10 @@ bool scope_stream_learn(struct scope_stream *stream);
 const struct capture_info *scope_stream_info(const struct scope_stream *stream);
 /* The capture's objects. They are read by scope_stream_next(), and valid until its next call. */
 const struct scope_objects *scope_stream_objects(const struct scope_stream *stream);
+/* The name of a thread of the frames so far, or "". It is valid until the next frame is read. */
+const char *scope_stream_thread_name(const struct scope_stream *stream, uint32_t thread);
+/* Returns a reader of all the capture's calls, or NULL. Destroy it before the stream. */
+struct call_reader *scope_stream_create_call_reader(const struct scope_stream *stream);
 const struct capture_status *scope_stream_status(const struct scope_stream *stream);
 /* Returns what ends the frames, which is never FRAME_END_AUTO. */
 enum frame_end scope_stream_frame_end(const struct scope_stream *stream);

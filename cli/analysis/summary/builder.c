@@ -9,6 +9,7 @@
 #include "cli/analysis/summary/series.h"
 #include "cli/analysis/summary/slowest.h"
 #include "cli/analysis/summary/transfers.h"
+#include "common/counters/shipped.h"
 #include "common/counters/values.h"
 
 #define CPU_SERIES_BYTES_MAX ((size_t)8 << 20)
@@ -55,6 +56,7 @@ struct summary_builder {
     struct series_pool cpu_pool;
     struct busy_times busy, steady_busy;
     struct late_frames late_frames;
+    double compile_peak; /* of the frames that the statistics do not cover */
 };
 
 static uint32_t path_id_limit(const struct summary_options *options)
@@ -480,6 +482,14 @@ bool summary_builder_add(struct summary_builder *builder, const struct scope_fra
     return !frame->last_part || end_frame(builder, frame);
 }
 
+void summary_builder_add_compiling(struct summary_builder *builder, const struct scope_frame *frame)
+{
+    uint32_t column = summary_column_of(builder->summary, COUNTER_COMPILE_NS);
+    if (column != SUMMARY_NONE && frame->ended)
+        builder->compile_peak =
+            fmax(builder->compile_peak, frame_time(frame->frame, builder->stream_columns[column]));
+}
+
 bool summary_builder_add_calls(struct summary_builder *builder, const struct scope_frame *frame)
 {
     if (!counts_calls_by(builder, KEY_PIPELINE))
@@ -514,6 +524,11 @@ static void finish_summary(const struct summary_builder *builder, struct summary
         result->steady_busy_percent = gpu_busy_percent(steady->gpu_ns, steady->cpu_ns);
         result->steady_cpu_time = steady->cpu_ns / (double)steady->frames;
     }
+    struct value_range *ranges = result->paths.items[SUMMARY_ROOT].stats.ranges;
+    uint32_t compile_column = summary_column_of(result, COUNTER_COMPILE_NS);
+    if (ranges && compile_column != SUMMARY_NONE &&
+        ranges[compile_column].max < builder->compile_peak)
+        ranges[compile_column].max = builder->compile_peak;
     result->reached_label_limit = scope_stream_reached_label_limit(builder->stream);
     summary_finish(result);
 }

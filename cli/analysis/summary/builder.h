@@ -44,6 +44,12 @@ bool summary_builder_add_calls(struct summary_builder *builder, const struct sco
 /* Adds only how long a frame lasted, which is all that a budget leaves of an unsampled one. */
 bool summary_builder_add_length(struct summary_builder *builder, const struct scope_frame *frame);
 /*
+ * Widens the range of `compile_ns` by a frame after the start-up that the statistics leave out,
+ * since a gate on compiling must see every frame.
+ */
+void summary_builder_add_compiling(struct summary_builder *builder,
+                                   const struct scope_frame *frame);
+/*
  * Returns a summary of the frames so far; more can be added afterwards. Its paths have the same
  * means and shares that summary_builder_close() would give now, but it has no quantiles, groups or
  * slow frames. The builder owns it, and it is valid until the next call on the builder.

@@ -162,6 +162,8 @@ static bool read_frames(struct summary *summary, struct summary_builder *builder
         bool has_length = use == FRAME_UNSAMPLED && choice.left_out == options->leave_out;
         if (has_length && !summary_builder_add_length(builder, frame))
             return false;
+        if (has_length || (use == FRAME_CALLS_ONLY && choice.used > 0))
+            summary_builder_add_compiling(builder, frame);
         bool is_left_out = use == FRAME_CALLS_ONLY && choice.used == 0 && !choice.has_unended;
         if (options->on_frame && (use == FRAME_USED || has_length || is_left_out) &&
             !options->on_frame(options->context, summary, input->stream, frame, is_left_out))

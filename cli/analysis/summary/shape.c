@@ -53,7 +53,8 @@ struct shape_survey *shape_survey_create(const struct scope_stream *stream)
     for (uint32_t i = 0; survey && i < scope_stream_column_count(stream); i++) {
         enum counter_group group = columns[i].counter->definition.group;
         if (columns[i].collected && !columns[i].counter->formula && group != GROUP_TIME &&
-            group != GROUP_HARDWARE && !shipped_is_issued_lanes(columns[i].counter->index) &&
+            group != GROUP_HARDWARE && !counter_is_from_calls(columns[i].counter) &&
+            !shipped_is_issued_lanes(columns[i].counter->index) &&
             !array_push(&survey->count_columns, i)) {
             shape_survey_destroy(survey);
             return NULL;
