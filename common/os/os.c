@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <malloc.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,12 +41,15 @@ uint32_t os_process_id(void)
     return (uint32_t)getpid();
 }
 
+/*
+ * Linux puts a thread's id into the id of its CPU clock, which libc gives without a system call. A
+ * cached gettid() would be stale after fork(), and its thread-local storage aborts without memory.
+ */
 uint32_t os_thread_id(void)
 {
-    static _Thread_local uint32_t id;
-    if (!id)
-        id = (uint32_t)gettid();
-    return id;
+    clockid_t clock = -1;
+    pthread_getcpuclockid(pthread_self(), &clock);
+    return ~(uint32_t)clock >> 3;
 }
 
 size_t os_page_size(void)

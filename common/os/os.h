@@ -28,7 +28,7 @@ size_t os_page_size(void);
 size_t os_heap_block_size(void *block);
 
 uint32_t os_process_id(void);
-/* The system's id of the calling thread. Only a thread's first call costs a system call. */
+/* The system's id of the calling thread. It costs no system call. */
 uint32_t os_thread_id(void);
 
 #define OS_THREAD_NAME_SIZE 32

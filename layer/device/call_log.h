@@ -38,7 +38,13 @@ void call_log_finish(struct call_log *log);
 /* Call it just before the driver's function. */
 static inline struct call call_begin(enum call_type type)
 {
-    return (struct call){.type = type, .begin_ns = os_monotonic_ns()};
+    /* Set by members, since zeroing all at once compiles to a string instruction of some 20 ns. */
+    struct call call;
+    call.type = type;
+    call.object = 0;
+    call.amounts = (struct call_amounts){0};
+    call.begin_ns = os_monotonic_ns();
+    return call;
 }
 
 /* For a hook that does work of its own after the driver's, which is then not part of `busy_ns`. */
