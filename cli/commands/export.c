@@ -1,5 +1,4 @@
-/* `vktally export`: writes the scopes or the shaders of a capture in a format that other programs
- * read. */
+/* `vktally export`: writes one table of a capture in a format that other programs read. */
 #include "cli/analysis/summary/shader_load.h"
 #include "cli/render/rows/rows.h"
 #include "cli/render/rows/shader_rows.h"
@@ -9,17 +8,21 @@
 #include "common/util/log.h"
 #include "common/util/memory.h"
 
+typedef void write_function(struct input *input, struct text *out);
+
 /* The first format is the default. */
 static const struct export_format {
     const char *name;
-    void (*write)(struct input *input, struct text *out);
-    void (*write_shaders)(const struct shader_table *table, struct text *out); /* or NULL */
-    bool is_binary, has_merged_paths;
+    write_function *write;
+    /* A trace has none of these. */
+    write_function *write_calls;
+    void (*write_shaders)(const struct shader_table *table, struct text *out);
+    bool is_binary, is_trace;
 } formats[] = {
-    {"csv", rows_write_csv, shader_rows_write_csv, false, true},
-    {"jsonl", rows_write_jsonl, shader_rows_write_jsonl, false, true},
-    {"chrome", trace_write_chrome, NULL, false, false},
-    {"perfetto", trace_write_perfetto, NULL, true, false},
+    {"csv", rows_write_csv, rows_write_calls_csv, shader_rows_write_csv, false, false},
+    {"jsonl", rows_write_jsonl, rows_write_calls_jsonl, shader_rows_write_jsonl, false, false},
+    {"chrome", trace_write_chrome, .is_trace = true},
+    {"perfetto", trace_write_perfetto, .is_binary = true, .is_trace = true},
 };
 
 static const struct export_format *choose_format(const struct arguments *arguments)
@@ -40,8 +43,8 @@ static bool finish_text(struct text *out)
     return false;
 }
 
-static int write_format(const struct export_format *format, struct input *input,
-                        const struct arguments *arguments)
+static int write_format(const struct export_format *format, write_function *write,
+                        struct input *input, const struct arguments *arguments)
 {
     struct text out = {.file = output_open(arguments)};
     if (!out.file)
@@ -51,7 +54,7 @@ static int write_format(const struct export_format *format, struct input *input,
         return output_close(out.file, arguments, STATUS_ERROR);
     }
     input->show_progress &= !os_stream_is_terminal(out.file);
-    format->write(input, &out);
+    write(input, &out);
 
     int status = STATUS_DONE;
     if (!finish_text(&out) || !input_warn(input)) {
@@ -63,15 +66,16 @@ static int write_format(const struct export_format *format, struct input *input,
     return output_close(out.file, arguments, status);
 }
 
-static int export_scopes(const struct export_format *format, const struct arguments *arguments)
+static int export_frames(const struct export_format *format, write_function *write,
+                         bool has_merged_paths, const struct arguments *arguments)
 {
     struct scope_options options = {0};
     struct input input = {0};
     int status = STATUS_ERROR;
     if (input_options_read(&options, arguments) &&
         input_open(&input, arguments->operands[0], &options) &&
-        (!format->has_merged_paths || input_prepare_merged_paths(&input)))
-        status = write_format(format, &input, arguments);
+        (!has_merged_paths || input_prepare_merged_paths(&input)))
+        status = write_format(format, write, &input, arguments);
     input_close(&input);
     input_options_finish(&options);
     return status;
@@ -79,10 +83,6 @@ static int export_scopes(const struct export_format *format, const struct argume
 
 static int export_shaders(const struct export_format *format, const struct arguments *arguments)
 {
-    if (!format->write_shaders)
-        return command_error("--table shaders can be written as csv or jsonl, not as a trace");
-    if (arguments_has(arguments, "define") || arguments_has(arguments, "rename"))
-        return command_error("--define and --rename apply only to --table scopes");
     struct shader_table *table =
         shader_table_load(arguments->operands[0], arguments, SHADER_FRAMES_ALL);
     struct text out = {.file = table ? output_open(arguments) : NULL};
@@ -97,17 +97,30 @@ static int export_shaders(const struct export_format *format, const struct argum
 
 static int run(const struct arguments *arguments)
 {
-    static const char *const tables[] = {"scopes", "shaders", NULL};
+    enum {
+        SCOPES,
+        CALLS,
+        SHADERS
+    };
+    static const char *const tables[] = {"scopes", "calls", "shaders", NULL};
     const struct export_format *format = choose_format(arguments);
-    int is_shaders = false;
-    if (!format || !arguments_choice(arguments, "table", tables, &is_shaders))
+    int table = SCOPES;
+    if (!format || !arguments_choice(arguments, "table", tables, &table))
         return STATUS_ERROR;
-    return is_shaders ? export_shaders(format, arguments) : export_scopes(format, arguments);
+    if (table == SCOPES)
+        return export_frames(format, format->write, !format->is_trace, arguments);
+    if (format->is_trace)
+        return command_error("--table %s can be written as csv or jsonl, not as a trace",
+                             tables[table]);
+    if (arguments_has(arguments, "define") || arguments_has(arguments, "rename"))
+        return command_error("--define and --rename apply only to --table scopes");
+    return table == CALLS ? export_frames(format, format->write_calls, false, arguments)
+                          : export_shaders(format, arguments);
 }
 
 static const struct command_option export_options[] = {
     {"format", 'f', "FORMAT", "csv (the default), jsonl, chrome or perfetto"},
-    {"table", 0, "TABLE", "scopes (the default), or shaders: a row with the totals of each"},
+    {"table", 0, "TABLE", "scopes (the default), calls or shaders"},
     OUTPUT_COMMAND_OPTION,
     FRAMES_COMMAND_OPTION,
     FRAME_END_COMMAND_OPTION,
@@ -118,12 +131,13 @@ static const struct command_option export_options[] = {
 
 const struct command export_command = {
     .name = "export",
-    .summary = "Write every scope or shader of a capture for other programs",
+    .summary = "Write every scope, call or shader of a capture for other programs",
     .operands = "FILE",
     .description = "Writes the scopes of the capture FILE, or of standard input for `-`, in the "
                    "order in which they began on each queue. csv has a header row, and an empty "
                    "cell for a value that is absent; jsonl has one object to a line, and null. "
-                   "chrome (JSON) and perfetto (protobuf) are traces with a track for each queue.",
+                   "chrome (JSON) and perfetto (protobuf) are traces with a track for each queue "
+                   "and each thread.",
     .min_operands = 1,
     .max_operands = 1,
     .options = export_options,

@@ -1,4 +1,5 @@
 cli_sources += files(
+  'call_fields.c',
   'lanes.c',
   'module_files.c',
   'numbered_siblings.c',

@@ -1,5 +1,7 @@
 #include "common/model/calls.h"
 
+#include "common/util/memory.h"
+
 #define CALL_ROW(enumerator, name, class) {name, class},
 
 static const struct {
@@ -26,4 +28,25 @@ const char *call_class_name(enum call_class class)
         [CALL_CLASS_SWAPCHAIN] = "swapchain",
     };
     return names[class];
+}
+
+const char *present_mode_name(uint64_t mode)
+{
+    static const struct {
+        uint32_t mode;
+        const char *name;
+    } modes[] = {
+        {0, "immediate"},
+        {1, "mailbox"},
+        {2, "fifo"},
+        {3, "fifo_relaxed"},
+        {1000111000, "shared_demand_refresh"},
+        {1000111001, "shared_continuous_refresh"},
+        {1000361000, "fifo_latest_ready"},
+    };
+    for (size_t i = 0; i < ARRAY_LENGTH(modes); i++) {
+        if (modes[i].mode == mode)
+            return modes[i].name;
+    }
+    return "unknown";
 }

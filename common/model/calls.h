@@ -87,6 +87,8 @@ const char *call_type_name(enum call_type type);
 enum call_class call_type_class(enum call_type type);
 /* The word for it in exports, such as "wait_gpu". */
 const char *call_class_name(enum call_class class);
+/* The word for a VkPresentModeKHR, such as "fifo". */
+const char *present_mode_name(uint64_t mode);
 
 static inline bool call_class_is_wait(enum call_class class)
 {

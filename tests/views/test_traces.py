@@ -202,3 +202,24 @@ def test_protobuf_is_not_written_to_a_terminal(tmp_path):
     for end in ends:
         os.close(end)
     assert "-o FILE" in done.stderr
+
+
+def test_each_thread_has_a_track_of_its_calls(export, tmp_path):
+    with Capture(tmp_path / "a.tally", calls=True) as capture:
+        capture.name_thread(1, "render")
+        capture.vk("vkAllocateMemory", 1000, bytes=2**33)
+        capture.vk("vkGetFenceStatus", 1500, calls=7, busy_ns=70)
+        capture.vk("vkCreateComputePipelines", 2000, thread=22, past=True, created=2)
+        with capture.submit(meet=False):
+            capture.draw(1)
+        capture.present(meet=False)
+        capture.vk("vkDeviceWaitIdle", 300)
+    tracks = export(capture.path)["tracks"]
+    assert {name: outline(slices) for name, slices in tracks.items() if "Thread" in name} == {
+        "Thread 1: render": [("vkAllocateMemory", 0, 1000), ("vkDeviceWaitIdle", 2520, 2820)],
+        "Thread 1: render, short calls": [("vkGetFenceStatus", 1000, 2500)],
+        "Thread 22": [("vkCreateComputePipelines", 500, 2500)],
+    }
+    assert tracks["Thread 1: render"][0]["args"] == {
+        "frame": 0, "calls": 1, "busy_ns": 1000, "result": "VK_SUCCESS", "bytes": 2**33}
+    assert tracks["Thread 1: render, short calls"][0]["args"]["calls"] == 7

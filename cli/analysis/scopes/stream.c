@@ -418,6 +418,11 @@ enum frame_end scope_stream_frame_end(const struct scope_stream *stream)
     return stream->main.rule.count.frame_end;
 }
 
+bool scope_stream_has_frame_range(const struct scope_stream *stream)
+{
+    return stream->options.has_frame_range;
+}
+
 uint32_t scope_stream_window_count(const struct scope_stream *stream)
 {
     return capture_file_window_count(stream->file);

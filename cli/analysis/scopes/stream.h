@@ -68,6 +68,8 @@ struct call_reader *scope_stream_create_call_reader(const struct scope_stream *s
 const struct capture_status *scope_stream_status(const struct scope_stream *stream);
 /* Returns what ends the frames, which is never FRAME_END_AUTO. */
 enum frame_end scope_stream_frame_end(const struct scope_stream *stream);
+/* Whether its options select only some frames. */
+bool scope_stream_has_frame_range(const struct scope_stream *stream);
 /* How many windows have presented. It is also 0 if the capture does not know its windows. */
 uint32_t scope_stream_window_count(const struct scope_stream *stream);
 /* The window whose presents end the frames, from 1. It is 0 if no known window does. */

@@ -1,5 +1,7 @@
 cli_sources += files(
+  'call_rows.c',
   'csv.c',
   'jsonl.c',
+  'row_writer.c',
   'shader_rows.c',
 )

@@ -1,4 +1,4 @@
-/* The formats of `vktally export` that have one row for each scope. */
+/* The formats of `vktally export` that have one row for each scope, or for each call. */
 #pragma once
 
 #include <errno.h>
@@ -13,6 +13,9 @@
  */
 void rows_write_csv(struct input *input, struct text *out);
 void rows_write_jsonl(struct input *input, struct text *out);
+/* The same for calls, which need no merged paths. */
+void rows_write_calls_csv(struct input *input, struct text *out);
+void rows_write_calls_jsonl(struct input *input, struct text *out);
 
 /*
  * The number of columns that come before `merged_path` and `grid`. The counters that a later

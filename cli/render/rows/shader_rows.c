@@ -5,49 +5,14 @@
 #include <math.h>
 
 #include "cli/analysis/shaders/wording.h"
-#include "cli/support/json_writer.h"
+#include "cli/render/rows/row_writer.h"
 #include "common/model/kinds.h"
-
-/* Both formats take their columns from write_fields(), so they cannot disagree. */
-struct row_writer {
-    struct text *out;
-    struct json_writer *json; /* NULL for CSV */
-    bool is_header, has_cells;
-};
-
-/* Returns whether the value is to follow. */
-static bool begin_cell(struct row_writer *writer, const char *name)
-{
-    text_add(writer->out, writer->has_cells ? "," : "");
-    text_add(writer->out, writer->is_header ? name : "");
-    writer->has_cells = true;
-    return !writer->is_header;
-}
-
-/* An empty text is absent. */
-static void put_text(struct row_writer *writer, const char *name, const char *value)
-{
-    if (writer->json)
-        json_put_string(writer->json, name, *value ? value : NULL);
-    else if (begin_cell(writer, name))
-        text_csv(writer->out, value);
-}
-
-static void put_number(struct row_writer *writer, const char *name, bool is_present, uint64_t value)
-{
-    if (writer->json && is_present)
-        json_put_unsigned(writer->json, name, value);
-    else if (writer->json)
-        json_put_null(writer->json, name);
-    else if (begin_cell(writer, name) && is_present)
-        text_unsigned(writer->out, value);
-}
 
 static void put_time(struct row_writer *writer, const struct shader_table *table, double time)
 {
     double total = round(time * (double)table->frames);
     bool is_present = total >= 0 && total < 0x1p64;
-    put_number(writer, "pipeline_time_ns", is_present, is_present ? (uint64_t)total : 0);
+    row_put_number(writer, "pipeline_time_ns", is_present, is_present ? (uint64_t)total : 0);
 }
 
 static void write_fields(struct row_writer *writer, const struct shader_table *table,
@@ -59,22 +24,22 @@ static void write_fields(struct row_writer *writer, const struct shader_table *t
     if (size[0] > 0)
         snprintf(workgroup, sizeof(workgroup), "%" PRIu32 "x%" PRIu32 "x%" PRIu32, size[0], size[1],
                  size[2]);
-    put_text(writer, "name", shader->name);
-    put_text(writer, "stage", shader_stage_name(shader->stage));
-    put_text(writer, "module", hash);
-    put_text(writer, "entry_point", shader->entry_point);
-    put_text(writer, "source_file", shader->source_file);
-    put_text(writer, "workgroup", workgroup);
-    put_number(writer, "size", shader->size > 0, shader->size);
+    row_put_text(writer, "name", shader->name);
+    row_put_text(writer, "stage", shader_stage_name(shader->stage));
+    row_put_text(writer, "module", hash);
+    row_put_text(writer, "entry_point", shader->entry_point);
+    row_put_text(writer, "source_file", shader->source_file);
+    row_put_text(writer, "workgroup", workgroup);
+    row_put_number(writer, "size", shader->size > 0, shader->size);
     for (int i = 0; i < STATIC_COUNT; i++)
-        put_number(writer, static_count_name(i), shader->has_static_counts,
-                   shader->static_counts[i]);
-    put_number(writer, "frames", true, table->frames);
+        row_put_number(writer, static_count_name(i), shader->has_static_counts,
+                       shader->static_counts[i]);
+    row_put_number(writer, "frames", true, table->frames);
     put_time(writer, table, shader->time);
-    put_number(writer, "counted_frames", true, table->counted_frames);
+    row_put_number(writer, "counted_frames", true, table->counted_frames);
     for (int i = 0; i < SHADER_AMOUNT_COUNT; i++)
-        put_number(writer, shader_amount_name(i), shader_is_counted(table, shader),
-                   shader->amounts[i]);
+        row_put_number(writer, shader_amount_name(i), shader_is_counted(table, shader),
+                       shader->amounts[i]);
 }
 
 static void write_csv_row(struct row_writer *writer, const struct shader_table *table,
@@ -83,11 +48,11 @@ static void write_csv_row(struct row_writer *writer, const struct shader_table *
     write_fields(writer, table, shader);
     char flags[SCOPE_FLAGS_TEXT_SIZE];
     scope_flags_text(shader->flags, flags);
-    put_text(writer, "flags", flags);
+    row_put_text(writer, "flags", flags);
     struct text pipelines = {0};
     for (size_t i = 0; i < shader->uses.count; i++)
         text_format(&pipelines, "%s%s", i ? "|" : "", shader->uses.items[i].pipeline->name);
-    put_text(writer, "pipelines", text_string(&pipelines));
+    row_put_text(writer, "pipelines", text_string(&pipelines));
     if (!text_finish(&pipelines))
         writer->out->error = ENOMEM;
     text_char(writer->out, '\n');
@@ -105,21 +70,21 @@ static void write_pipeline(struct row_writer *writer, const struct shader_table 
 {
     struct json_writer *json = writer->json;
     json_begin_object(json, NULL);
-    put_text(writer, "name", pipeline->name);
-    put_text(writer, "pipeline", pipeline->exact_name);
+    row_put_text(writer, "name", pipeline->name);
+    row_put_text(writer, "pipeline", pipeline->exact_name);
     put_time(writer, table, pipeline->time);
     for (int state = 0; state < STATE_COUNT; state++)
         json_put_string(json, pipeline_state_name(state), pipeline_state_value(pipeline, state));
-    put_text(writer, "uncounted", pipeline->uncounted);
+    row_put_text(writer, "uncounted", pipeline->uncounted);
     json_begin_array(json, "statistics");
     for (size_t i = 0; i < pipeline->statistic_count; i++) {
         const struct driver_statistic *statistic = &pipeline->statistics[i];
         if (!driver_statistic_is_of(statistic, shader))
             continue;
         json_begin_object(json, NULL);
-        put_text(writer, "executable", statistic->executable);
-        put_text(writer, "name", statistic->name);
-        put_text(writer, "value", statistic->value);
+        row_put_text(writer, "executable", statistic->executable);
+        row_put_text(writer, "name", statistic->name);
+        row_put_text(writer, "value", statistic->value);
         json_end(json);
     }
     json_end(json);

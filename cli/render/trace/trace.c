@@ -3,15 +3,18 @@
 #include <errno.h>
 #include <inttypes.h>
 
+#include "cli/render/call_fields.h"
 #include "cli/render/lanes.h"
 #include "cli/render/view.h"
+#include "common/util/hash_index.h"
 #include "common/util/log.h"
 
 #define CATEGORY_WITH_FLOW "submission"
 #define CATEGORY_OTHER "scope"
 #define SORT_INDICES_PER_GROUP (UINT32_C(1) << 20)
 
-/* The groups of tracks, in the order in which a viewer shows them. */
+/* The groups of tracks, in the order in which a viewer shows them. Threads follow `TRACKS_CALLS`.
+ */
 enum {
     TRACKS_CALLS,
     TRACKS_FRAMES,
@@ -26,12 +29,18 @@ enum arg_key {
     KEY_PIPELINE,
     KEY_FLAGS,
     KEY_FIRST_COLUMN,
-    KEY_GRID = TRACE_KEYS_MAX - 1, /* after the columns, whose keys a trace stores */
+    KEY_GRID = CATALOG_COUNTERS_MAX + 15, /* after the columns, whose keys a trace stores */
+    KEY_FIRST_CALL_FIELD,
 };
+
+_Static_assert(KEY_FIRST_CALL_FIELD + CALL_FIELD_COUNT <= TRACE_KEYS_MAX, "every key must fit");
 
 static const char *const key_names[] = {"kind", "frame", "queue", "path", "pipeline", "flags"};
 
 struct track_group {
+    struct text name;
+    uint32_t sort_index; /* of its first lane */
+    uint64_t key;        /* of a thread's group */
     struct lanes lanes;
     ARRAY(uint32_t) tracks; /* one for each lane */
 };
@@ -42,8 +51,9 @@ struct trace {
     struct text *out;
     struct scope_stream *stream;
 
-    struct track_group *groups;
-    uint32_t group_count;
+    ARRAY(struct track_group) groups; /* those of the enum, then those of threads as they appear */
+    struct hash_index thread_groups;
+    struct call_walk calls;
     uint32_t track_count;
 
     /* Unfinished flows: a command buffer waits for its submit, and a present for its frame. */
@@ -77,31 +87,28 @@ static uint64_t flow_id_of_scope(uint64_t id)
     return id * 2;
 }
 
-static bool trace_add_track(struct trace *trace, uint32_t group, uint32_t lane)
+static bool trace_add_track(struct trace *trace, struct track_group *group, uint32_t lane)
 {
     struct text name = {0};
-    if (group >= TRACKS_FIRST_QUEUE)
-        view_queue_name(&name, scope_stream_info(trace->stream), group - TRACKS_FIRST_QUEUE);
-    else
-        text_add(&name, group == TRACKS_CALLS ? "CPU calls" : "GPU frames");
+    text_add(&name, text_string(&group->name));
     if (lane > 0)
         text_format(&name, ", lane %" PRIu32, lane + 1);
 
     struct trace_track track = {
         .id = trace->track_count++,
-        .sort_index = group * SORT_INDICES_PER_GROUP +
-                      (lane < SORT_INDICES_PER_GROUP ? lane : SORT_INDICES_PER_GROUP - 1),
+        .sort_index =
+            group->sort_index + (lane < SORT_INDICES_PER_GROUP ? lane : SORT_INDICES_PER_GROUP - 1),
         .name = text_string(&name),
     };
     trace->format->track(trace->writer, &track);
-    return text_finish(&name) && array_push(&trace->groups[group].tracks, track.id);
+    return text_finish(&name) && group->name.error == 0 && array_push(&group->tracks, track.id);
 }
 
 /* Places the slice in a lane, and writes it with the arguments that were added for it. */
 static void trace_emit(struct trace *trace, uint32_t group, struct lane_slice span, uint64_t parent,
                        struct trace_slice *slice)
 {
-    struct track_group *tracks = &trace->groups[group];
+    struct track_group *tracks = &trace->groups.items[group];
     struct lane_place place;
     slice->args = trace->args;
     slice->arg_count = trace->arg_count;
@@ -109,7 +116,7 @@ static void trace_emit(struct trace *trace, uint32_t group, struct lane_slice sp
     if (!trace_check_memory(trace, lanes_place(&tracks->lanes, span, parent, &place)))
         return;
     if (place.lane >= tracks->tracks.count &&
-        !trace_check_memory(trace, trace_add_track(trace, group, place.lane)))
+        !trace_check_memory(trace, trace_add_track(trace, tracks, place.lane)))
         return;
 
     slice->track = tracks->tracks.items[place.lane];
@@ -242,6 +249,59 @@ static void trace_write_calls(struct trace *trace, const struct scope_frame *fra
         trace->command_buffers.count = 0;
 }
 
+/*
+ * A total of short calls spans other calls of its thread, so totals have a group of their own.
+ * Returns false when memory runs out.
+ */
+static bool trace_find_thread_group(struct trace *trace, const struct call_field *fields,
+                                    uint32_t *group)
+{
+    bool is_total = fields[CALL_FIELD_CALLS].number > 1;
+    uint64_t thread = fields[CALL_FIELD_THREAD].number, key = thread * 2 + is_total;
+    for (uint32_t step = 0; (*group = hash_index_next(&trace->thread_groups, hash_number(key),
+                                                      &step)) != HASH_INDEX_NONE;) {
+        if (trace->groups.items[*group].key == key)
+            return true;
+    }
+    *group = (uint32_t)trace->groups.count;
+    /* Threads are shown in the order of their ids, all within the sort indices of one group. */
+    uint32_t sort_index = SORT_INDICES_PER_GROUP / 2 + key % (SORT_INDICES_PER_GROUP / 32) * 8;
+    if (!array_push(&trace->groups, (struct track_group){.sort_index = sort_index, .key = key}))
+        return false;
+    const char *given = fields[CALL_FIELD_THREAD_NAME].text;
+    text_format(&trace->groups.items[*group].name, "Thread %" PRIu64 "%s%s%s", thread,
+                *given ? ": " : "", given, is_total ? ", short calls" : "");
+    return hash_index_add(&trace->thread_groups, hash_number(key), *group);
+}
+
+static void trace_write_thread_call(struct trace *trace, const struct call_field *fields)
+{
+    uint32_t group;
+    if (!trace_check_memory(trace, trace_find_thread_group(trace, fields, &group)))
+        return;
+    if (fields[CALL_FIELD_FRAME].has_number)
+        trace_add_number(trace, KEY_FRAME, fields[CALL_FIELD_FRAME].number);
+    for (uint32_t i = CALL_FIELD_CALLS; i < CALL_FIELD_COUNT; i++) {
+        if (fields[i].text || fields[i].has_number)
+            trace->args[trace->arg_count++] = (struct trace_arg){.name = call_field_names[i],
+                                                                 .key = KEY_FIRST_CALL_FIELD + i,
+                                                                 .text = fields[i].text,
+                                                                 .number.u = fields[i].number};
+    }
+    struct lane_slice span = {(int64_t)fields[CALL_FIELD_START].number,
+                              (int64_t)fields[CALL_FIELD_END].number, 0};
+    trace_emit(trace, group, span, 0,
+               &(struct trace_slice){.name = fields[CALL_FIELD_CALL].text,
+                                     .category = fields[CALL_FIELD_CLASS].text});
+}
+
+/* `frame` is NULL after the last one. */
+static void trace_write_thread_calls(struct trace *trace, const struct scope_frame *frame)
+{
+    while (trace->out->error == 0 && call_walk_next(&trace->calls, frame))
+        trace_write_thread_call(trace, trace->calls.fields);
+}
+
 static void trace_write_frame(struct trace *trace, const struct scope_frame *frame)
 {
     const struct scope *scope = frame->frame;
@@ -276,11 +336,19 @@ static bool trace_start(struct trace *trace)
 {
     const struct capture_info *info = scope_stream_info(trace->stream);
     uint32_t keys = KEY_FIRST_COLUMN + scope_stream_column_count(trace->stream) + 1;
-    trace->args = memory_alloc(keys, sizeof(*trace->args));
-    trace->groups = memory_alloc(TRACKS_FIRST_QUEUE + info->queue_count, sizeof(*trace->groups));
-    if (!trace->args || !trace->groups)
+    trace->args = memory_alloc(keys + CALL_FIELD_COUNT, sizeof(*trace->args));
+    if (!trace->args || !call_walk_init(&trace->calls, trace->stream))
         return false;
-    trace->group_count = TRACKS_FIRST_QUEUE + info->queue_count;
+    for (uint32_t i = 0; i < TRACKS_FIRST_QUEUE + info->queue_count; i++) {
+        if (!array_push(&trace->groups,
+                        (struct track_group){.sort_index = i * SORT_INDICES_PER_GROUP}))
+            return false;
+        struct text *name = &trace->groups.items[i].name;
+        if (i >= TRACKS_FIRST_QUEUE)
+            view_queue_name(name, info, i - TRACKS_FIRST_QUEUE);
+        else
+            text_add(name, i == TRACKS_CALLS ? "CPU calls" : "GPU frames");
+    }
 
     struct text title = {0};
     text_format(&title, "%s on %s", info->program, info->device_name);
@@ -292,11 +360,15 @@ static void trace_finish(struct trace *trace)
 {
     if (trace->writer)
         trace->format->destroy(trace->writer);
-    for (uint32_t group = 0; group < trace->group_count; group++) {
-        lanes_finish(&trace->groups[group].lanes);
-        array_finish(&trace->groups[group].tracks);
+    for (size_t i = 0; i < trace->groups.count; i++) {
+        struct track_group *group = &trace->groups.items[i];
+        text_finish(&group->name);
+        lanes_finish(&group->lanes);
+        array_finish(&group->tracks);
     }
-    memory_free(trace->groups);
+    array_finish(&trace->groups);
+    hash_index_finish(&trace->thread_groups);
+    trace_check_memory(trace, call_walk_finish(&trace->calls));
     memory_free(trace->args);
     array_finish(&trace->command_buffers);
     array_finish(&trace->presents);
@@ -312,9 +384,11 @@ void trace_write(const struct trace_format *format, struct input *input, struct 
         for (size_t i = frame->first_part ? 1 : 0; i < frame->scope_count && out->error == 0; i++)
             trace_write_scope(&trace, frame, &frame->scopes[i]);
         trace_write_calls(&trace, frame);
+        trace_write_thread_calls(&trace, frame);
         if (frame->last_part)
             trace_write_frame(&trace, frame);
     }
+    trace_write_thread_calls(&trace, NULL);
     if (trace.untimed_scopes > 0 && out->error == 0) {
         log_warn("scopes without times are not in the trace (%" PRIu64 "); csv and jsonl have them",
                  trace.untimed_scopes);

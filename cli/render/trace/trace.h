@@ -11,7 +11,7 @@
 #include "cli/analysis/scopes/input.h"
 #include "cli/support/text.h"
 
-/* A track of the trace is one lane (lanes.h) of the CPU calls, of the frames or of a queue. */
+/* A track of the trace is one lane (lanes.h) of the submits, a thread, the frames or a queue. */
 struct trace_track {
     uint32_t id;         /* tracks are numbered from 0, in the order in which they are written */
     uint32_t sort_index; /* viewers put lower values nearer the top */
@@ -25,7 +25,7 @@ struct trace_flow_end {
     uint64_t begin_ns;
 };
 
-#define TRACE_KEYS_MAX (CATALOG_COUNTERS_MAX + 16)
+#define TRACE_KEYS_MAX (CATALOG_COUNTERS_MAX + 48)
 
 /* A named value that a viewer shows for a selected slice. */
 struct trace_arg {
