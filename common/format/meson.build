@@ -8,6 +8,7 @@ common_sources += files(
   'encoder.c',
   'file.c',
   'format.c',
+  'memory_records.c',
   'name_search.c',
   'output_file.c',
   'reader.c',

@@ -4,6 +4,7 @@
 
 #include "common/format/attribute.h"
 #include "common/format/layout.h"
+#include "common/model/device_memory.h"
 #include "common/util/hash_index.h"
 
 struct stored_object {
@@ -25,8 +26,12 @@ struct unordered_reader {
     struct hash_index index;     /* into `objects`, by id */
     ARRAY(uint8_t) value_prefix; /* of the next object's first attribute */
 
+    bool keeps_memory;
+    bool (*use_update)(void *context, const struct capture_object *update);
+    void *context;
+
     struct thread_record record;
-    struct attribute record_attributes[ATTRIBUTE_KEY_COUNT];
+    struct attribute attributes[ATTRIBUTE_KEY_COUNT]; /* of that record, or of an update */
     uint8_t payload[CHUNK_PAYLOAD_MAX];
 };
 
@@ -60,6 +65,19 @@ void unordered_reader_destroy(struct unordered_reader *reader)
 void unordered_reader_skip_objects(struct unordered_reader *reader)
 {
     reader->skips_objects = true;
+}
+
+void unordered_reader_keep_memory(struct unordered_reader *reader)
+{
+    reader->keeps_memory = true;
+}
+
+void unordered_reader_pass_objects(struct unordered_reader *reader,
+                                   bool (*use)(void *context, const struct capture_object *update),
+                                   void *context)
+{
+    reader->use_update = use;
+    reader->context = context;
 }
 
 static struct stored_object *find_object(const struct unordered_reader *reader, uint64_t id)
@@ -121,12 +139,63 @@ static bool set_attribute(struct unordered_reader *reader, struct stored_object 
 }
 
 /* Returns false when memory runs out. */
+static bool take_value_prefix(struct unordered_reader *reader, const struct cursor *body)
+{
+    size_t size = cursor_size(body);
+    if (!array_reserve(&reader->value_prefix, size + 1))
+        return false;
+    memcpy(reader->value_prefix.items + reader->value_prefix.count, body->at, size);
+    reader->value_prefix.count += size;
+    return true;
+}
+
+/* Fills the reader's `attributes`, which point into the chunk. Returns how many there are. */
+static size_t take_attributes(struct unordered_reader *reader, struct cursor *body)
+{
+    size_t count = 0;
+    while (cursor_has_more(body)) {
+        struct cursor value;
+        uint32_t key = take_element(body, &value);
+        if (key >= ATTRIBUTE_KEY_COUNT) {
+            reader->status.unknown |= UNKNOWN_ATTRIBUTES;
+            continue;
+        }
+        size_t index = index_of_key(reader->attributes, count, key);
+        count += index == count;
+        reader->attributes[index] = (struct attribute){key, cursor_size(&value), value.at};
+    }
+    return count;
+}
+
+/* Returns false when memory runs out. */
+static bool pass_on_update(struct unordered_reader *reader, struct capture_object update,
+                           struct cursor *body)
+{
+    update.attributes = reader->attributes;
+    update.attribute_count = take_attributes(reader, body);
+    bool has_memory = true;
+    if (reader->use_update && !body->bad) {
+        if (reader->value_prefix.count > 0 && update.attribute_count > 0) {
+            struct cursor rest = cursor_over(reader->attributes->bytes, reader->attributes->size);
+            has_memory = take_value_prefix(reader, &rest);
+            reader->attributes->bytes = reader->value_prefix.items;
+            reader->attributes->size = reader->value_prefix.count;
+        }
+        has_memory = has_memory && reader->use_update(reader->context, &update);
+    }
+    reader->value_prefix.count = 0;
+    return has_memory;
+}
+
+/* Returns false when memory runs out. */
 static bool take_object(struct unordered_reader *reader, struct cursor *body)
 {
     uint64_t id = take_number(body), type = take_number(body);
     struct stored_object *stored = NULL;
     if (type >= CAPTURE_OBJECT_TYPE_COUNT)
         reader->status.unknown |= UNKNOWN_OBJECTS;
+    else if (reader->use_update || (capture_object_is_of_memory(type) && !reader->keeps_memory))
+        return pass_on_update(reader, (struct capture_object){.id = id, .type = type}, body);
     else if (!body->bad)
         stored = find_or_add_object(reader, id, (enum capture_object_type)type);
     reader->revision += stored != NULL;
@@ -143,17 +212,6 @@ static bool take_object(struct unordered_reader *reader, struct cursor *body)
     return !reader->out_of_memory;
 }
 
-/* Returns false when memory runs out. */
-static bool take_value_prefix(struct unordered_reader *reader, const struct cursor *body)
-{
-    size_t size = cursor_size(body);
-    if (!array_reserve(&reader->value_prefix, size + 1))
-        return false;
-    memcpy(reader->value_prefix.items + reader->value_prefix.count, body->at, size);
-    reader->value_prefix.count += size;
-    return true;
-}
-
 /* Returns false for a record of an unknown type, or if `body` has become bad. */
 static bool take_thread_record(struct unordered_reader *reader, struct cursor *body)
 {
@@ -163,21 +221,11 @@ static bool take_thread_record(struct unordered_reader *reader, struct cursor *b
         reader->status.unknown |= UNKNOWN_RECORDS;
         return false;
     }
-    *record = (struct thread_record){.type = type, .attributes = reader->record_attributes};
+    *record = (struct thread_record){.type = type, .attributes = reader->attributes};
     record->thread = take_number(body);
     record->begin_ns = add_difference(reader->file->info.start_ns, take_number(body));
     record->end_ns = add_difference(record->begin_ns, take_number(body));
-    while (cursor_has_more(body)) {
-        struct cursor value;
-        uint32_t key = take_element(body, &value);
-        if (key >= ATTRIBUTE_KEY_COUNT) {
-            reader->status.unknown |= UNKNOWN_ATTRIBUTES;
-            continue;
-        }
-        size_t index = index_of_key(record->attributes, record->attribute_count, key);
-        record->attribute_count += index == record->attribute_count;
-        reader->record_attributes[index] = (struct attribute){key, cursor_size(&value), value.at};
-    }
+    record->attribute_count = take_attributes(reader, body);
     return !body->bad;
 }
 

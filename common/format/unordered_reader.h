@@ -22,6 +22,16 @@ struct unordered_reader *unordered_reader_create(const struct capture_file *file
 void unordered_reader_destroy(struct unordered_reader *reader);
 /* From now on it keeps no objects, for a caller that needs only thread records. */
 void unordered_reader_skip_objects(struct unordered_reader *reader);
+/*
+ * From now on it keeps no objects, but gives `use` each element that adds or updates one. That is
+ * valid only during the call, and its values have no terminator. `use` returns false if memory runs
+ * out.
+ */
+void unordered_reader_pass_objects(struct unordered_reader *reader,
+                                   bool (*use)(void *context, const struct capture_object *update),
+                                   void *context);
+/* Programs make allocations, buffers and images without end, so only this makes it keep them. */
+void unordered_reader_keep_memory(struct unordered_reader *reader);
 
 /*
  * Returns the next thread record, which is valid until the next call. Records come in the order in

@@ -25,12 +25,14 @@
     X(CAPTURE_OBJECT_RECORDING,   "recording") /* of a command buffer */ \
     X(CAPTURE_OBJECT_RENDER_PASS, "render_pass") \
     X(CAPTURE_OBJECT_MODULE,      "module") /* SPIR-V, once for all shaders that have it */ \
-    X(CAPTURE_OBJECT_STAGE,       "stage")  /* one shader of a pipeline, or a shader object */
+    X(CAPTURE_OBJECT_STAGE,       "stage")  /* one shader of a pipeline, or a shader object */ \
+    X(CAPTURE_OBJECT_HEAPS,       "heaps")  /* the device's memory heaps */
 
 #define THREAD_RECORD_TYPES(X) \
     X(THREAD_RECORD_CALL,       "call")       /* see calls.h */ \
     X(THREAD_RECORD_THREAD,     "thread")     /* gives the thread's name */ \
-    X(THREAD_RECORD_CALLS_KEPT, "calls_kept") /* every call that returned in its time precedes it */
+    X(THREAD_RECORD_CALLS_KEPT, "calls_kept") /* every call that returned in its time precedes it */ \
+    X(THREAD_RECORD_MEMORY_BUDGET, "memory_budget") /* see device_memory.h */
 
 #define ATTRIBUTE_KEYS(X) \
     X(ATTRIBUTE_NAME,         "name")         /* bytes, without a terminator */ \
@@ -55,7 +57,15 @@
     X(ATTRIBUTE_EXTENT,       "extent")       /* numbers: width, height, depth */ \
     X(ATTRIBUTE_PRESENT_MODE, "present_mode") /* a number: a VkPresentModeKHR */ \
     X(ATTRIBUTE_CREATED,      "created")      /* a number: a time on CLOCK_MONOTONIC */ \
-    X(ATTRIBUTE_DESTROYED,    "destroyed")    /* the same */
+    X(ATTRIBUTE_DESTROYED,    "destroyed")    /* the same */ \
+    X(ATTRIBUTE_MEMORY_FLAGS, "memory_flags") /* a number: enum memory_flag */ \
+    X(ATTRIBUTE_MEMORY_TYPE,  "memory_type")  /* numbers: heap, VkMemoryPropertyFlags */ \
+    X(ATTRIBUTE_USAGE,        "usage")        /* a number: a buffer's or an image's flags */ \
+    X(ATTRIBUTE_IMAGE,        "image")        /* numbers: format, levels, layers, samples */ \
+    X(ATTRIBUTE_BINDINGS,     "bindings")     /* numbers: see docs/capture-format.md */ \
+    X(ATTRIBUTE_HEAPS,        "heaps")        /* numbers: the size and flags of each */ \
+    X(ATTRIBUTE_LOSSES,       "losses")       /* numbers: struct memory_losses */ \
+    X(ATTRIBUTE_BUDGET,       "budget")       /* numbers: a struct heap_budget for each heap */
 
 #define OBJECTS_ENUMERATOR(name, word) name,
 

@@ -32,6 +32,7 @@ struct device {
     VkPhysicalDeviceProperties properties;
     VkPhysicalDeviceDriverProperties driver;
     VkPhysicalDeviceMemoryProperties memory;
+    bool has_memory_budget; /* the worker may ask for it */
 
     /* The layer injects and measures nothing, because the device is a group of several GPUs or
      * there was no memory to set it up. */

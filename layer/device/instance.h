@@ -17,6 +17,7 @@ struct instance {
     /* Loaded by their core or their KHR names. NULL if the instance has neither. */
     PFN_vkGetPhysicalDeviceFeatures2 get_features2;
     PFN_vkGetPhysicalDeviceProperties2 get_properties2;
+    PFN_vkGetPhysicalDeviceMemoryProperties2 get_memory2;
     PFN_vkDestroyInstance destroy;
     PFN_vkDestroySurfaceKHR destroy_surface;
     PFN_vkEnumerateDeviceExtensionProperties get_extensions;

@@ -8,6 +8,8 @@ layer_sources += files(
   'features.c',
   'frames.c',
   'instance.c',
+  'memory_log.c',
+  'memory_table.c',
   'name_builder.c',
   'object_log.c',
   'objects.c',

@@ -74,6 +74,7 @@ struct object {
     uint64_t next_image; /* links the handles of a swapchain's images */
     enum memory_place place;
     bool is_bound, is_imported;
+    atomic_bool backs_sparse;
     VkFormat format;
     uint32_t layers;
 

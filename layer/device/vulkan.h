@@ -25,6 +25,8 @@
 #define PIPELINE_CREATE_2_CAPTURE_DATA UINT64_C(0x80000000)
 /* VK_KHR_maintenance5: VkPipelineCreateFlags2CreateInfo, which is a `struct chained_uint64`. */
 #define STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2 ((VkStructureType)1000470005)
+/* The same extension: VkBufferUsageFlags2CreateInfo, which is a `struct chained_uint64` too. */
+#define STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2 ((VkStructureType)1000470006)
 /* VK_EXT_attachment_feedback_loop_dynamic_state */
 #define DYNAMIC_STATE_ATTACHMENT_FEEDBACK_LOOP ((VkDynamicState)1000524000)
 /* VK_EXT_shader_object */

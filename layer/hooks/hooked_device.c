@@ -31,6 +31,10 @@ static void read_properties(struct device *device)
     instance->get_memory(device->physical_device, &device->memory);
     device->quirks = quirks_of(&device->properties);
     device->is_traced = is_traced(device);
+    /* The extension only adds to a query of the physical device, so it need not be enabled. */
+    device->has_memory_budget = instance->get_memory2 && !device->is_traced &&
+                                instance_offers_extension(instance, device->physical_device,
+                                                          VK_EXT_MEMORY_BUDGET_EXTENSION_NAME);
 
     device->driver.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES;
     VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
@@ -172,6 +176,7 @@ bool hooked_device_init(struct hooked_device *hooked, const VkDeviceCreateInfo *
     device->api_callbacks = &api_callbacks;
     device->created_ns = os_monotonic_ns();
     object_table_init(&device->objects, &device->object_log);
+    memory_log_init(&device->memory_log, &device->frames);
     ring_init(&device->shader_values, device);
     device->shader_values.for_shaders = true;
     device->shader_lock = (os_mutex)OS_MUTEX_INITIALIZER;
@@ -219,6 +224,7 @@ void hooked_device_finish(struct hooked_device *hooked)
     windows_finish(&device->windows);
     frames_finish(&device->frames);
     call_log_finish(&device->calls);
+    memory_log_finish(&device->memory_log);
     plan_destroy(device->plan);
     selection_destroy(device->selection);
     catalog_destroy(device->catalog);

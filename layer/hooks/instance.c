@@ -27,9 +27,11 @@ static void load_functions(struct instance *instance, bool has_properties2)
     if (instance->api_version >= VK_API_VERSION_1_1) {
         instance->get_features2 = instance->get_features2_core;
         LOAD(get_properties2, "vkGetPhysicalDeviceProperties2");
+        LOAD(get_memory2, "vkGetPhysicalDeviceMemoryProperties2");
     } else if (has_properties2) {
         LOAD(get_features2, "vkGetPhysicalDeviceFeatures2KHR");
         LOAD(get_properties2, "vkGetPhysicalDeviceProperties2KHR");
+        LOAD(get_memory2, "vkGetPhysicalDeviceMemoryProperties2KHR");
     }
 #undef LOAD
 }

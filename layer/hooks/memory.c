@@ -21,21 +21,32 @@ static struct object *find_memory(struct device *device, VkDeviceMemory handle)
 static void track_memory(struct device *device, VkDeviceMemory handle,
                          const VkMemoryAllocateInfo *info, uint64_t id)
 {
-    struct object *memory =
-        info->memoryTypeIndex < device->memory.memoryTypeCount ? object_create_optional() : NULL;
+    if (info->memoryTypeIndex >= device->memory.memoryTypeCount)
+        return;
+    const VkMemoryType *type = &device->memory.memoryTypes[info->memoryTypeIndex];
+    struct object *memory = object_create_optional();
     bool is_imported = is_import(info->pNext);
     if (memory) {
-        VkMemoryPropertyFlags flags =
-            device->memory.memoryTypes[info->memoryTypeIndex].propertyFlags;
-        memory->place = flags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT ? MEMORY_DEVICE : MEMORY_HOST;
+        memory->place =
+            type->propertyFlags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT ? MEMORY_DEVICE : MEMORY_HOST;
         memory->first_id = id;
         memory->size = info->allocationSize;
         memory->is_imported = is_imported;
     }
-    if (!object_register(&device->objects, OBJECT_MEMORY, HANDLE_KEY(handle), memory))
-        device->memory_log.lacks_allocation = true;
-    else if (!is_imported)
-        device->memory_log.allocated_bytes += info->allocationSize;
+    if (!object_register(&device->objects, OBJECT_MEMORY, HANDLE_KEY(handle), memory)) {
+        memory_log_lose_allocation(&device->memory_log);
+        return;
+    }
+    device->memory_log.allocated_bytes += is_imported ? 0 : info->allocationSize;
+    const struct memory_object facts = {
+        .id = id,
+        .type = CAPTURE_OBJECT_MEMORY,
+        .flags = is_imported ? MEMORY_FLAG_IMPORTED : 0,
+        .size = info->allocationSize,
+        .heap = type->heapIndex,
+        .properties = type->propertyFlags,
+    };
+    memory_log_create(&device->memory_log, HANDLE_KEY(handle), &facts);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL allocate_memory(VkDevice handle,
@@ -73,6 +84,7 @@ static VKAPI_ATTR void VKAPI_CALL free_memory(VkDevice handle, VkDeviceMemory fr
     const struct object *memory = find_memory(device, freed);
     if (memory && !memory->is_imported)
         device->memory_log.allocated_bytes -= memory->size;
+    memory_log_destroy(&device->memory_log, CAPTURE_OBJECT_MEMORY, HANDLE_KEY(freed));
     struct call call = begin_call_on(CALL_FREE_MEMORY, memory, memory ? memory->size : 0);
     object_forget(&device->objects, OBJECT_MEMORY, HANDLE_KEY(freed));
     device->vk.FreeMemory(handle, freed, allocator);

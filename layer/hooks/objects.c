@@ -163,6 +163,14 @@ static void set_name(struct device *device, VkObjectType type, uint64_t handle, 
             given_name_set(&queue->name, text);
         return;
     }
+    enum capture_object_type logged = type == VK_OBJECT_TYPE_DEVICE_MEMORY ? CAPTURE_OBJECT_MEMORY
+                                      : type == VK_OBJECT_TYPE_BUFFER      ? CAPTURE_OBJECT_BUFFER
+                                      : type == VK_OBJECT_TYPE_IMAGE       ? CAPTURE_OBJECT_IMAGE
+                                                                     : CAPTURE_OBJECT_TYPE_COUNT;
+    if (logged != CAPTURE_OBJECT_TYPE_COUNT) {
+        memory_log_name(&device->memory_log, logged, handle, text);
+        return;
+    }
     enum object_type ours = type == VK_OBJECT_TYPE_PIPELINE        ? OBJECT_PIPELINE
                             : type == VK_OBJECT_TYPE_SHADER_MODULE ? OBJECT_SHADER_MODULE
                             : type == VK_OBJECT_TYPE_SHADER_EXT    ? OBJECT_SHADER

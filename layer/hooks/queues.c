@@ -114,6 +114,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL bind_sparse(VkQueue handle, uint32_t count
     VkResult result = device->vk.QueueBindSparse(handle, count, shown ? shown : infos, fence);
     arena_finish(&arena);
     for (uint32_t i = 0; queue && result == VK_SUCCESS && i < count; i++) {
+        resources_bind_sparse(device, &infos[i]);
         if (chain_find(infos[i].pNext, VK_STRUCTURE_TYPE_FRAME_BOUNDARY_EXT))
             submit_note(queue, 0, infos[i].pNext, begin_ns);
     }

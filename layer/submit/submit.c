@@ -63,13 +63,14 @@ static void count_call(struct queue_call *call)
     call->frame.own_ns = call->device->cost.submit_cpu_ns;
     enum frame_verdict verdict = frames_count(&call->device->frames, &call->frame, &record);
     call->position = record.position;
+    memory_log_note_queue_call(&call->device->memory_log, call->cmdbuf_count > 0,
+                               verdict == FRAME_CAPTURED ? &record : NULL);
     if (verdict == FRAME_DROPPED)
         device_drop_sample(call->device);
     call->queue->labels.dirty = verdict != FRAME_CAPTURED;
     if (!execution)
         return;
     execution->record = record;
-    memory_log_fill_record(&call->device->memory_log, &execution->record);
     execution->record.restates_labels = call->restates_labels;
     execution->captured = verdict == FRAME_CAPTURED;
     if (!execution->captured && !call->has_samples) {

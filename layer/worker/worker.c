@@ -104,6 +104,8 @@ static bool collect(struct worker *worker, bool is_idle)
     bool in_flight = false;
     for (uint32_t i = 0; i < worker->queue_count; i++)
         in_flight |= collect_queue(worker, &worker->queues[i], is_idle);
+    if (memory_writer_run(&worker->memory, device, worker->writer, false))
+        worker->active_ns = os_monotonic_ns();
     return in_flight;
 }
 
@@ -201,6 +203,7 @@ static void close_capture(struct worker *worker)
                       device->settings->labels);
     }
     object_log_write(&worker->device->object_log, worker->writer);
+    memory_writer_run(&worker->memory, worker->device, worker->writer, true);
     struct record last;
     if (frames_close(&worker->device->frames, &last)) {
         capture_writer_record(worker->writer, &last);

@@ -31,6 +31,7 @@ static void print_use(const struct unordered_reader *objects, uint64_t id)
 static void print_capture(const struct capture_file *file, struct unordered_reader *objects,
                           struct capture_reader *reader)
 {
+    unordered_reader_keep_memory(objects);
     for (const struct thread_record *record; (record = unordered_reader_next(objects));) {
         printf("thread %u %" PRIu64 " %" PRIu64 " %" PRIu64, record->type, record->thread,
                record->begin_ns - file->info.start_ns, record->end_ns - file->info.start_ns);
