@@ -17,7 +17,7 @@ _vktally_values() {
     *' --frame-end') echo auto present submit ;;
     'report --format') echo text json html ;;
     'export --format') echo csv jsonl chrome perfetto ;;
-    'export --table') echo scopes calls shaders ;;
+    'export --table') echo scopes calls memory shaders ;;
     'annotate --format') echo text lcov ;;
     'annotate --view') echo auto source glsl spirv ;;
     'diff --format') echo text markdown json ;;

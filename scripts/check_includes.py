@@ -17,9 +17,10 @@ from typing import Iterator
 FOLDERS = {
     "common": ["os", "util", "model", "counters", "settings", "spirv", "format"],
     "layer": ["device", "shaders", "record", "submit", "worker", "api", "hooks"],
-    "cli": ["support", "analysis/scopes", "analysis/shaders", "analysis/source", "analysis/summary",
-            "analysis/comparison", "render", "render/rows", "render/text", "render/json",
-            "render/trace", "render/html", "render/top", "render/annotate", "commands", "."],
+    "cli": ["support", "analysis/scopes", "analysis/shaders", "analysis/source", "analysis/memory",
+            "analysis/summary", "analysis/comparison", "render", "render/rows", "render/text",
+            "render/json", "render/trace", "render/html", "render/top", "render/annotate",
+            "commands", "."],
 }
 ORDER = [Path(tree, folder) for tree, folders in FOLDERS.items() for folder in folders]
 # Not even tests may include these.

@@ -1,5 +1,6 @@
 subdir('scopes')
 subdir('shaders')
 subdir('source')
+subdir('memory')
 subdir('summary')
 subdir('comparison')

@@ -1,5 +1,7 @@
 /* `vktally export`: writes one table of a capture in a format that other programs read. */
+#include "cli/analysis/memory/usage.h"
 #include "cli/analysis/summary/shader_load.h"
+#include "cli/render/rows/memory_rows.h"
 #include "cli/render/rows/rows.h"
 #include "cli/render/rows/shader_rows.h"
 #include "cli/render/trace/trace.h"
@@ -95,14 +97,70 @@ static int export_shaders(const struct export_format *format, const struct argum
     return status;
 }
 
+/* Reads the frames, for the time that they cover. Returns false after printing an error. */
+static bool read_allocations(struct input *input, const struct scope_options *options,
+                             struct memory_periods *periods, struct allocations *allocations)
+{
+    const struct capture_file *file = scope_stream_file(input->stream);
+    bool ok = true;
+    for (const struct scope_frame *frame; ok && (frame = input_next(input));)
+        ok = memory_periods_add(periods, frame, file->info.start_ns);
+    memory_periods_close(periods, options);
+    if (!input_warn(input))
+        return false;
+    if (!ok || !allocations_read(allocations, file, periods)) {
+        command_error("%s: out of memory", input->path);
+        return false;
+    }
+    if (allocations->heaps.count == 0) {
+        command_error("%s: the capture does not follow memory. If an older vktally made it, "
+                      "capture it again with `vktally run`",
+                      input->path);
+        return false;
+    }
+    struct text losses = {0};
+    memory_losses_explain(&losses, &allocations->heaps.losses, file->info.start_ns);
+    if (losses.length > 0)
+        log_warn("%s: %s", input->path, text_string(&losses));
+    text_finish(&losses);
+    if (options->has_frame_range && !input->saw_frame)
+        log_warn("%s: the capture has no frames in that range", input->path);
+    return true;
+}
+
+static int export_memory(const struct export_format *format, const struct arguments *arguments)
+{
+    struct scope_options options = {.without_derived = true};
+    struct input input = {0};
+    struct memory_periods periods = {0};
+    struct allocations allocations = {0};
+    bool is_read = input_options_read(&options, arguments) &&
+                   input_open(&input, arguments->operands[0], &options) &&
+                   read_allocations(&input, &options, &periods, &allocations);
+    struct text out = {.file = is_read ? output_open(arguments) : NULL};
+    int status = STATUS_ERROR;
+    if (out.file) {
+        memory_rows_write(scope_stream_file(input.stream), &allocations,
+                          options.has_frame_range ? &periods : NULL,
+                          format->write == rows_write_jsonl, &out);
+        status = output_close(out.file, arguments, finish_text(&out) ? STATUS_DONE : STATUS_ERROR);
+    }
+    allocations_finish(&allocations);
+    memory_periods_finish(&periods);
+    input_close(&input);
+    input_options_finish(&options);
+    return status;
+}
+
 static int run(const struct arguments *arguments)
 {
     enum {
         SCOPES,
         CALLS,
+        MEMORY,
         SHADERS
     };
-    static const char *const tables[] = {"scopes", "calls", "shaders", NULL};
+    static const char *const tables[] = {"scopes", "calls", "memory", "shaders", NULL};
     const struct export_format *format = choose_format(arguments);
     int table = SCOPES;
     if (!format || !arguments_choice(arguments, "table", tables, &table))
@@ -114,13 +172,15 @@ static int run(const struct arguments *arguments)
                              tables[table]);
     if (arguments_has(arguments, "define") || arguments_has(arguments, "rename"))
         return command_error("--define and --rename apply only to --table scopes");
+    if (table == MEMORY)
+        return export_memory(format, arguments);
     return table == CALLS ? export_frames(format, format->write_calls, false, arguments)
                           : export_shaders(format, arguments);
 }
 
 static const struct command_option export_options[] = {
     {"format", 'f', "FORMAT", "csv (the default), jsonl, chrome or perfetto"},
-    {"table", 0, "TABLE", "scopes (the default), calls or shaders"},
+    {"table", 0, "TABLE", "scopes (the default), calls, memory or shaders"},
     OUTPUT_COMMAND_OPTION,
     FRAMES_COMMAND_OPTION,
     FRAME_END_COMMAND_OPTION,
@@ -131,13 +191,14 @@ static const struct command_option export_options[] = {
 
 const struct command export_command = {
     .name = "export",
-    .summary = "Write every scope, call or shader of a capture for other programs",
+    .summary = "Write every scope, call, resource or shader of a capture for other programs",
     .operands = "FILE",
-    .description = "Writes the scopes of the capture FILE, or of standard input for `-`, in the "
-                   "order in which they began on each queue. csv has a header row, and an empty "
-                   "cell for a value that is absent; jsonl has one object to a line, and null. "
-                   "chrome (JSON) and perfetto (protobuf) are traces with a track for each queue "
-                   "and each thread.",
+    .description =
+        "Writes the scopes of the capture FILE, or of standard input for `-`, in the "
+        "order in which they began on each queue. csv has a header row, and an empty "
+        "cell for a value that is absent; jsonl has one object to a line, and null. "
+        "chrome (JSON) and perfetto (protobuf) are traces with a track for each queue "
+        "and each thread. --table memory has a row for each allocation, buffer and image.",
     .min_operands = 1,
     .max_operands = 1,
     .options = export_options,

@@ -100,6 +100,7 @@ static bool read_request(struct report_request *request)
     if (request->per != REPORT_PER_FRAME && !arguments_has(arguments, "group"))
         request->group = KEY_PIPELINE;
     request->options.with_kinds = request->group == KEY_KIND;
+    request->options.with_memory = true;
     return request->format != FORMAT_HTML || (check_html(request) && collect_html_frames(request));
 }
 
@@ -190,6 +191,7 @@ static bool load_json_totals(struct summary_source *source, const struct report_
         (request->group != KEY_NAME && !request->by_grid && request->per == REPORT_PER_FRAME))
         return true;
     struct summary_options options = request->options;
+    options.with_memory = false;
     ask_for_totals(&options, request);
     if (request->group != KEY_PATH && !arguments_has(request->arguments, "names"))
         options.names = NAMES_MERGED;
@@ -332,9 +334,9 @@ const struct command report_command = {
     .description =
         "Shows a tree of labels, render passes and pipelines. Each row is a path, with its median "
         "and p95 GPU time, its share of all GPU time and its mean counts per frame. The most "
-        "costly pipelines follow, then likely problems, and what was not measured. A program that "
-        "never presents gets a summary of each pipeline's calls first. FILE is a capture or a "
-        "baseline; - is standard input.\n\n"
+        "costly pipelines follow, then the peak of memory with the largest resources, likely "
+        "problems, and what was not measured. A program that never presents gets a summary of each "
+        "pipeline's calls first. FILE is a capture or a baseline; - is standard input.\n\n"
         "  vktally report --group name game-4711.tally\n"
         "  vktally report --per call solver-4711.tally\n"
         "  vktally report --group grid solver-4711.tally\n"

@@ -203,7 +203,7 @@ static void fit_columns(struct table *table, size_t room)
     size_t wanted = (size_t)fmin((double)name->width,
                                  fmax(NAME_WIDTH_WANTED, NAME_SHARE_WANTED * (double)room));
     for (size_t i = table->columns.count; i-- > 0 && others + wanted > room;) {
-        if (columns[i].role == ROLE_OPTIONAL) {
+        if (columns[i].role == ROLE_OPTIONAL || columns[i].role == ROLE_REMARK) {
             columns[i].hidden = true;
             others -= columns[i].width + COLUMN_SPACING;
         }

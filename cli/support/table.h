@@ -48,6 +48,7 @@ enum column_role {
     ROLE_TEXT,     /* left-aligned */
     ROLE_NUMBER,   /* right-aligned */
     ROLE_OPTIONAL, /* a number that is hidden if the page is too narrow, from the right */
+    ROLE_REMARK,   /* left-aligned, and hidden in the same way */
 };
 
 struct table_column {

@@ -393,6 +393,11 @@ const struct capture_info *scope_stream_info(const struct scope_stream *stream)
     return &stream->file->info;
 }
 
+const struct capture_file *scope_stream_file(const struct scope_stream *stream)
+{
+    return stream->file;
+}
+
 const struct scope_objects *scope_stream_objects(const struct scope_stream *stream)
 {
     return &stream->objects;

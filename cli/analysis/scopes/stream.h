@@ -29,6 +29,7 @@ enum scope_stream_result {
     SCOPE_STREAM_RESTART, /* frames now end elsewhere, as at the first present, and restart */
 };
 
+struct capture_file;
 struct scope_objects;
 struct scope_stream;
 
@@ -59,6 +60,8 @@ bool scope_stream_learn(struct scope_stream *stream);
 
 /* The catalog in it also has the counters of the options' `definitions`. */
 const struct capture_info *scope_stream_info(const struct scope_stream *stream);
+/* For a pass of the caller's own over the file. It lives as long as the stream. */
+const struct capture_file *scope_stream_file(const struct scope_stream *stream);
 /* The capture's objects. They are read by scope_stream_next(), and valid until its next call. */
 const struct scope_objects *scope_stream_objects(const struct scope_stream *stream);
 /* The name of a thread of the frames so far, or "". It is valid until the next frame is read. */

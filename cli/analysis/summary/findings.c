@@ -1,6 +1,7 @@
 #include "cli/analysis/summary/findings.h"
 
 #include "cli/analysis/summary/frame_findings.h"
+#include "cli/analysis/summary/memory_findings.h"
 #include "cli/analysis/summary/sampling_cost.h"
 #include "cli/analysis/summary/sentence.h"
 #include "cli/analysis/summary/shader_findings.h"
@@ -263,6 +264,7 @@ bool findings_add(struct summary *summary)
     shader_findings_add(summary, steady_time(summary, SUMMARY_ROOT), &text);
     frame_findings_add(summary, &text);
     find_sampling_cost(summary, &text);
+    memory_findings_add(summary, &text);
     rank_findings(summary);
     return text_finish(&text);
 }

@@ -144,14 +144,17 @@ const struct run_shape *summary_source_survey(struct summary_source *source,
 }
 
 static bool read_frames(struct summary *summary, struct summary_builder *builder,
-                        struct shader_collector *shaders, struct input *input,
-                        const struct summary_options *options)
+                        struct shader_collector *shaders, struct memory_periods *periods,
+                        struct input *input, const struct summary_options *options)
 {
     struct frame_choice choice = {0};
     for (const struct scope_frame *frame; (frame = input_next(input));) {
         enum frame_use use = use_of(&choice, options, frame);
         if (use == FRAME_CALLS_ONLY && options->stops_at_limit && choice.used > 0)
             break;
+        if (use != FRAME_UNUSED &&
+            !memory_periods_add(periods, frame, scope_stream_info(input->stream)->start_ns))
+            return false;
         if (use == FRAME_CALLS_ONLY && !summary_builder_add_calls(builder, frame))
             return false;
         if (use == FRAME_USED && !summary_builder_add(builder, frame))
@@ -169,6 +172,7 @@ static bool read_frames(struct summary *summary, struct summary_builder *builder
             !options->on_frame(options->context, summary, input->stream, frame, is_left_out))
             return false;
     }
+    memory_periods_close(periods, &options->scopes);
     shader_collector_close(shaders);
     summary->skipped_frames = choice.skipped;
     summary->unsampled_frames = choice.unsampled;
@@ -214,14 +218,18 @@ static bool fill_from_capture(struct summary *summary, struct summary_source *so
     if (!builder)
         return false;
     struct shader_collector shaders;
+    struct memory_periods periods = {0};
     bool filled = shader_collector_init(&shaders, summary->shaders, stream) &&
-                  read_frames(summary, builder, &shaders, &source->input, options) &&
+                  read_frames(summary, builder, &shaders, &periods, &source->input, options) &&
+                  (!options->with_memory ||
+                   memory_usage_read(&summary->memory, scope_stream_file(stream), &periods)) &&
                   finish_shaders(summary, options) &&
                   copy_status(summary, scope_stream_status(stream)) &&
                   (summary->frame_end = keep_frame_end(summary, stream, &options->scopes));
     sampling_cost_close(&summary->sampling, &summary->cost, scope_stream_info(stream)->device_type);
     summary->window_count = scope_stream_window_count(stream);
     summary->window = scope_stream_window(stream);
+    memory_periods_finish(&periods);
     shader_collector_finish(&shaders);
     summary_builder_destroy(builder);
     return filled || counter_fail_memory(error);

@@ -14,6 +14,7 @@ cli_sources += files(
   'frame_offer.c',
   'grouping.c',
   'load.c',
+  'memory_findings.c',
   'not_measured.c',
   'options.c',
   'path_matcher.c',

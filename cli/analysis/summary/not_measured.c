@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "cli/analysis/summary/memory_findings.h"
 #include "cli/analysis/summary/sentence.h"
 #include "cli/support/units.h"
 #include "common/counters/counter_list.h"
@@ -375,6 +376,7 @@ bool not_measured_add(struct summary *summary)
     struct text text = {0};
     note_losses(summary, &text);
     note_budget(summary, &text);
+    memory_findings_add_notes(summary, &text);
     if (summary_frames(summary) > 0) {
         note_counters(summary, &text);
         note_flags(summary, &text);

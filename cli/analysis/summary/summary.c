@@ -46,6 +46,7 @@ void summary_destroy(struct summary *summary)
     array_finish(&summary->calls.list);
     array_finish(&summary->findings);
     array_finish(&summary->not_measured);
+    memory_usage_destroy(summary->memory);
     shader_table_destroy(summary->shaders);
     memory_free(summary->column_of);
     catalog_destroy(summary->catalog);

@@ -12,6 +12,7 @@
 
 #include <math.h>
 
+#include "cli/analysis/memory/usage.h"
 #include "cli/analysis/shaders/table.h"
 #include "cli/analysis/summary/shape.h"
 #include "cli/support/text.h"
@@ -225,6 +226,7 @@ struct summary {
     bool has_cost;
     struct layer_cost cost; /* the layer's overhead over the whole run */
     struct sampling_cost sampling;
+    struct memory_usage *memory; /* only if asked for, and if the capture follows memory */
 
     struct catalog *catalog;
     ARRAY(struct summary_column) columns; /* measured counters, then derived ones */

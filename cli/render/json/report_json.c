@@ -3,6 +3,7 @@
 #include "cli/analysis/summary/baseline.h"
 #include "cli/analysis/summary/sampling_cost.h"
 #include "cli/analysis/summary/transfers.h"
+#include "cli/render/json/memory_json.h"
 #include "cli/render/json/summary_json.h"
 
 static void write_call(const struct summary_writer *writer, const struct summary_group *row,
@@ -157,6 +158,8 @@ static void write_report(const struct summary_writer *writer, const struct repor
         summary_json_put_groups(writer, "kinds", &summary->kinds);
     write_added_totals(writer, report);
     write_transfers(json, summary);
+    if (summary->memory && summary->memory->has_figures)
+        memory_json_put(json, summary->memory);
     write_slow_frames(json, summary);
     write_notes(writer, "findings", summary->findings.items, summary->findings.count);
     write_notes(writer, "not_measured", summary->not_measured.items, summary->not_measured.count);

@@ -1,6 +1,7 @@
 #include "cli/render/text/report_text.h"
 
 #include "cli/render/numbered_siblings.h"
+#include "cli/render/text/memory_table.h"
 #include "cli/render/text/per_call_table.h"
 #include "cli/render/text/per_frame_table.h"
 #include "cli/render/text/report_head.h"
@@ -165,23 +166,27 @@ static const struct summary_groups *groups_of(const struct report *report)
                                        : &summary->pipelines;
 }
 
+static bool print_totals(struct page *page, const struct report *report)
+{
+    return transfer_table_print(page, report->summary) && memory_table_print(page, report);
+}
+
 /* The head took `taken` lines. */
 static bool print_tables(struct page *page, const struct report *report, size_t taken)
 {
     size_t patterns = report->summary->pattern_totals.list.count;
     taken += patterns > 0 ? patterns + 2 : 0;
-    size_t with_transfers = taken + transfer_table_lines(report->summary);
+    size_t with_totals =
+        taken + transfer_table_lines(report->summary) + memory_table_lines(page, report);
     if (report->leads_with_calls)
-        return print_calls_and_tree(page, report, with_transfers) &&
-               transfer_table_print(page, report->summary);
+        return print_calls_and_tree(page, report, with_totals) && print_totals(page, report);
     if (report->group == KEY_PATH && report->per == REPORT_PER_FRAME)
-        return print_tree_and_pipelines(page, report, with_transfers) &&
-               transfer_table_print(page, report->summary);
+        return print_tree_and_pipelines(page, report, with_totals) && print_totals(page, report);
     return print_groups(page, report,
                         report->by_grid ? "pipeline [grid]" : key_titles[report->group],
                         groups_of(report), rows_for_screen(page, report, taken)) &&
            print_pattern_totals(page, report) &&
-           (report->per != REPORT_PER_RUN || transfer_table_print(page, report->summary));
+           (report->per != REPORT_PER_RUN || print_totals(page, report));
 }
 
 static void print_notes(struct page *page, const char *title, enum style style,
