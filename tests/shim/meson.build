@@ -1,8 +1,9 @@
 shared_module(
   'VkLayer_vktally_shim',
   'layer/clock.c', 'layer/commands.c', 'layer/display.c', 'layer/entry.c', 'layer/faults.c',
-  'layer/memory.c', 'layer/objects.c', 'layer/performance.c', 'layer/physical.c', 'layer/pools.c',
-  'layer/queries.c', 'layer/queues.c', 'layer/settings.c', 'layer/shaders.c', 'layer/sync.c',
+  'layer/heaps.c', 'layer/memory.c', 'layer/objects.c', 'layer/performance.c', 'layer/physical.c',
+  'layer/pools.c', 'layer/queries.c', 'layer/queues.c', 'layer/settings.c', 'layer/shaders.c',
+  'layer/sync.c',
   dependencies: [vulkan_headers, threads],
   gnu_symbol_visibility: 'hidden',
 )

@@ -141,14 +141,16 @@ static PFN_vkVoidFunction choose_function(const struct settings *settings, const
     static const struct hook *const tables[] = {
         entry_hooks, physical_hooks, pool_hooks,    command_hooks, query_hooks,
         queue_hooks, sync_hooks,     memory_hooks,  clock_hooks,   performance_hooks,
-        fault_hooks, shader_hooks,   display_hooks,
+        fault_hooks, shader_hooks,   display_hooks, heap_hooks,
     };
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         for (const struct hook *hook = tables[i]; hook->name; hook++) {
-            if (!hook_matches(hook, name))
+            bool needs_trait = hook->condition && *hook->condition;
+            if (!hook_matches(hook, name) ||
+                (needs_trait && !settings_have(settings, hook->condition)))
                 continue;
-            if (hook->condition && *hook->condition)
-                return settings_have(settings, hook->condition) ? hook->function : next;
+            if (needs_trait)
+                return hook->function;
             if (hook->condition && !settings->simulated)
                 return next;
             return next || strstr(name, "SHIM") ? hook->function : NULL;

@@ -14,6 +14,7 @@
 struct memory {
     struct object object;
     VkDeviceSize size;
+    uint32_t type;
     char *bytes; /* as the GPU sees them; on a simulated device only */
     char *cache; /* as the host sees them, if that differs */
 };
@@ -80,6 +81,8 @@ static VkResult VKAPI_CALL shim_AllocateMemory(VkDevice handle, const VkMemoryAl
     struct memory *memory =
         object_create(device, VK_OBJECT_TYPE_DEVICE_MEMORY, (uint64_t)*out, sizeof *memory);
     memory->size = info->allocationSize;
+    memory->type = info->memoryTypeIndex;
+    heaps_add(memory->type, memory->size);
     if (!device->settings.simulated)
         return VK_SUCCESS;
     if (device->next.MapMemory(handle, *out, 0, VK_WHOLE_SIZE, 0, (void **)&memory->bytes))
@@ -94,8 +97,10 @@ static void VKAPI_CALL shim_FreeMemory(VkDevice handle, VkDeviceMemory memory_ha
                                        const VkAllocationCallbacks *allocator)
 {
     struct memory *memory = memory_of(memory_handle);
-    if (memory)
+    if (memory) {
+        heaps_add(memory->type, -memory->size);
         free(memory->cache);
+    }
     object_destroy(memory);
     device_of(handle)->next.FreeMemory(handle, memory_handle, allocator);
 }

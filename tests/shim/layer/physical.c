@@ -150,11 +150,13 @@ static VkResult VKAPI_CALL shim_EnumerateDeviceExtensionProperties(VkPhysicalDev
     if (layer && *layer)
         return instance->next.EnumerateDeviceExtensionProperties(physical, layer, count, out);
 
-    uint32_t total = EXTENSIONS_MAX - 2;
+    uint32_t total = EXTENSIONS_MAX - 3;
     VkExtensionProperties *all = shim_allocate(EXTENSIONS_MAX * sizeof *all);
     instance->next.EnumerateDeviceExtensionProperties(physical, NULL, &total, all);
     if (settings_have(&instance->settings, "counters"))
         all[total++] = (VkExtensionProperties){PERFORMANCE_QUERY, 1};
+    if (settings_have(&instance->settings, "two-heaps"))
+        all[total++] = (VkExtensionProperties){VK_EXT_MEMORY_BUDGET_EXTENSION_NAME, 1};
     if (settings_have(&instance->settings, "render-node"))
         all[total++] = (VkExtensionProperties){VK_EXT_PHYSICAL_DEVICE_DRM_EXTENSION_NAME, 1};
 

@@ -45,6 +45,11 @@ struct settings {
 void settings_read(struct settings *settings);
 bool settings_have(const struct settings *settings, const char *trait);
 
+/* heaps.c */
+
+/* Counts an allocation of that memory type, or with the negated size its end. */
+void heaps_add(uint32_t type, VkDeviceSize bytes);
+
 /* objects.c */
 
 struct hook {
@@ -66,7 +71,7 @@ struct hook {
 /* Each table ends with an empty entry. */
 extern const struct hook physical_hooks[], pool_hooks[], command_hooks[], query_hooks[],
     queue_hooks[], sync_hooks[], memory_hooks[], clock_hooks[], performance_hooks[], fault_hooks[],
-    shader_hooks[], display_hooks[];
+    shader_hooks[], display_hooks[], heap_hooks[];
 
 struct object {
     VkObjectType type;

@@ -1,0 +1,1 @@
+executable('memory-player', 'player.c', dependencies: kit)
