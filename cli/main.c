@@ -20,6 +20,7 @@
     X(top)          \
     X(start)        \
     X(stop)         \
+    X(save)         \
     X(doctor)
 /* clang-format on */
 

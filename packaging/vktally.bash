@@ -65,7 +65,7 @@ _vktally() {
         _vktally_offer -W "$(cut -c 7- <<<"$help" | grep -oE '^--[a-z0-9-]+')" -- "$word"
     elif [[ $command == run ]]; then
         _vktally_offer -c -- "$word"
-    elif [[ $command == start || $command == stop ]]; then
+    elif [[ $command == start || $command == stop || $command == save ]]; then
         _vktally_offer -W "$(cd /proc && echo [0-9]*)" -- "$word"
     fi
 }

@@ -7,6 +7,7 @@ cli_sources += files(
   'export.c',
   'report.c',
   'run.c',
+  'save.c',
   'shaders.c',
   'start_stop.c',
   'top.c',

@@ -9,6 +9,7 @@
 #include "cli/support/run_notes.h"
 #include "cli/support/run_output.h"
 #include "common/counters/selection.h"
+#include "common/format/output_file.h"
 #include "common/os/child.h"
 #include "common/os/file.h"
 #include "common/os/os.h"
@@ -45,23 +46,6 @@ static void print_error(const char *message)
     command_error("%s", message);
 }
 
-/* Makes the path absolute, so that it stays right if the program changes its working directory. */
-static void make_output_absolute(char output[SETTING_VALUE_MAX + 1])
-{
-    char folder[PATH_MAX], absolute[2 * PATH_MAX + SETTING_VALUE_MAX + 1];
-    if (!*output || *output == '/' || !os_working_directory(folder))
-        return;
-    char *end = absolute;
-    for (const char *at = folder; *at; at++) {
-        if (*at == '%')
-            *end++ = '%';
-        *end++ = *at;
-    }
-    end = stpcpy(stpcpy(end, "/"), output);
-    if (end - absolute <= SETTING_VALUE_MAX)
-        memcpy(output, absolute, (size_t)(end - absolute) + 1);
-}
-
 /* Passes a flag to the layer by overwriting its variable. A repeated flag adds to a list. */
 static void export_flag(struct settings_reader *reader, const struct arguments *arguments,
                         enum setting_id id)
@@ -76,7 +60,7 @@ static void export_flag(struct settings_reader *reader, const struct arguments *
         return;
 
     if (id == SETTING_OUTPUT)
-        make_output_absolute(reader->settings->output);
+        output_file_anchor_pattern(reader->settings->output);
     char value[SETTING_VALUE_MAX + 1];
     settings_format(reader->settings, id, value);
     /* An empty variable counts as unset, and the settings file would win. Empty quotes do not. */
@@ -117,6 +101,8 @@ static bool prepare_settings(const struct arguments *arguments, struct settings 
     log_set_level(settings->log);
     if (reader.error_count == 0 && settings->draw_share < 1 && settings->detail != DETAIL_DRAW)
         log_warn("draw_share has no effect without --detail draw");
+    if (reader.error_count == 0 && settings_keep_ns(settings) && !*settings->output)
+        log_warn("keep and save_above have no effect with the output none");
     return reader.error_count == 0;
 }
 

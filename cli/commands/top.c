@@ -10,6 +10,7 @@
 #include "cli/support/process.h"
 #include "common/os/file.h"
 #include "common/os/os.h"
+#include "common/os/save_channel.h"
 #include "common/os/terminal.h"
 
 #define NS_PER_MS UINT64_C(1000000)
@@ -42,6 +43,12 @@ static bool top_reset_window(struct top *top)
            capture_fail(&top->error, CAPTURE_FAULT_OPTION, "%s", error.message);
 }
 
+static int count_flight_recorders(os_pid process, void *context)
+{
+    (void)context;
+    return save_channel_count_in_process(process);
+}
+
 /* Also returns true if there is no capture yet but one may still appear. */
 static bool top_open(struct top *top)
 {
@@ -54,6 +61,11 @@ static bool top_open(struct top *top)
         if (error != 0)
             return capture_fail(&top->error, CAPTURE_FAULT_UNREADABLE,
                                 "cannot list the open files of the process: %s", strerror(error));
+        if (top->located.count == 0 &&
+            process_apply(top->process, count_flight_recorders, NULL) > 0)
+            return capture_fail(&top->error, CAPTURE_FAULT_UNREADABLE,
+                                "the program runs with keep, so it has no capture to follow; "
+                                "`vktally save` writes its latest frames");
         if (top->located.count == 0)
             return true;
         path = top->located.path;

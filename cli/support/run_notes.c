@@ -25,6 +25,16 @@ void run_notes_finish(struct run_notes *notes)
     for (size_t i = 0; i < notes->taken_names.count; i++)
         memory_free(notes->taken_names.items[i]);
     array_finish(&notes->taken_names);
+    for (size_t i = 0; i < notes->saved_paths.count; i++)
+        memory_free(notes->saved_paths.items[i]);
+    array_finish(&notes->saved_paths);
+}
+
+static void add_saved_path(struct run_notes *notes, const char *path)
+{
+    char *copy = memory_copy_text(path);
+    if (copy && !array_push(&notes->saved_paths, copy))
+        memory_free(copy);
 }
 
 static void add_taken_name(struct run_notes *notes, const char *name)
@@ -50,7 +60,11 @@ void run_notes_read(struct run_notes *notes)
         progress->device |= scan_prefix(note, RUN_NOTE_DEVICE) != NULL;
         progress->submit |= scan_prefix(note, RUN_NOTE_SUBMIT) != NULL;
         progress->sampled |= scan_prefix(note, RUN_NOTE_SAMPLED) != NULL;
-        progress->capture |= scan_prefix(note, RUN_NOTE_CAPTURE) != NULL;
+        progress->capture_count += scan_prefix(note, RUN_NOTE_CAPTURE) != NULL;
+        progress->keep |= scan_prefix(note, RUN_NOTE_KEEP) != NULL;
+        const char *saved_path = scan_prefix(note, RUN_NOTE_SAVED " ");
+        if (saved_path)
+            add_saved_path(notes, saved_path);
         const char *taken_name = scan_prefix(note, RUN_NOTE_TAKEN " ");
         if (taken_name)
             add_taken_name(notes, taken_name);
@@ -100,14 +114,19 @@ void run_notes_explain(const struct run_notes *notes, const struct settings *set
     if (!notes->has_progress)
         return;
 
+    for (size_t i = 0; i < notes->saved_paths.count; i++)
+        log_warn("saved during the run: %s", notes->saved_paths.items[i]);
     if (!progress.instance)
         explain_absent_layer();
     else if (!progress.device)
         log_warn("no capture: the program created a Vulkan instance, but no device");
     else if (!progress.submit)
         log_warn("no capture: the program created a Vulkan device, but submitted no work to it");
-    else if (!progress.capture && *settings->output)
+    else if (progress.keep && progress.capture_count == notes->saved_paths.count)
+        log_warn("the last frames were not saved. With keep, a program that is killed, as by "
+                 "Ctrl-C, loses them: use `vktally save PID` first");
+    else if (!progress.capture_count && *settings->output)
         log_warn("no capture: the layer could not write \"%s\"", settings->output);
-    else if (!progress.sampled && progress.capture)
+    else if (!progress.sampled && progress.capture_count)
         explain_empty_capture(settings);
 }

@@ -11,7 +11,8 @@
 
 /* Which notes the processes of the run have written. */
 struct run_progress {
-    bool instance, device, submit, sampled, capture;
+    bool instance, device, submit, sampled, keep;
+    size_t capture_count;
 };
 
 struct run_notes {
@@ -22,6 +23,7 @@ struct run_notes {
     bool has_progress;
     struct run_progress progress;
     ARRAY(char *) taken_names; /* the names that a capture wanted and did not get, each once */
+    ARRAY(char *) saved_paths; /* of what flight recorders saved while the program ran */
 };
 
 /* Creates the file and puts its path into the environment. */
@@ -30,5 +32,5 @@ void run_notes_finish(struct run_notes *notes);
 
 /* Call it once, after the program has ended. */
 void run_notes_read(struct run_notes *notes);
-/* Logs one warning if there is no capture or an empty one. */
+/* Logs one warning if there is no capture or an empty one, and lists a flight recorder's saves. */
 void run_notes_explain(const struct run_notes *notes, const struct settings *settings);

@@ -464,6 +464,15 @@ __attribute__((flatten)) bool encoder_add(struct encoder *encoder, const struct 
     return flags & FRAGMENT_LAST;
 }
 
+uint64_t encoder_size_bound(const struct record *record, uint32_t counter_count)
+{
+    uint64_t event_room = EVENT_ROOM + (uint64_t)counter_count * HARDWARE_COUNTER_ROOM;
+    uint64_t size = FRAGMENT_HEAD_ROOM + record->event_count * event_room;
+    for (size_t i = 0; i < record->shader_count; i++)
+        size += EVENT_ROOM + shader_room(&record->shaders[i]);
+    return size;
+}
+
 size_t encoder_take(struct encoder *encoder, uint8_t payload[CHUNK_PAYLOAD_MAX])
 {
     uint8_t *at = mempcpy(payload, encoder->definition_bytes, encoder->definitions_size);

@@ -54,6 +54,14 @@ uint32_t stored_counter_number(bool omits_shader_counters, uint32_t index);
 bool encoder_add(struct encoder *encoder, const struct record *record, uint64_t start_ns,
                  size_t *written);
 
+/* A quick and very generous bound on what a record adds to a file, in any number of chunks. */
+uint64_t encoder_size_bound(const struct record *record, uint32_t counter_count);
+
+static inline size_t encoder_size(const struct encoder *encoder)
+{
+    return encoder->definitions_size + encoder->fragments_size;
+}
+
 static inline bool encoder_is_empty(const struct encoder *encoder)
 {
     return encoder->fragments_size == 0;

@@ -49,6 +49,13 @@ enum chunk_flag {
     CHUNK_SEEN_LABEL = 1 << 3,  /* the end of a label with the exact name in `frame_end` */
 };
 
+/* The number in CHUNK_END. */
+enum capture_ending {
+    ENDING_OF_RUN,
+    ENDING_AT_MAX_SIZE,
+    ENDING_AT_FULL_DISK,
+};
+
 struct chunk_header {
     uint16_t type, flags;
     uint32_t size;     /* of the payload */

@@ -6,6 +6,7 @@ common_sources += files(
   'description.c',
   'element.c',
   'encoder.c',
+  'excerpt.c',
   'file.c',
   'format.c',
   'memory_records.c',

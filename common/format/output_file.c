@@ -44,13 +44,39 @@ bool output_file_fixed_name(const char *pattern, char path[PATH_MAX])
     return expand_pattern(pattern, path);
 }
 
-bool output_file_numbered_name(const char *wanted, uint64_t number, char path[PATH_MAX])
+void output_file_anchor_pattern(char pattern[PATH_MAX])
+{
+    char folder[PATH_MAX], absolute[3 * PATH_MAX];
+    if (!*pattern || *pattern == '/' || !os_working_directory(folder))
+        return;
+    char *end = absolute;
+    for (const char *at = folder; *at; at++) {
+        if (*at == '%')
+            *end++ = '%';
+        *end++ = *at;
+    }
+    end = stpcpy(stpcpy(end, "/"), pattern);
+    if (end - absolute < PATH_MAX)
+        memcpy(pattern, absolute, (size_t)(end - absolute) + 1);
+}
+
+static bool add_to_name(const char *wanted, const char *word, uint64_t number, char path[PATH_MAX])
 {
     size_t stem = strlen(wanted);
     if (stem > strlen(EXTENSION) && strcmp(wanted + stem - strlen(EXTENSION), EXTENSION) == 0)
         stem -= strlen(EXTENSION);
-    return snprintf(path, PATH_MAX, "%.*s-%" PRIu64 EXTENSION, (int)stem, wanted, number) <
+    return snprintf(path, PATH_MAX, "%.*s-%s%" PRIu64 EXTENSION, (int)stem, wanted, word, number) <
            PATH_MAX;
+}
+
+bool output_file_frame_name(const char *wanted, uint64_t frame, char path[PATH_MAX])
+{
+    return add_to_name(wanted, "frame", frame, path);
+}
+
+bool output_file_numbered_name(const char *wanted, uint64_t number, char path[PATH_MAX])
+{
+    return add_to_name(wanted, "", number, path);
 }
 
 bool output_file_read_header(os_file file, struct file_header *header)
@@ -99,23 +125,24 @@ static bool create_numbered(struct output_file *file, const char *wanted)
 }
 
 /* Sets `*reason_to_keep` if a file at `wanted` made it choose another name. */
-static bool open_free_name(struct output_file *file, const char *wanted,
+static bool open_free_name(struct output_file *file, const char *wanted, bool never_replaces,
                            const char **reason_to_keep)
 {
+    memcpy(file->path, wanted, PATH_MAX);
     if (!os_output_folder_is_trusted(wanted)) {
-        log_warn("cannot write the capture %s: its folder is behind another user's symbolic link",
-                 wanted);
+        file->problem = "its folder is behind another user's symbolic link";
         return false;
     }
-    memcpy(file->path, wanted, PATH_MAX);
     bool opened = os_output_create(&file->output, wanted);
-    if (!opened && errno == EEXIST)
+    if (!opened && errno == EEXIST && never_replaces)
+        *reason_to_keep = "exists";
+    else if (!opened && errno == EEXIST)
         opened = os_output_replace(&file->output, wanted, check_existing_file, &file->header,
                                    reason_to_keep);
     if (*reason_to_keep)
         opened = create_numbered(file, wanted);
     if (!opened)
-        log_warn("cannot write the capture %s: %s", file->path, os_output_error_text(errno));
+        file->problem = os_output_error_text(errno);
     return opened;
 }
 
@@ -131,7 +158,8 @@ static void note_taken_name(const char *wanted)
     }
 }
 
-bool output_file_open(struct output_file *file, const char *pattern, uint32_t nonce)
+bool output_file_open(struct output_file *file, const struct output_request *request,
+                      uint32_t nonce)
 {
     char process[OS_PROCESS_KEY_SIZE];
     os_process_key(process);
@@ -144,13 +172,16 @@ bool output_file_open(struct output_file *file, const char *pattern, uint32_t no
     };
 
     char wanted[PATH_MAX];
-    if (!expand_pattern(pattern, wanted)) {
+    if (!expand_pattern(request->pattern, wanted)) {
         log_warn("cannot write the capture: its path has more than %d bytes", PATH_MAX - 1);
+        file->problem = strerror(ENAMETOOLONG);
         return false;
     }
     const char *reason_to_keep = NULL;
-    if (!open_free_name(file, wanted, &reason_to_keep))
+    if (!open_free_name(file, wanted, request->never_replaces, &reason_to_keep)) {
+        log_warn("cannot write the capture %s: %s", file->path, file->problem);
         return false;
+    }
 
     uint8_t bytes[FILE_HEADER_SIZE];
     file_header_encode(&file->header, bytes);
@@ -158,11 +189,13 @@ bool output_file_open(struct output_file *file, const char *pattern, uint32_t no
     if (!output_file_is_open(file))
         return false;
 
+    const char *lead = request->occasion ? request->occasion : "", *separator = *lead ? "; " : "";
     if (reason_to_keep) {
-        log_warn("%s %s; writing %s", wanted, reason_to_keep, file->path);
-        note_taken_name(wanted);
+        log_warn("%s%s%s %s; writing %s", lead, separator, wanted, reason_to_keep, file->path);
+        if (!request->never_replaces)
+            note_taken_name(wanted);
     } else {
-        log_warn("writing %s", file->path);
+        log_warn("%s%swriting %s", lead, separator, file->path);
     }
     run_note(RUN_NOTE_CAPTURE, file->path);
     return true;
@@ -172,7 +205,14 @@ void output_file_write(struct output_file *file, const void *bytes, size_t size)
 {
     const char *problem = os_output_append(&file->output, bytes, size);
     if (problem)
-        log_warn("cannot write the capture %s any further: %s", file->path, problem);
+        output_file_give_up(file, problem);
+}
+
+void output_file_give_up(struct output_file *file, const char *problem)
+{
+    log_warn("cannot write the capture %s any further: %s", file->path, problem);
+    file->problem = problem;
+    output_file_close(file);
 }
 
 void output_file_close(struct output_file *file)

@@ -19,10 +19,24 @@ struct output_file {
     struct os_output output;
     struct file_header header;
     char path[PATH_MAX];
+    const char *problem; /* why it could not be opened or written, or NULL */
+};
+
+struct output_request {
+    const char *pattern;  /* as the setting `output` */
+    const char *occasion; /* begins the line that names the file; may be NULL */
+    bool never_replaces;  /* not even a capture of an earlier run */
 };
 
 /* Expands a pattern. Returns false if it has %e or %p, or is too long. */
 bool output_file_fixed_name(const char *pattern, char path[PATH_MAX]);
+/*
+ * Makes a relative pattern start at the working directory, so that it stays right if that changes.
+ * It is left as it is if the result would not fit.
+ */
+void output_file_anchor_pattern(char pattern[PATH_MAX]);
+/* Writes a name or pattern such as NAME-frame35.tally. Returns false if that is too long. */
+bool output_file_frame_name(const char *wanted, uint64_t frame, char path[PATH_MAX]);
 /* Writes a name such as NAME-2.tally. Returns false if that is too long. */
 bool output_file_numbered_name(const char *wanted, uint64_t number, char path[PATH_MAX]);
 /* Returns false unless the file begins as a capture does. The header may still be damaged. */
@@ -31,7 +45,10 @@ bool output_file_read_header(os_file file, struct file_header *header);
 uint64_t output_file_run_hash(void);
 
 /* Opens the file, writes its header and logs its name. On failure it logs why and returns false. */
-bool output_file_open(struct output_file *file, const char *pattern, uint32_t nonce);
+bool output_file_open(struct output_file *file, const struct output_request *request,
+                      uint32_t nonce);
+/* Logs why nothing more is written, and closes the file. */
+void output_file_give_up(struct output_file *file, const char *problem);
 /* The first failure is logged and closes the file. Later calls do nothing. */
 void output_file_write(struct output_file *file, const void *bytes, size_t size);
 /* Safe in a fork handler. */

@@ -281,6 +281,19 @@ static enum chunk_result scan_cost(struct capture_reader *reader, struct cursor 
     return CHUNK_WHOLE;
 }
 
+static void scan_ending(struct capture_reader *reader, struct cursor payload)
+{
+    uint64_t ending = take_number(&payload);
+    if (ending == ENDING_OF_RUN)
+        set_state(reader, CAPTURE_CLOSED, "");
+    else if (ending == ENDING_AT_MAX_SIZE)
+        set_state(reader, CAPTURE_STOPPED, "the capture ends where it reached max_size");
+    else if (ending == ENDING_AT_FULL_DISK)
+        set_state(reader, CAPTURE_STOPPED, "the capture ends where the disk was nearly full");
+    else
+        set_state(reader, CAPTURE_STOPPED, "the layer ended the capture early");
+}
+
 static enum chunk_result scan_payload(struct capture_reader *reader,
                                       const struct chunk_header *header,
                                       const struct cached_chunk *chunk)
@@ -297,7 +310,7 @@ static enum chunk_result scan_payload(struct capture_reader *reader,
             return CHUNK_DAMAGED;
         reader->scan_ended = true;
         if (chunk->next == reader->file->size)
-            set_state(reader, CAPTURE_CLOSED, "");
+            scan_ending(reader, cursor_over(chunk->decoded.payload, header->size));
         else
             set_state(reader, CAPTURE_DAMAGED, "the capture has further bytes after its end");
         return CHUNK_WHOLE;

@@ -21,6 +21,7 @@ enum capture_state {
     CAPTURE_READING,
     CAPTURE_CLOSED,  /* read up to the end chunk, which the layer writes last */
     CAPTURE_GROWING, /* read to the end of the file, which a process is still writing */
+    CAPTURE_STOPPED, /* closed before the run ended, for lack of room */
     CAPTURE_CUT,     /* there is no end chunk: the program was killed, or the disk was full */
     CAPTURE_DAMAGED, /* read up to a damaged, missing or misplaced chunk */
     CAPTURE_FAILED,  /* the reader ran out of memory or met a system error */

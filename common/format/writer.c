@@ -4,16 +4,26 @@
 
 #include "common/counters/shipped.h"
 #include "common/format/encoder.h"
-#include "common/format/output_file.h"
 #include "common/format/unordered_encoder.h"
 #include "common/util/log.h"
 #include "common/util/memory.h"
 
 /* More than any item of the description needs. The largest is a full list of columns. */
 #define DESCRIPTION_ITEM_ROOM (CHUNK_PAYLOAD_MAX / 2)
+/* This much of the disk stays free, or half of what was free at the start if that is less. */
+#define DISK_RESERVE (UINT64_C(256) << 20)
+/* Enough for the headers of the pending chunks, and for those of windows, cost and the end. */
+#define LAST_CHUNKS_ROOM 2048
 
 struct capture_writer {
     struct output_file file;
+    struct capture_sink sink;
+    struct capture_outcome *outcome;
+    uint64_t max_size, disk_reserve;
+    uint64_t disk_limit;        /* the size at which the file would leave only the reserve */
+    enum capture_ending ending; /* if it is full */
+    bool is_crammed;            /* a thread record did not fit, so no later one is taken */
+    uint32_t counter_count;
     uint64_t start_ns;
     uint16_t seen;                 /* enum chunk_flag */
     struct frame_position windows; /* after the latest submit or present */
@@ -34,8 +44,50 @@ static uint8_t *payload_of(struct capture_writer *writer)
     return writer->chunk + CHUNK_HEADER_SIZE;
 }
 
-/* Writes the payload up to `end`. It preserves errno, since the caller may be a program's thread.
- */
+static void measure_disk(struct capture_writer *writer)
+{
+    uint64_t free_bytes = os_output_free_space(&writer->file.output);
+    uint64_t usable = free_bytes > writer->disk_reserve ? free_bytes - writer->disk_reserve : 0;
+    writer->disk_limit =
+        free_bytes == UINT64_MAX ? UINT64_MAX : output_file_size(&writer->file) + usable;
+}
+
+static uint64_t size_limit(const struct capture_writer *writer)
+{
+    return writer->max_size < writer->disk_limit ? writer->max_size : writer->disk_limit;
+}
+
+static bool has_room(const struct capture_writer *writer, uint64_t size)
+{
+    uint64_t pending = writer->unordered_size + encoder_size(&writer->encoder);
+    return output_file_size(&writer->file) + pending + size + LAST_CHUNKS_ROOM <=
+           size_limit(writer);
+}
+
+static const char *why_full(const struct capture_writer *writer)
+{
+    return size_limit(writer) == writer->max_size ? "it has reached max_size"
+                                                  : "the disk is nearly full";
+}
+
+/* Returns false if the writer is full, or has become so because `size` more bytes do not fit. */
+static bool claim_room(struct capture_writer *writer, uint64_t size)
+{
+    if (!writer->ending && !has_room(writer, size + CAPTURE_END_ROOM)) {
+        writer->ending =
+            size_limit(writer) == writer->max_size ? ENDING_AT_MAX_SIZE : ENDING_AT_FULL_DISK;
+        writer->file.problem = why_full(writer);
+        log_warn("ending the capture %s here: %s", writer->file.path, writer->file.problem);
+    }
+    return !writer->ending;
+}
+
+static bool is_open(const struct capture_writer *writer)
+{
+    return writer && (writer->sink.take_chunk || output_file_is_open(&writer->file));
+}
+
+/* Writes the payload up to `end`. It keeps errno, since the caller may be a program's thread. */
 static void write_chunk(struct capture_writer *writer, enum chunk_type type, const uint8_t *end)
 {
     int saved_errno = errno;
@@ -44,8 +96,13 @@ static void write_chunk(struct capture_writer *writer, enum chunk_type type, con
         .flags = writer->seen,
         .size = (uint32_t)(end - payload_of(writer)),
     };
-    chunk_seal(writer->chunk, header, &writer->file.header, output_file_size(&writer->file));
-    output_file_write(&writer->file, writer->chunk, CHUNK_HEADER_SIZE + header.size);
+    if (!writer->sink.take_chunk) {
+        chunk_seal(writer->chunk, header, &writer->file.header, output_file_size(&writer->file));
+        output_file_write(&writer->file, writer->chunk, CHUNK_HEADER_SIZE + header.size);
+        measure_disk(writer);
+    } else if (type != CHUNK_WINDOWS) {
+        writer->sink.take_chunk(writer->sink.context, type, payload_of(writer), header.size);
+    }
     errno = saved_errno;
 }
 
@@ -195,19 +252,45 @@ static void write_description(struct capture_writer *writer, const struct captur
     write_chunk(writer, CHUNK_DESCRIPTION, at);
 }
 
-struct capture_writer *capture_writer_create(const char *output, const struct capture_info *info)
+static void report_outcome(const struct capture_writer *writer)
 {
-    if (!output || !*output || strcmp(output, "none") == 0)
-        return NULL;
+    if (!writer->outcome)
+        return;
+    memcpy(writer->outcome->path, writer->file.path, PATH_MAX);
+    writer->outcome->problem = writer->file.problem;
+}
+
+static bool open_target(struct capture_writer *writer, const struct capture_target *target,
+                        uint32_t nonce)
+{
+    writer->max_size = writer->disk_limit = UINT64_MAX;
+    writer->file.output.file = OS_NO_FILE;
+    writer->sink = target->sink;
+    if (writer->sink.take_chunk)
+        return true;
+    writer->outcome = target->outcome;
+    writer->max_size = target->max_size ? target->max_size : UINT64_MAX;
+    if (!output_file_open(&writer->file, &target->output, nonce))
+        return false;
+    uint64_t half = os_output_free_space(&writer->file.output) / 2;
+    writer->disk_reserve = half < DISK_RESERVE ? half : DISK_RESERVE;
+    return true;
+}
+
+struct capture_writer *capture_writer_create_at(const struct capture_target *target,
+                                                const struct capture_info *info)
+{
     int saved_errno = errno;
     struct capture_writer *writer = memory_alloc(1, sizeof(*writer));
     if (!writer) {
         log_warn("cannot write the capture: out of memory");
-    } else if (output_file_open(&writer->file, output, (uint32_t)info->start_unix_ns)) {
+    } else if (open_target(writer, target, (uint32_t)info->start_unix_ns)) {
         writer->start_ns = info->start_ns;
+        writer->counter_count = info->catalog ? catalog_count(info->catalog) : CATALOG_COUNTERS_MAX;
         writer->encoder.omits_shader_counters = omits_shader_counters(info);
         write_description(writer, info);
     } else {
+        report_outcome(writer);
         memory_free(writer);
         writer = NULL;
     }
@@ -215,13 +298,29 @@ struct capture_writer *capture_writer_create(const char *output, const struct ca
     return writer;
 }
 
+struct capture_writer *capture_writer_create(const char *output, const struct capture_info *info)
+{
+    if (!output || !*output || strcmp(output, "none") == 0)
+        return NULL;
+    return capture_writer_create_at(&(struct capture_target){.output.pattern = output}, info);
+}
+
+void capture_writer_close(struct capture_writer *writer)
+{
+    if (!writer || !output_file_is_open(&writer->file))
+        return;
+    capture_writer_flush(writer);
+    uint8_t *payload = payload_of(writer);
+    write_chunk(writer, CHUNK_END, trim_zeros(payload, put_varint(payload, writer->ending)));
+    output_file_close(&writer->file);
+}
+
 void capture_writer_destroy(struct capture_writer *writer)
 {
     if (!writer)
         return;
-    capture_writer_flush(writer);
-    write_chunk(writer, CHUNK_END, payload_of(writer));
-    output_file_close(&writer->file);
+    capture_writer_close(writer);
+    report_outcome(writer);
     memory_free(writer);
 }
 
@@ -274,9 +373,29 @@ static void count_windows(struct capture_writer *writer, const struct record *re
     }
 }
 
+/* Encodes the record and throws the result away. */
+static uint64_t measure_record(struct capture_writer *writer, const struct record *record)
+{
+    write_pending(writer);
+    uint64_t size = 0;
+    size_t written = 0;
+    for (bool is_whole = false; !is_whole;) {
+        is_whole = encoder_add(&writer->encoder, record, writer->start_ns, &written);
+        size += CHUNK_HEADER_SIZE + encoder_take(&writer->encoder, payload_of(writer));
+    }
+    return size;
+}
+
+/* A record is written whole or not at all, so close to the limit its exact size is needed. */
+static bool claim_room_for_record(struct capture_writer *writer, const struct record *record)
+{
+    return has_room(writer, encoder_size_bound(record, writer->counter_count) + CAPTURE_END_ROOM) ||
+           claim_room(writer, measure_record(writer, record));
+}
+
 void capture_writer_record(struct capture_writer *writer, const struct record *record)
 {
-    if (!capture_writer_is_live(writer))
+    if (!capture_writer_is_live(writer) || !claim_room_for_record(writer, record))
         return;
     size_t written = 0;
     while (!encoder_add(&writer->encoder, record, writer->start_ns, &written))
@@ -292,17 +411,39 @@ void capture_writer_record(struct capture_writer *writer, const struct record *r
     count_windows(writer, record);
 }
 
+/* Objects and thread records may go on to use the room that was kept for the end. */
+static bool claim_unordered_room(struct capture_writer *writer, const struct attribute *attributes,
+                                 size_t count)
+{
+    uint64_t size = CHUNK_HEADER_SIZE + ELEMENT_HEAD_SIZE_MAX + 4 * VARINT_SIZE_MAX;
+    /* A long value has the heads of further chunks and elements in it. */
+    for (size_t i = 0; i < count; i++)
+        size += ELEMENT_HEAD_SIZE_MAX + attributes[i].size + attributes[i].size / 1024;
+    writer->is_crammed |= !claim_room(writer, size) && !has_room(writer, size);
+    return !writer->is_crammed;
+}
+
 void capture_writer_object(struct capture_writer *writer, const struct capture_object *object)
 {
+    if (!is_open(writer) ||
+        !claim_unordered_room(writer, object->attributes, object->attribute_count))
+        return;
+    if (writer->sink.take_object) {
+        writer->sink.take_object(writer->sink.context, object);
+        return;
+    }
     struct object_progress progress = {0};
-    while (capture_writer_is_live(writer) &&
+    while (is_open(writer) &&
            !unordered_add_object(payload_of(writer), &writer->unordered_size, object, &progress))
         write_unordered(writer);
 }
 
 void capture_writer_thread_record(struct capture_writer *writer, const struct thread_record *record)
 {
-    while (capture_writer_is_live(writer) &&
+    if (!is_open(writer) ||
+        !claim_unordered_room(writer, record->attributes, record->attribute_count))
+        return;
+    while (is_open(writer) &&
            !unordered_add_thread_record(payload_of(writer), &writer->unordered_size, record,
                                         writer->start_ns))
         write_unordered(writer);
@@ -312,6 +453,10 @@ void capture_writer_cost(struct capture_writer *writer, const struct layer_cost 
 {
     if (!writer)
         return;
+    if (writer->sink.take_cost) {
+        writer->sink.take_cost(writer->sink.context, cost);
+        return;
+    }
     writer->cost = *cost;
     writer->has_cost = true;
 }
@@ -339,14 +484,46 @@ static void write_cost(struct capture_writer *writer)
 
 void capture_writer_flush(struct capture_writer *writer)
 {
-    if (!capture_writer_is_live(writer))
+    if (!is_open(writer))
         return;
     write_pending(writer);
     if (writer->has_cost)
         write_cost(writer);
 }
 
+const char *capture_writer_path(const struct capture_writer *writer)
+{
+    return writer ? writer->file.path : "";
+}
+
 bool capture_writer_is_live(const struct capture_writer *writer)
 {
-    return writer && output_file_is_open(&writer->file);
+    return is_open(writer) && !writer->ending;
+}
+
+void capture_writer_inherit(struct capture_writer *writer, const struct capture_writer *source)
+{
+    if (!writer)
+        return;
+    writer->seen = source->seen;
+    writer->windows = source->windows;
+    writer->has_new_windows = source->windows.presents > 0;
+}
+
+/* The chunk before may end within a record, so a lack of room leaves the capture cut short. */
+void capture_writer_copy_chunk(struct capture_writer *writer, enum chunk_type type,
+                               const uint8_t *payload, size_t size,
+                               const struct capture_excerpt *excerpt)
+{
+    if (!capture_writer_is_live(writer))
+        return;
+    write_pending(writer);
+    uint8_t *start = payload_of(writer);
+    uint8_t *end = type == CHUNK_RECORDS
+                       ? excerpt_of_records(start, payload, size, excerpt)
+                       : excerpt_of_thread_records(start, payload, size, excerpt, writer->start_ns);
+    if (!has_room(writer, (uint64_t)(end - start)))
+        output_file_give_up(&writer->file, why_full(writer));
+    else if (end > start)
+        write_chunk(writer, type, end);
 }

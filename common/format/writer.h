@@ -7,15 +7,45 @@
  * no signal. Every function accepts a NULL writer and then does nothing, and no argument has to
  * outlive a call.
  *
+ * It does not let it come to a full disk, though. Before a record that would pass the size limit or
+ * leave too little free, it logs one line and is *full*: it takes no further record, and has some
+ * room left for thread records and for a proper end.
+ *
  * One thread at a time may use a writer.
  */
 #pragma once
 
+#include "common/format/excerpt.h"
+#include "common/format/format.h"
 #include "common/format/info.h"
+#include "common/format/output_file.h"
 #include "common/model/events.h"
 #include "common/model/objects.h"
 
+/* What a writer with a size limit keeps free for the end of the capture. */
+#define CAPTURE_END_ROOM (64 * 1024)
+
 struct capture_writer;
+
+/* Takes the place of a file. Its chunks have no cost, no windows and no objects. */
+struct capture_sink {
+    void (*take_chunk)(void *context, enum chunk_type type, const uint8_t *payload, size_t size);
+    void (*take_object)(void *context, const struct capture_object *object);
+    void (*take_cost)(void *context, const struct layer_cost *cost);
+    void *context;
+};
+
+struct capture_outcome {
+    char path[PATH_MAX];
+    const char *problem; /* why the file is not whole, or NULL */
+};
+
+struct capture_target {
+    struct capture_sink sink; /* if this is set, the rest is ignored */
+    struct output_request output;
+    uint64_t max_size;               /* or 0 */
+    struct capture_outcome *outcome; /* or NULL. It is filled in at a failure to open, or the end */
+};
 
 /*
  * Opens the file that the `output` setting names (see output_file.h), writes `info` and logs the
@@ -23,7 +53,12 @@ struct capture_writer;
  */
 struct capture_writer *capture_writer_create(const char *output, const struct capture_info *info);
 
-/* Flushes, writes the end chunk and closes the file. Call it at exit too. */
+struct capture_writer *capture_writer_create_at(const struct capture_target *target,
+                                                const struct capture_info *info);
+
+/* Flushes, writes the end chunk and closes the file. Later calls do nothing. */
+void capture_writer_close(struct capture_writer *writer);
+/* Closes it first. Call it at exit too. */
 void capture_writer_destroy(struct capture_writer *writer);
 
 /*
@@ -49,5 +84,15 @@ void capture_writer_cost(struct capture_writer *writer, const struct layer_cost 
  */
 void capture_writer_flush(struct capture_writer *writer);
 
+const char *capture_writer_path(const struct capture_writer *writer);
 /* Whether records still reach the file. */
 bool capture_writer_is_live(const struct capture_writer *writer);
+
+/*
+ * For a capture that is made from what the sink of `source` has kept. The first function passes on
+ * what that writer knows of the whole run: its windows, and what can end its frames.
+ */
+void capture_writer_inherit(struct capture_writer *writer, const struct capture_writer *source);
+void capture_writer_copy_chunk(struct capture_writer *writer, enum chunk_type type,
+                               const uint8_t *payload, size_t size,
+                               const struct capture_excerpt *excerpt);

@@ -1,5 +1,6 @@
 common_sources += files(
   'child.c',
+  'control_file.c',
   'file.c',
   'gpu_clocks.c',
   'isolate.c',
@@ -9,6 +10,7 @@ common_sources += files(
   'path.c',
   'pause_switch.c',
   'process.c',
+  'save_channel.c',
   'terminal.c',
   'thread.c',
 )

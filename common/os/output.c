@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "common/os/os.h"
@@ -238,6 +239,17 @@ const char *os_output_append(struct os_output *output, const void *bytes, size_t
     if (problem)
         os_output_close(output);
     return problem;
+}
+
+uint64_t os_output_free_space(const struct os_output *output)
+{
+    struct os_file_info info;
+    struct statvfs disk;
+    /* Some file systems have no size. */
+    if (!still_owns_descriptor(output, &info) || info.kind != OS_FILE_REGULAR ||
+        fstatvfs(output->file, &disk) != 0 || disk.f_blocks == 0)
+        return UINT64_MAX;
+    return (uint64_t)disk.f_bavail * disk.f_frsize;
 }
 
 void os_output_close(struct os_output *output)

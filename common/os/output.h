@@ -54,5 +54,8 @@ const char *os_output_error_text(int error);
  */
 const char *os_output_append(struct os_output *output, const void *bytes, size_t size);
 
+/* The bytes that this user may still write to the file's disk. UINT64_MAX if it is on none. */
+uint64_t os_output_free_space(const struct os_output *output);
+
 /* Safe in a fork handler. A descriptor that the program has reused for another file stays open. */
 void os_output_close(struct os_output *output);

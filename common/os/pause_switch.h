@@ -1,24 +1,15 @@
-/*
- * The switch behind `vktally start PID` and `vktally stop PID`.
- *
- * The switch is one 32-bit word in an anonymous memory file. The layer maps the file, and the tool
- * finds it among the process's descriptors in /proc. This needs no socket, signal or path, so
- * nothing is left behind, nobody can plant a link, and the kernel lets only the owner of the
- * process reach the switch.
- */
+/* The switch behind `vktally start PID` and `vktally stop PID`: a 32-bit word in a control file. */
 #pragma once
 
 #include <stdatomic.h>
 
-#include "common/os/file.h"
-#include "common/os/process.h"
+#include "common/os/control_file.h"
 
 /* Each device has one. It must not move in memory between init and finish. */
 struct pause_switch {
     atomic_uint *paused;
-    atomic_uint fallback; /* holds the state if the memory file could not be created */
-    os_file file;
-    struct os_file_id id;
+    atomic_uint fallback; /* holds the state if the control file could not be created */
+    struct control_file control;
 };
 
 /*
@@ -36,3 +27,5 @@ static inline bool pause_switch_is_paused(const struct pause_switch *pause)
 
 /* For the tool: sets every switch of a process. Returns their count, or -1 with errno set. */
 int pause_switch_set_in_process(os_pid process, bool paused);
+/* The same, but only counts them. */
+int pause_switch_count_in_process(os_pid process);

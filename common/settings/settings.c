@@ -14,6 +14,37 @@
 #define VALUE_SIZE (SETTING_VALUE_MAX + 1)
 /* A message quotes at most this many bytes of a wrong value. */
 #define QUOTED_MAX 200
+#define KEEP_FOR_SAVE_ABOVE_NS (30 * NS_PER_SECOND)
+/* A capture of this size has room for its description and a few full chunks. */
+#define MAX_SIZE_MIN (1 << 20)
+
+/* A list ends with an empty entry. An amount is written in the first unit that divides it. */
+struct unit {
+    const char *name;
+    uint64_t factor;
+};
+
+static const struct unit time_units[] = {
+    {"h", 3600 * NS_PER_SECOND},
+    {"min", 60 * NS_PER_SECOND},
+    {"s", NS_PER_SECOND},
+    {"ms", 1000000},
+    {"us", 1000},
+    {"ns", 1},
+    {0},
+};
+
+static const struct unit size_units[] = {
+    {"TiB", UINT64_C(1) << 40},
+    {"TB", 1000000000000},
+    {"GiB", 1 << 30},
+    {"GB", 1000000000},
+    {"MiB", 1 << 20},
+    {"MB", 1000000},
+    {"KiB", 1 << 10},
+    {"B", 1},
+    {0},
+};
 
 static bool parse_switch(const char *text, bool *on)
 {
@@ -85,6 +116,26 @@ static bool parse_budget(char *text, double *budget)
     if (!scan_is_word(text, "off") && !(parse_share(text, &share) && share >= 1e-6 && share < 1))
         return false;
     *budget = share;
+    return true;
+}
+
+/* The unit is required, because a bare 50 may mean seconds or milliseconds. */
+static bool parse_amount(const char *text, const struct unit *units, uint64_t least,
+                         uint64_t *amount)
+{
+    double value;
+    if (scan_is_word(text, "off")) {
+        *amount = 0;
+        return true;
+    }
+    if (!scan_decimal(&text, &value))
+        return false;
+    while (units->name && !scan_is_word(skip_spaces(text), units->name))
+        units++;
+    value = value * (double)units->factor + 0.5;
+    if (value < (double)least || value > 0x1p60)
+        return false;
+    *amount = (uint64_t)value;
     return true;
 }
 
@@ -199,6 +250,12 @@ static bool parse(struct settings *settings, enum setting_id id, char *text)
         return parse_switch(text, &settings->isolate);
     case SETTING_PAUSED:
         return parse_switch(text, &settings->paused);
+    case SETTING_KEEP:
+        return parse_amount(text, time_units, 1, &settings->keep_ns);
+    case SETTING_SAVE_ABOVE:
+        return parse_amount(text, time_units, 1, &settings->save_above_ns);
+    case SETTING_MAX_SIZE:
+        return parse_amount(text, size_units, MAX_SIZE_MIN, &settings->max_size);
     case SETTING_LOG:
         settings->log = (enum log_level)choice;
         return true;
@@ -233,6 +290,13 @@ bool settings_set(struct settings *settings, enum setting_id id, const char *val
     snprintf(error, SETTING_ERROR_SIZE, "\"%.*s%s\" is not valid; allowed: %s", QUOTED_MAX, value,
              more, setting->allowed);
     return false;
+}
+
+uint64_t settings_keep_ns(const struct settings *settings)
+{
+    return settings->keep_ns         ? settings->keep_ns
+           : settings->save_above_ns ? KEEP_FOR_SAVE_ABOVE_NS
+                                     : 0;
 }
 
 void settings_init(struct settings *settings)
@@ -286,6 +350,16 @@ static void format_budget(double budget, char value[VALUE_SIZE])
     memcpy(value + strlen(value), "%", sizeof("%"));
 }
 
+static void format_amount(uint64_t amount, const struct unit *units, char value[VALUE_SIZE])
+{
+    while (amount % units->factor != 0)
+        units++;
+    if (amount)
+        snprintf(value, VALUE_SIZE, "%" PRIu64 "%s", amount / units->factor, units->name);
+    else
+        copy_value(value, "off");
+}
+
 void settings_format(const struct settings *settings, enum setting_id id, char value[VALUE_SIZE])
 {
     const char *const *choices = settings_table[id].choices;
@@ -328,6 +402,15 @@ void settings_format(const struct settings *settings, enum setting_id id, char v
         break;
     case SETTING_PAUSED:
         copy_value(value, settings->paused ? "on" : "off");
+        break;
+    case SETTING_KEEP:
+        format_amount(settings->keep_ns, time_units, value);
+        break;
+    case SETTING_SAVE_ABOVE:
+        format_amount(settings->save_above_ns, time_units, value);
+        break;
+    case SETTING_MAX_SIZE:
+        format_amount(settings->max_size, size_units, value);
         break;
     case SETTING_LOG:
         copy_value(value, choices[settings->log]);

@@ -48,6 +48,8 @@ struct settings {
     double budget;                      /* above 0 and below 1; 0 for `off` */
     bool isolate;
     bool paused;
+    uint64_t keep_ns, save_above_ns; /* 0 for `off`; see settings_keep_ns() */
+    uint64_t max_size;               /* in bytes; 0 for `off` */
     enum log_level log;
 };
 
@@ -65,6 +67,9 @@ enum setting_id {
     SETTING_LABELS,
     SETTING_ISOLATE,
     SETTING_PAUSED,
+    SETTING_KEEP,
+    SETTING_SAVE_ABOVE,
+    SETTING_MAX_SIZE,
     SETTING_LOG,
     SETTING_COUNT,
 };
@@ -105,6 +110,9 @@ struct setting_pair {
     const char *value;
     bool continues;
 };
+
+/* How much the flight recorder holds, or 0 if there is none. `save_above` turns it on too. */
+uint64_t settings_keep_ns(const struct settings *settings);
 
 /* Sets every default. */
 void settings_init(struct settings *settings);

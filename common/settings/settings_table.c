@@ -185,6 +185,41 @@ const struct setting settings_table[SETTING_COUNT] = {
             .help = "Sample nothing until `vktally start PID`",
             .allowed = SWITCH_VALUES,
         },
+    [SETTING_KEEP] =
+        {
+            .name = "keep",
+            .variable = "VKTALLY_KEEP",
+            .flag = "keep",
+            .type = SETTING_TYPE_TEXT,
+            .placeholder = "TIME",
+            .initial = "off",
+            .help = "Hold only the latest frames, in memory, and write them on `vktally save PID`, "
+                    "at a lost device and at exit",
+            .allowed = "off, or a time in ms, s, min or h, such as 30s",
+        },
+    [SETTING_SAVE_ABOVE] =
+        {
+            .name = "save_above",
+            .variable = "VKTALLY_SAVE_ABOVE",
+            .flag = "save-above",
+            .type = SETTING_TYPE_TEXT,
+            .placeholder = "TIME",
+            .initial = "off",
+            .help = "Also write the kept frames after one that takes longer than this; it keeps "
+                    "30s unless keep gives a time",
+            .allowed = "off, or a time in ms, s, min or h, such as 50ms",
+        },
+    [SETTING_MAX_SIZE] =
+        {
+            .name = "max_size",
+            .variable = "VKTALLY_MAX_SIZE",
+            .flag = "max-size",
+            .type = SETTING_TYPE_TEXT,
+            .placeholder = "SIZE",
+            .initial = "off",
+            .help = "End the capture at this size, or with keep, hold no more than this",
+            .allowed = "off, or at least 1MiB, in KiB, MiB, GiB, TiB, MB, GB or TB, such as 2GiB",
+        },
     [SETTING_LOG] =
         {
             .name = "log",

@@ -14,6 +14,8 @@
 #define RUN_NOTE_SUBMIT "submit"     /* a device had its first submit with command buffers */
 #define RUN_NOTE_SAMPLED "sampled"   /* a device had its first sampled submit */
 #define RUN_NOTE_CAPTURE "capture"   /* a capture was opened; `detail` is its path */
+#define RUN_NOTE_KEEP "keep"         /* a flight recorder began to keep frames */
+#define RUN_NOTE_SAVED "saved"       /* it saved them while the program ran; `detail` is the path */
 /* A capture got a numbered name. `detail` is the absolute path that it wanted. */
 #define RUN_NOTE_TAKEN "taken"
 

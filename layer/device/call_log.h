@@ -25,7 +25,7 @@ struct call_lane {
 
 /* All zeros is a log that keeps nothing. */
 struct call_log {
-    bool enabled;
+    atomic_bool enabled;
     _Atomic uint64_t period;  /* short calls are added up while this stays the same */
     atomic_uint chunk_count;  /* in all lanes */
     _Atomic uint64_t lost_ns; /* when the latest call returned that there was no room for */

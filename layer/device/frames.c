@@ -40,6 +40,8 @@ void frames_init(struct frames *frames, const struct settings *settings, bool en
         .count.by_pattern = has_label_pattern,
         .until = settings->paused ? 0 : UINT64_MAX,
         .paused = settings->paused,
+        .watch.enabled = enabled && settings_keep_ns(settings) > 0,
+        .watch.slow_ns = settings->save_above_ns,
     };
     budget_init(&frames->budget, settings->budget);
     if (!pause_switch_init(&frames->pause_switch, settings->paused) && settings->paused)
@@ -74,6 +76,7 @@ static void restart_count(struct frames *frames, struct frame_count count)
     frames->record_ahead_frame = 0;
     frames->skipped.ends.count = 0;
     frames->frame_from_ns = 0;
+    frame_watch_restart(&frames->watch);
     budget_init(&frames->budget, frames->settings->budget);
     publish_budget(frames);
     frames->until = frames->paused ? 0 : UINT64_MAX;
@@ -118,22 +121,26 @@ static void follow_pause_switch(struct frames *frames)
     frames->paused = paused;
 }
 
+/* If the program presents later, everything that it has submitted so far becomes frame 0. */
+static bool may_be_loading(const struct frames *frames, uint64_t frame)
+{
+    return frames->settings->frame_end == FRAME_END_AUTO && frames->may_present &&
+           frames->count.frame_end == FRAME_END_SUBMIT && frame < LOADING_SUBMITS_MAX;
+}
+
 static bool samples_any(const struct frames *frames, uint64_t first, uint64_t last)
 {
     const struct frame_range *window = &frames->settings->frames;
-    if (!frames->enabled || last < frames->from || first >= frames->until)
+    if (!frames->enabled || frames->has_stopped || last < frames->from || first >= frames->until)
         return false;
     if (last >= window->first && first <= window->last)
         return true;
-    /* If the program presents later, everything that it has submitted so far becomes frame 0. */
-    return window->first == 0 && frames->settings->frame_end == FRAME_END_AUTO &&
-           frames->may_present && frames->count.frame_end == FRAME_END_SUBMIT &&
-           first < LOADING_SUBMITS_MAX;
+    return window->first == 0 && may_be_loading(frames, first);
 }
 
 bool frames_recording_needs_queries(struct frames *frames, bool follows_frames, uint64_t *frame)
 {
-    if (has_budget(frames) && !frames->in_burst) {
+    if (frames->has_stopped || (has_budget(frames) && !frames->in_burst)) {
         *frame = frames->frame;
         return false;
     }
@@ -279,7 +286,8 @@ static void add_frame_ends(struct frames *frames, uint64_t first, uint64_t from_
     }
     while (ends->count < FRAME_ENDS_MAX && ends->first_frame + ends->count < frames->frame)
         ends->cpu_ns[ends->count++] = cpu_ns;
-    if (ends->count == FRAME_ENDS_MAX || cpu_ns > ends->cpu_ns[0] + FRAME_ENDS_DELAY_NS)
+    if (ends->count == FRAME_ENDS_MAX || cpu_ns > ends->cpu_ns[0] + FRAME_ENDS_DELAY_NS ||
+        frames->watch.wants_origin)
         frames->ends_are_due = true;
 }
 
@@ -322,6 +330,8 @@ enum frame_verdict frames_count(struct frames *frames, const struct frame_call *
                                 struct record *record)
 {
     os_mutex_lock(&frames->lock);
+    if (frames->watch.enabled && !frames->skipped.flags)
+        frame_watch_offer_origin(&frames->watch, call, frames->sequence);
     if (call->type == RECORD_PRESENT)
         switch_frame_end(frames, FRAME_END_PRESENT);
     if (call->has_boundary)
@@ -359,6 +369,9 @@ enum frame_verdict frames_count(struct frames *frames, const struct frame_call *
         add_skipped_call(frames, call,
                          verdict == FRAME_DROPPED ? SCOPE_DROPPED : SCOPE_NOT_SAMPLED);
     advance(frames, call);
+    if (frames->watch.enabled)
+        frame_watch_add_call(&frames->watch, call, frames->count, &record->position,
+                             &frames->position, in_window && !may_be_loading(frames, frame));
     if (has_budget(frames) && frames->frame > frame)
         follow_budget(frames, frame, call, in_window, verdict);
     os_mutex_unlock(&frames->lock);
@@ -373,6 +386,8 @@ void frames_roll_back(struct frames *frames, const struct frame_call *call,
     if (memcmp(&frames->position, &expected, sizeof(expected)) == 0) {
         frames->position = *before;
         frames->frame = frame_number(frames->count, &frames->position);
+        frames->watch.latest.origin.position = *before;
+        frames->watch.is_between_frames = false;
     }
     os_mutex_unlock(&frames->lock);
 }
@@ -394,6 +409,17 @@ bool frames_take_ends(struct frames *frames, struct record *record)
     frames->ends_are_due = false;
     os_mutex_unlock(&frames->lock);
     return has_ends;
+}
+
+bool frames_try_origin(struct frames *frames, bool anywhere, struct frame_origin *origin)
+{
+    if (!os_mutex_try_lock(&frames->lock))
+        return false;
+    bool found = anywhere || frames->watch.is_between_frames;
+    *origin = frames->watch.latest;
+    origin->origin.sequence = frames->sequence;
+    os_mutex_unlock(&frames->lock);
+    return found;
 }
 
 void frames_note_latency(struct frames *frames, uint64_t latency_ns)

@@ -23,6 +23,7 @@
 #include "common/os/thread.h"
 #include "common/settings/settings.h"
 #include "layer/device/budget.h"
+#include "layer/device/frame_watch.h"
 
 struct frames {
     const struct settings *settings;
@@ -30,6 +31,7 @@ struct frames {
     bool may_present;       /* the device has the swapchain or frame boundary extension */
     bool has_label_pattern; /* the label in `frame_end` has a wildcard */
     struct pause_switch pause_switch;
+    atomic_bool has_stopped; /* the capture takes no more, so no frame is sampled again */
 
     os_mutex lock;
     /* With `auto` it starts as submits, and may change twice. A label's name with a wildcard counts
@@ -64,6 +66,7 @@ struct frames {
         _Atomic uint64_t bursts, length_ppm, variance_ppm;
     } measured; /* see struct layer_cost */
     struct budget budget;
+    struct frame_watch watch;
 };
 
 /* A call of the program that may end a frame. */
@@ -75,6 +78,7 @@ struct frame_call {
     /* frame boundaries that have more work after them in the same call */
     uint32_t inner_boundaries;
     bool ends_boundary;
+    bool ends_queue_label;
     uint64_t oldest_recording; /* the least `oldest_frame` of its recordings */
     bool has_unsampled_work;   /* a budget gave one of its recordings no queries */
     bool can_record;           /* there is memory for its record */
@@ -122,6 +126,11 @@ void frames_roll_back(struct frames *frames, const struct frame_call *call,
  * record with the ends of unsampled frames, which the caller must send to the capture.
  */
 bool frames_take_ends(struct frames *frames, struct record *record);
+/*
+ * Gives the place after the latest call, if that ended a frame or `anywhere` is set. It fails
+ * rather than wait for the lock. Only for a device with a flight recorder.
+ */
+bool frames_try_origin(struct frames *frames, bool anywhere, struct frame_origin *origin);
 /* Tells how long after its submit call some sampled work finished. */
 void frames_note_latency(struct frames *frames, uint64_t latency_ns);
 /*
@@ -134,7 +143,7 @@ void frames_note_replayed_queries(struct frames *frames);
 /* Fills in what the budget has measured. */
 void frames_describe_cost(const struct frames *frames, struct layer_cost *cost);
 /*
- * If calls were skipped after the last record, fills in a final record that says so and returns
- * true.
+ * If calls were skipped after the last record, fills in a record that says so and returns true. It
+ * is for the end of a capture.
  */
 bool frames_close(struct frames *frames, struct record *record);

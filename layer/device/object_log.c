@@ -7,10 +7,14 @@
 
 /* No worker runs before the first submit, so the log needs a limit of its own. */
 #define WAITING_BYTES_MAX (4 * 1024 * 1024)
+/* A lost hold loses an object later. This is enough for some 150,000 pipelines with their modules.
+ */
+#define HOLD_BYTES_MAX (64 * 1024 * 1024)
 
 struct logged_object {
     struct logged_object *next;
     size_t size;
+    int hold_change; /* if it is not 0, `object` has only its id */
     struct capture_object object;
     struct attribute attributes[]; /* followed by their bytes */
 };
@@ -25,17 +29,24 @@ uint64_t object_log_new_id(struct object_log *log, enum capture_object_type type
     return 2 * count + 1 + is_frequent;
 }
 
-void object_log_add(struct object_log *log, const struct capture_object *object)
+static atomic_size_t *waiting_bytes(struct object_log *log, const struct logged_object *entry)
+{
+    return entry->hold_change ? &log->hold_bytes : &log->bytes;
+}
+
+static void add(struct object_log *log, const struct capture_object *object, int hold_change)
 {
     size_t count = object->attribute_count;
     size_t size = sizeof(struct logged_object) + count * sizeof(struct attribute);
     for (size_t i = 0; i < count; i++)
         size += object->attributes[i].size;
-    struct logged_object *entry = log->bytes < WAITING_BYTES_MAX ? memory_alloc(1, size) : NULL;
+    bool has_room = hold_change ? log->hold_bytes < HOLD_BYTES_MAX : log->bytes < WAITING_BYTES_MAX;
+    struct logged_object *entry = has_room ? memory_alloc(1, size) : NULL;
     if (!entry)
         return;
 
     entry->size = size;
+    entry->hold_change = hold_change;
     entry->object = *object;
     entry->object.attributes = entry->attributes;
     char *bytes = (char *)&entry->attributes[count];
@@ -44,10 +55,21 @@ void object_log_add(struct object_log *log, const struct capture_object *object)
         entry->attributes[i] = (struct attribute){attribute->key, attribute->size, bytes};
         bytes = mempcpy(bytes, attribute->bytes, attribute->size);
     }
-    log->bytes += size;
+    *waiting_bytes(log, entry) += size;
     entry->next = log->newest;
     while (!atomic_compare_exchange_weak(&log->newest, &entry->next, entry)) {
     }
+}
+
+void object_log_add(struct object_log *log, const struct capture_object *object)
+{
+    add(log, object, 0);
+}
+
+void object_log_hold(struct object_log *log, uint64_t id, int change)
+{
+    if (log->change_holds && id)
+        add(log, &(struct capture_object){.id = id}, change);
 }
 
 void object_log_add_late_name(struct object_log *log, uint64_t id, enum capture_object_type type,
@@ -69,8 +91,11 @@ bool object_log_write(struct object_log *log, struct capture_writer *writer)
     }
     for (struct logged_object *entry = oldest; entry; entry = next) {
         next = entry->next;
-        capture_writer_object(writer, &entry->object);
-        log->bytes -= entry->size;
+        if (!entry->hold_change)
+            capture_writer_object(writer, &entry->object);
+        else if (writer)
+            log->change_holds(log->holds_context, entry->object.id, entry->hold_change);
+        *waiting_bytes(log, entry) -= entry->size;
         memory_free(entry);
     }
     return true;

@@ -14,8 +14,11 @@ struct capture_writer;
 /* All zeros is an empty log. */
 struct object_log {
     _Atomic(struct logged_object *) newest;
-    atomic_size_t bytes; /* of the objects that wait */
+    atomic_size_t bytes, hold_bytes; /* of the objects and the holds that wait */
     _Atomic uint64_t id_counts[2];
+    /* Set before any object exists, if there is a flight recorder. See object_log_hold(). */
+    void (*change_holds)(void *context, uint64_t id, int change);
+    void *holds_context;
 };
 
 /*
@@ -37,6 +40,13 @@ void object_log_add(struct object_log *log, const struct capture_object *object)
 /* Adds the attribute `late_name`. An empty name takes an earlier one back. */
 void object_log_add_late_name(struct object_log *log, uint64_t id, enum capture_object_type type,
                               const char *name);
+
+/*
+ * Says that later work may refer to an object which has no `created` and `destroyed`, so that the
+ * flight recorder does not forget it. A `change` of 1 adds a hold, and -1 takes one back. Without a
+ * flight recorder, or for the id 0, it does nothing.
+ */
+void object_log_hold(struct object_log *log, uint64_t id, int change);
 
 /*
  * Writes the waiting objects in the order in which they were added, and frees them. `writer` may be

@@ -77,6 +77,19 @@ static void destroy_object(void *any)
     memory_free(object);
 }
 
+/* A pipeline also holds its unnamed shaders, which may have late names. */
+static void hold_ids(struct object_table *objects, enum object_type type,
+                     const struct object *object, int change)
+{
+    if (capture_type_of(type) == CAPTURE_OBJECT_TYPE_COUNT && type != OBJECT_SWAPCHAIN)
+        return;
+    object_log_hold(objects->log, object->first_id, change);
+    if (object->current_id != object->first_id)
+        object_log_hold(objects->log, object->current_id, change);
+    for (uint32_t i = 0; i < object->span_count; i++)
+        object_log_hold(objects->log, object->spans[i].shader, change);
+}
+
 bool object_register(struct object_table *objects, enum object_type type, uint64_t handle,
                      struct object *object)
 {
@@ -87,10 +100,12 @@ bool object_register(struct object_table *objects, enum object_type type, uint64
         object->current_id = object->first_id;
     }
     struct object *equal = object_find(objects, type, handle);
-    if (equal)
+    if (equal) {
         equal->creations++;
-    else if (handle && map_insert(&objects->by_type[type], handle, object))
+    } else if (handle && map_insert(&objects->by_type[type], handle, object)) {
+        hold_ids(objects, type, object, 1);
         return true;
+    }
     destroy_object(object);
     return equal != NULL;
 }
@@ -108,6 +123,7 @@ void object_forget(struct object_table *objects, enum object_type type, uint64_t
         map_remove(&objects->by_type[type], handle);
         if (object->shaders)
             *object_described_entry(objects, handle) = 0;
+        hold_ids(objects, type, object, -1);
         destroy_object(object);
         count_change(objects, type);
     }
@@ -143,11 +159,14 @@ void object_set_name(struct object_table *objects, enum object_type type, struct
         return;
     const char *name = given_name_or(&object->name, "");
     /* An id that follows from the name is the same each time that the name comes back. */
-    if (object->was_named)
+    if (object->was_named) {
+        hold_ids(objects, type, object, -1);
         object->current_id =
             object_log_id_of_hash(hash_bytes(name, strlen(name), object->first_id));
-    else if (object->is_used)
+        hold_ids(objects, type, object, 1);
+    } else if (object->is_used) {
         object_log_add_late_name(objects->log, object->first_id, capture_type_of(type), name);
+    }
     object->was_named = true;
     count_change(objects, type);
 }

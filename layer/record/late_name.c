@@ -39,6 +39,7 @@ void late_name_set(struct recorder *r, const char *text)
         return;
     object_log_add_late_name(&r->device->object_log, recording->object, CAPTURE_OBJECT_RECORDING,
                              name);
+    object_log_hold(&r->device->object_log, recording->object, 1);
     recording->has_late_name = true;
     if (r->secondary && !recording->was_submitted)
         r->name_is_spent = true;

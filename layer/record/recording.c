@@ -48,6 +48,8 @@ void recording_clear(struct recording *recording)
     }
     if (recording->shader_sets || recording->counted_shaders.count)
         release_shaders(recording);
+    if (recording->has_late_name)
+        object_log_hold(&recording->family->device->object_log, recording->object, -1);
     slot_block_release(recording->blocks);
     host_read_release(recording->pending_read);
     arena_clear(&recording->arena);

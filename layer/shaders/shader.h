@@ -46,7 +46,7 @@ struct stage_shader {
     uint32_t unmeasured_queue;
 
     /* Only the worker uses these. */
-    bool is_written, is_mixed;
+    bool is_mixed;
     struct shader_tally *tally; /* see layer/worker/shader_tallies.h */
 };
 

@@ -350,6 +350,7 @@ void submit_label(struct queue *queue, enum op_type type, const char *name)
         call.frame.label_ends = label_stacks_pop(&queue->labels, LABEL_STACK_QUEUE, frames);
     else
         call.frame.label_ends = frames_is_end_label(frames, name);
+    call.frame.ends_queue_label = type == OP_END;
     call.frame.label_matches =
         label_matches_apply(&queue->label_matches, type, LABEL_STACK_QUEUE, name, frames);
 

@@ -1,7 +1,6 @@
 #include "layer/worker/device_capture.h"
 
 #include "common/counters/counter_list.h"
-#include "common/format/writer.h"
 #include "common/model/frame_label.h"
 #include "common/os/os.h"
 #include "layer/device/device.h"
@@ -89,10 +88,10 @@ static bool list_columns(struct capture_info *info, const struct device *device,
 }
 
 struct capture_writer *device_capture_open(struct device *device, const struct queue *queues,
-                                           uint32_t queue_count)
+                                           uint32_t queue_count,
+                                           const struct capture_target *target,
+                                           const struct capture_start *start)
 {
-    if (!device->frames.enabled)
-        return NULL;
     uint64_t age_ns = os_monotonic_ns() - device->created_ns;
     char program[OS_PROGRAM_NAME_SIZE];
     os_program_name(program);
@@ -114,10 +113,15 @@ struct capture_writer *device_capture_open(struct device *device, const struct q
     struct arena arena = {.from_reserve = true};
     struct capture_writer *writer = NULL;
     if (list_queues(&info, queues, queue_count, &arena) &&
-        list_settings(&info, device->settings, &arena) && list_columns(&info, device, &arena))
-        writer = capture_writer_create(device->settings->output, &info);
-    else
+        list_settings(&info, device->settings, &arena) && list_columns(&info, device, &arena)) {
+        if (start)
+            info.origin = start->origin;
+        if (start && start->first_frame > info.first_frame && start->first_frame <= info.last_frame)
+            info.first_frame = start->first_frame;
+        writer = capture_writer_create_at(target, &info);
+    } else {
         log_warn("out of memory; no capture is written");
+    }
     arena_finish(&arena);
     return writer;
 }

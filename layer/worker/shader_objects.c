@@ -128,10 +128,9 @@ static void write_pipeline(struct pipeline_objects *objects, struct capture_writ
         const struct pipeline_shaders *pipeline = set->parts[part];
         why_uncounted = why_uncounted ? why_uncounted : pipeline->why_uncounted;
         for (uint32_t i = 0; i < pipeline->count; i++) {
-            struct stage_shader *shader = pipeline->shaders[i];
-            if (!shader->is_written)
+            const struct stage_shader *shader = pipeline->shaders[i];
+            if (pipeline_objects_is_new(objects, shader->id))
                 write_stage(objects, writer, shader);
-            shader->is_written = true;
             *next_stage++ = shader->id;
         }
     }

@@ -25,6 +25,15 @@
 static os_mutex workers_lock = OS_MUTEX_INITIALIZER;
 static struct worker *workers;
 
+static void write_record(struct worker *worker, const struct record *record)
+{
+    if (worker->flight_recorder.writer)
+        flight_recorder_add(&worker->flight_recorder, record);
+    else
+        capture_writer_record(worker->writer, record);
+    worker->has_new_records = true;
+}
+
 static void collect_oldest(struct worker *worker, struct queue *queue, uint64_t now)
 {
     struct execution *execution = queue->oldest;
@@ -37,13 +46,14 @@ static void collect_oldest(struct worker *worker, struct queue *queue, uint64_t 
         earliest = queue->busy_ns - NS_PER_SECOND;
     struct timeline_span span;
     timeline_begin_span(&worker->timeline, queue->family->timestamp_bits, earliest, now, &span);
+    if (flight_recorder_take_forgotten(&worker->flight_recorder))
+        pipeline_objects_finish(&worker->buffer.pipelines);
     event_builder_run(&worker->buffer, queue, execution, &span, worker->writer);
     if (execution->has_samples)
         worker->device->api_callbacks->collect(worker->device, execution, &worker->buffer);
 
     if (execution->captured) {
-        capture_writer_record(worker->writer, &execution->record);
-        worker->has_new_records = true;
+        write_record(worker, &execution->record);
         if (!worker->has_sampled && execution->cmdbufs.count) {
             worker->has_sampled = true;
             run_note(RUN_NOTE_SAMPLED, NULL);
@@ -91,13 +101,25 @@ static bool collect_queue(struct worker *worker, struct queue *queue, bool is_id
     return false;
 }
 
+static struct capture_writer *open_writer(struct worker *worker)
+{
+    struct device *device = worker->device;
+    if (!device->frames.enabled || device->frames.has_stopped)
+        return NULL;
+    if (worker->flight_recorder.enabled)
+        return flight_recorder_open(&worker->flight_recorder);
+    struct capture_target target = {.output.pattern = device->settings->output,
+                                    .max_size = device->settings->max_size};
+    return device_capture_open(device, worker->queues, worker->queue_count, &target, NULL);
+}
+
 static bool collect(struct worker *worker, bool is_idle)
 {
     struct device *device = worker->device;
     if (!worker->has_opened) {
         worker->has_opened = true;
         run_note(RUN_NOTE_SUBMIT, NULL);
-        worker->writer = device_capture_open(device, worker->queues, worker->queue_count);
+        worker->writer = open_writer(worker);
     }
     if (object_log_write(&device->object_log, worker->writer))
         worker->active_ns = os_monotonic_ns();
@@ -123,6 +145,33 @@ static void flush(struct worker *worker, uint64_t worker_cpu_ns)
     device_capture_write_cost(worker->device, worker->writer, worker_cpu_ns);
     capture_writer_flush(worker->writer);
     worker->flushed_ns = os_monotonic_ns();
+}
+
+/* Once the capture takes no more, nobody would read further samples. */
+static void stop_sampling_if_full(struct worker *worker)
+{
+    struct device *device = worker->device;
+    if (!device->frames.enabled || device->frames.has_stopped ||
+        capture_writer_is_live(worker->writer))
+        return;
+    write_calls(worker);
+    device->frames.has_stopped = true;
+    device->calls.enabled = false;
+    flush(worker, worker->worker_cpu_ns + os_thread_cpu_ns());
+    capture_writer_close(worker->writer);
+}
+
+/* Returns whether a save is under way. */
+static bool poll_flight_recorder(struct worker *worker)
+{
+    struct flight_recorder *recorder = &worker->flight_recorder;
+    if (recorder->writer && flight_recorder_poll(recorder)) {
+        worker->has_new_records = true;
+        write_calls(worker);
+        flush(worker, worker->worker_cpu_ns + os_thread_cpu_ns());
+        flight_recorder_start_file(recorder);
+    }
+    return recorder->save.stage != SAVE_NONE;
 }
 
 static void trim_after_huge_recording(struct worker *worker)
@@ -159,6 +208,8 @@ static void *worker_main(void *argument)
     bool is_busy;
     do {
         is_busy = collect(worker, false);
+        stop_sampling_if_full(worker);
+        is_busy |= poll_flight_recorder(worker);
         trim_after_huge_recording(worker);
         uint64_t now = os_monotonic_ns();
         if (now - worker->flushed_ns > FLUSH_NS) {
@@ -205,12 +256,13 @@ static void close_capture(struct worker *worker)
     object_log_write(&worker->device->object_log, worker->writer);
     memory_writer_run(&worker->memory, worker->device, worker->writer, true);
     struct record last;
-    if (frames_close(&worker->device->frames, &last)) {
-        capture_writer_record(worker->writer, &last);
-        worker->has_new_records = true;
-    }
+    if (frames_close(&worker->device->frames, &last))
+        write_record(worker, &last);
     write_calls(worker);
     device_capture_write_cost(worker->device, worker->writer, worker->worker_cpu_ns);
+    capture_writer_flush(worker->writer);
+    if (worker->flight_recorder.writer)
+        flight_recorder_close(&worker->flight_recorder);
     capture_writer_destroy(worker->writer);
     worker->writer = NULL;
     pipeline_objects_finish(&worker->buffer.pipelines);
@@ -242,6 +294,7 @@ static void forget_all_in_child(void)
 {
     for (struct worker *worker = workers; worker; worker = worker->next) {
         capture_writer_abandon(worker->writer);
+        flight_recorder_abandon(&worker->flight_recorder);
         worker->orphaned = true;
         worker->running = true; /* keeps worker_start() from starting a thread */
     }
@@ -279,6 +332,7 @@ void worker_init(struct worker *worker, struct device *device, struct queue *que
         .calls.kept_from_ns = device->created_ns,
     };
     os_condition_init(&worker->wake);
+    flight_recorder_init(&worker->flight_recorder, device, queues, queue_count);
 
     os_mutex_lock(&workers_lock);
     worker->next = workers;
@@ -327,6 +381,7 @@ void worker_finish(struct worker *worker)
         collect(worker, idle == VK_SUCCESS && !device->lost);
         close_capture(worker);
     }
+    flight_recorder_finish(&worker->flight_recorder);
     event_buffer_finish(&worker->buffer);
     os_condition_finish(&worker->wake);
 }

@@ -13,6 +13,7 @@
 #include "common/os/thread.h"
 #include "layer/worker/call_writer.h"
 #include "layer/worker/event_builder.h"
+#include "layer/worker/flight_recorder.h"
 #include "layer/worker/memory_writer.h"
 
 struct worker {
@@ -34,6 +35,7 @@ struct worker {
     bool has_new_records; /* since calls were last written */
     struct call_writer calls;
     struct memory_writer memory;
+    struct flight_recorder flight_recorder; /* if it is open, it keeps what `writer` gets */
     uint64_t flushed_ns, active_ns, worker_cpu_ns;
     struct event_buffer buffer;
     struct timeline timeline;

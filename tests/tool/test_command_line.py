@@ -9,7 +9,7 @@ import pytest
 from harness import LAYER_BUILD, SOURCE, TOOL, tool
 
 COMMANDS = ["run", "report", "shaders", "annotate", "export", "baseline", "diff",
-            "counters", "top", "start", "stop", "doctor"]
+            "counters", "top", "start", "stop", "save", "doctor"]
 
 
 def options_of(command):

@@ -147,7 +147,7 @@ static void a_descriptor_that_the_program_reused_stays_open(void **state)
     (void)state;
     struct pause_switch pause;
     pause_switch_init(&pause, true);
-    int number = pause.file;
+    int number = pause.control.file;
     assert_int_equal(dup2(STDERR_FILENO, number), number);
     assert_true(pause_switch_is_paused(&pause));
     pause_switch_finish(&pause);

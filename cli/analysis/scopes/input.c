@@ -218,7 +218,9 @@ bool input_warn(struct input *input)
         command_error("%s: %s", input->path, status->message);
         return false;
     }
-    if (status->state > CAPTURE_CLOSED)
+    if (status->state == CAPTURE_STOPPED)
+        log_warn("%s: %s", input->path, status->message);
+    else if (status->state > CAPTURE_CLOSED)
         log_warn("%s: %s; using the part that could be read", input->path, status->message);
     else if (status->lost_records > 0)
         log_warn("%s: the capture lacks the records of %" PRIu64 " of the program's calls",

@@ -196,7 +196,9 @@ static bool copy_status(struct summary *summary, const struct capture_status *st
 {
     summary->has_cost = status->has_cost;
     summary->cost = status->cost;
-    summary->dropped = status->dropped_work || status->lost_records > 0 ||
+    /* When a capture stops, work that is in flight leaves holes among its last records. */
+    bool has_lost_records = status->lost_records > 0 && status->state != CAPTURE_STOPPED;
+    summary->dropped = status->dropped_work || has_lost_records ||
                        status->cost.dropped_samples > 0 ||
                        (summary->paths.items[SUMMARY_ROOT].stats.flags & SCOPE_DROPPED);
     if (status->state <= CAPTURE_CLOSED)
