@@ -11,6 +11,7 @@ from captures.tally import read_objects
 from harness import tool
 from recorder.long_runs import MS, assert_latest, play, whole_frames
 
+MIB = 1 << 20
 STEPS = "frames 40 10 next_level frames 100 10"
 SETTINGS = {"keep": "400ms", "shaders": "code"}
 
@@ -96,6 +97,25 @@ def test_diff_and_baseline_accept_it(window, whole, vulkan, display, tmp_path):
     tool("diff", window.capture, more.capture, "--fail-above", "draws=0", status=1)
 
 
+def test_it_has_the_memory_that_lives_in_it_and_its_own_peak(vulkan, display):
+    """Slot 0 lives throughout. 1 is freed long before the window, 2 in it, and 3 is made in it."""
+    steps = ("allocate 0 3 allocate 1 64 allocate 2 5 frames 10 10 free 1 frames 110 10 "
+             "allocate 3 7 frames 10 10 free 2 frames 10 10")
+    run = play(vulkan, display, steps, {"keep": "400ms"})
+    table = tool("export", "--table", "memory", "-f", "jsonl", run.capture).stdout
+    objects = harness.Rows(map(json.loads, table.splitlines()))
+    buffers = objects.of(type="buffer")
+    assert {row["name"]: row["bytes"] for row in buffers} == {
+        "slot 0": 3 * MIB, "slot 2": 5 * MIB, "slot 3": 7 * MIB}
+    assert all(objects.one(id=row["memory"])["bytes"] == row["bytes"] for row in buffers)
+
+    target = objects.one(type="image")["bytes"]
+    assert report(run.capture)["memory"]["peak_bytes"] == target + 15 * MIB
+    for row in run.rows.of("frame"):
+        mib = 8 if row.frame < 120 else 15 if row.frame < 130 else 10
+        assert row.device_memory_bytes == target + mib * MIB
+
+
 @pytest.mark.threaded
 def test_objects_that_ended_before_it_are_forgotten(vulkan, display):
     """Each frame makes and destroys a pipeline, a swapchain, a command buffer and a resource."""
@@ -107,6 +127,8 @@ def test_objects_that_ended_before_it_are_forgotten(vulkan, display):
     names = {fields.get("late_name") for kind, fields in found.objects.values()
              if kind == "pipeline"}
     assert names >= {f"passing {frame}".encode() for frame in frames}
+    assert {fields.get("name") for kind, fields in found.objects.values()
+            if kind == "buffer"} >= {f"passing {frame}".encode() for frame in frames}
     presents = read_calls(run.capture).of(call="vkQueuePresentKHR")
     assert set(presents.column("extent")) == {"32x32"}
     assert harness.Rows(run.rows.of("batch", name="solver")).column("frame") == list(frames)
