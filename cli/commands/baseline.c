@@ -13,7 +13,7 @@ static struct summary *load_part(struct summary_source *source, struct summary_o
     options.frame_limit = spans[part].count;
     options.stops_at_limit = part == BASELINE_STARTUP;
     options.with_named = options.with_kinds = part != BASELINE_STARTUP;
-    options.with_ranges = part == BASELINE_MAIN;
+    options.with_ranges = true;
     options.with_unended = part == BASELINE_RUN;
     return summary_source_load(source, &options);
 }

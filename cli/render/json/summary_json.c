@@ -4,6 +4,7 @@
 
 #include "cli/analysis/scopes/path_text.h"
 #include "cli/analysis/summary/baseline.h"
+#include "common/counters/shipped.h"
 #include "common/model/kinds.h"
 #include "common/settings/settings.h"
 
@@ -191,9 +192,11 @@ static void write_ranges(const struct summary_writer *writer, const struct value
 {
     bool begun = false;
     for (uint32_t i = 0; ranges && i < writer->summary->measured_count; i++) {
-        const struct counter_definition *counter =
-            &writer->summary->columns.items[i].counter->definition;
-        if (!writer->columns[i] || counter->group == GROUP_TIME || !(ranges[i].min < ranges[i].max))
+        const struct counter *column = writer->summary->columns.items[i].counter;
+        const struct counter_definition *counter = &column->definition;
+        if (!writer->columns[i] || counter->group == GROUP_TIME ||
+            !(ranges[i].min < ranges[i].max) ||
+            (writer->without_quantiles && !shipped_goes_by_peak(column->index)))
             continue;
         if (!begun)
             json_begin_object(writer->json, "ranges");

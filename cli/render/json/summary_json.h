@@ -17,8 +17,8 @@ struct summary_writer {
     bool *columns;     /* which columns to list */
     bool with_calls;   /* and whether each is an estimate */
 
-    bool is_compact; /* version 2: leave out whatever a reader can work out */
-    bool without_quantiles;
+    bool is_compact;        /* version 2: leave out whatever a reader can work out */
+    bool without_quantiles; /* and with ranges only for the counters that gates take by peak */
 };
 
 /* Fills `columns`. With --counters, it has those, the GPU time, and the inputs of their formulas.
