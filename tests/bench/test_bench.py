@@ -44,6 +44,7 @@ def test_every_case_runs_in_every_mode(vulkan):
     assert rows_by_mode(run, "threads")["draw-time"]["threads"] == 2
     assert rows_by_mode(run, "worker")["draw"]["untimed"] == 0
     assert rows_by_mode(run, "memory")["pass"]["own_count_mib"] > 0
+    assert rows_by_mode(run, "resources")["pass"]["own_count_mib"] > 0
 
 
 @pytest.mark.once

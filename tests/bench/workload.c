@@ -240,6 +240,31 @@ static void copy_range(VkCommandBuffer commands, const struct query_range *range
                                   sizeof(uint64_t) * range->result_count, RESULT_FLAGS);
 }
 
+/* The buffers of a pass share one allocation, which is freed too. */
+static void churn_resources(const struct workload *workload)
+{
+    const struct kit *kit = workload->kit;
+    const VkBufferCreateInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+                                     .size = 256,
+                                     .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT};
+    VkDeviceMemory memory = VK_NULL_HANDLE;
+    for (uint32_t i = 0; i < workload->options.commands; i++) {
+        VkBuffer buffer;
+        VkMemoryRequirements needs;
+        KIT_CHECK(vkCreateBuffer(kit->device, &info, NULL, &buffer));
+        vkGetBufferMemoryRequirements(kit->device, buffer, &needs);
+        if (!memory) {
+            VkMemoryAllocateInfo whole = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, NULL, needs.size,
+                                          (uint32_t)__builtin_ctz(needs.memoryTypeBits)};
+            KIT_CHECK(vkAllocateMemory(kit->device, &whole, NULL, &memory));
+        }
+        KIT_CHECK(vkBindBufferMemory(kit->device, buffer, memory, 0));
+        kit_name(kit, VK_OBJECT_TYPE_BUFFER, (uint64_t)buffer, "staging");
+        vkDestroyBuffer(kit->device, buffer, NULL);
+    }
+    vkFreeMemory(kit->device, memory, NULL);
+}
+
 void workload_record(const struct workload *workload, const struct workload_buffer *buffer,
                      uint32_t frame)
 {
@@ -260,6 +285,10 @@ void workload_record(const struct workload *workload, const struct workload_buff
         if (options->work == WORK_POLLS) {
             for (uint32_t i = 0; i < options->commands; i++)
                 workload->fence_status(workload->kit->device, workload->polled);
+            continue;
+        }
+        if (options->work == WORK_RESOURCES) {
+            churn_resources(workload);
             continue;
         }
         if (options->work == WORK_GAME) {

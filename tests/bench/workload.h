@@ -16,7 +16,8 @@ enum workload_work {
     /* Each pass has a label, a full-screen draw, small draws that change the pipeline, and after it
      * two small dispatches between barriers. */
     WORK_GAME,
-    WORK_POLLS /* no commands: in place of recording each, it asks for the status of a fence */
+    WORK_POLLS,    /* no commands: in place of recording each, it asks for the status of a fence */
+    WORK_RESOURCES /* in place of each, it makes, binds, names and destroys a buffer */
 };
 enum workload_queries {
     QUERIES_NONE,

@@ -236,10 +236,8 @@ def worker(plan: Plan) -> Result:
                   f"{WORKER_SCOPES_PER_S:,} draws a second", rows)
 
 
-def memory(plan: Plan) -> Result:
-    scene = Scene(passes=1, commands=2)
-    early, late = (20, 200) if plan.quick else (2_000, 200_000)
-    modes = [mode for mode in plan.modes if mode.base_name in ("none", "pass", "draw")]
+def resident_rows(plan: Plan, scene: Scene, modes: list[Mode], early: int, late: int) -> list[Row]:
+    """Resident memory after `early` and after `late` frames."""
     rows: list[Row] = []
     with started(plan.launcher, [(scene, mode) for mode in modes]) as processes:
         for process in processes:
@@ -254,11 +252,30 @@ def memory(plan: Plan) -> Result:
             if "host_bytes" in facts:
                 row["own_count_mib"] = (facts["host_bytes"] + facts["device_bytes"]) / MIB
             rows.append(row)
-    return Result(f"resident memory after {early:,} and {late:,} small frames", rows)
+    return rows
+
+
+def memory(plan: Plan) -> Result:
+    scene = Scene(passes=1, commands=2)
+    early, late = (20, 200) if plan.quick else (2_000, 200_000)
+    modes = [mode for mode in plan.modes if mode.base_name in ("none", "pass", "draw")]
+    return Result(f"resident memory after {early:,} and {late:,} small frames",
+                  resident_rows(plan, scene, modes, early, late))
+
+
+def resources(plan: Plan) -> Result:
+    scene = Scene(work="resources", passes=1, commands=plan.sized(100, 100, 2))
+    early, late = (20, 40) if plan.quick else (100, 1_100)
+    modes = [mode for mode in plan.modes if mode.base_name in ("none", "pass", "paused")]
+    rows = resident_rows(plan, scene, modes, early, late)
+    for row, timed in zip(rows, compare_modes(plan, scene, modes, 2)):
+        row["resource_added_ns"] = timed["record_added_ns"]
+    return Result(f"resident memory after {early * scene.commands:,} and {late * scene.commands:,} "
+                  "buffers were made, bound, named and destroyed", rows)
 
 
 CASES: dict[str, Callable[[Plan], Result]] = {
     case.__name__: case
     for case in (game, chain, frame, budget, dispatches, submits, polls, demo, pipelines, threads,
-                 worker, memory)
+                 worker, memory, resources)
 }

@@ -28,6 +28,7 @@ COLUMNS = {
     "growth_mib": ("growth", ".2f"),
     "added_mib": ("added MiB", ".1f"),
     "own_count_mib": ("own count", ".1f"),
+    "resource_added_ns": ("ns/resource", ".0f"),
     "dropped": ("dropped", ".0f"),
     "untimed": ("untimed", ".0f"),
     "measured": ("measured", ",.3f"),
