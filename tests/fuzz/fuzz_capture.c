@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "cli/analysis/memory/usage.h"
 #include "common/format/bytes.h"
 #include "common/format/format.h"
 #include "common/format/reader.h"
@@ -64,6 +65,25 @@ static void read_shaders(const char *path)
     capture_file_close(file);
 }
 
+/* In place of the capture's frames, it takes some of 100 us from the start of the run. */
+static void read_memory(const char *path)
+{
+    struct capture_file *file = capture_file_open(path, NULL);
+    struct memory_periods periods = {0};
+    for (uint64_t i = 0; file && i < 2 * (uint64_t)MEMORY_CHECKPOINTS_MAX; i++) {
+        struct scope_frame frame = {.number = i, .first_part = true, .ended = true};
+        frame.cpu_calls.begin_ns = file->info.start_ns + i * 100000;
+        frame.cpu_calls.end_ns = frame.cpu_calls.begin_ns + 100000;
+        memory_periods_add(&periods, &frame, file->info.start_ns);
+    }
+    struct memory_usage *usage = NULL;
+    if (file)
+        memory_usage_read(&usage, file, &periods);
+    memory_usage_destroy(usage);
+    memory_periods_finish(&periods);
+    capture_file_close(file);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     int file = memfd_create("capture", 0);
@@ -98,6 +118,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     read_objects(path);
     read_shaders(path);
+    read_memory(path);
     close(file);
     return 0;
 }
