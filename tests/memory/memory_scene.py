@@ -14,7 +14,8 @@ TRANSFER_DST, STORAGE, VERTEX = 0x2, 0x20, 0x80
 SAMPLED, COLOR_ATTACHMENT = 0x4, 0x10
 RGBA8 = 37
 # The shim's device with a heap of device memory and one of host memory.
-TWO_HEAPS = {"shim": True, "env": {"SHIM_FAMILIES": "graphics", "SHIM_TRAITS": "two-heaps"}}
+TWO_HEAPS = {"shim": True,
+             "env": {"SHIM_FAMILIES": "graphics", "SHIM_TRAITS": "two-heaps,discrete"}}
 
 
 class Scene:

@@ -31,7 +31,7 @@ struct slot {
 
 static struct kit *kit;
 static VkPhysicalDeviceMemoryProperties offered;
-static VkCommandBuffer frame_commands;
+static VkCommandBuffer frame_commands[2];
 static struct slot slots[SLOTS_MAX];
 static uint64_t numbers[NUMBERS_MAX];
 static const char *line_text;
@@ -227,10 +227,10 @@ static void destroy(void)
     empty_slot(slot_at(0));
 }
 
-/* Submits once, and waits. */
+/* IS_HEAVY: submits once, and waits. A heavy frame has more work. */
 static void frame(void)
 {
-    kit_run(kit, frame_commands);
+    kit_run(kit, frame_commands[numbers[0] != 0]);
 }
 
 static void *churn_on_thread(void *unused)
@@ -328,9 +328,13 @@ int main(int argc, char **argv)
     kit = kit_create(&options);
     free((void *)extensions);
     vkGetPhysicalDeviceMemoryProperties(kit->physical, &offered);
-    frame_commands = kit_primary(kit, 0);
-    kit_dispatch(frame_commands, kit_compute_pipeline(kit, NULL), 1);
-    kit_end(frame_commands);
+    VkPipeline pipeline = kit_compute_pipeline(kit, NULL);
+    for (size_t i = 0; i < KIT_COUNT(frame_commands); i++) {
+        frame_commands[i] = kit_primary(kit, 0);
+        for (size_t dispatch = 0; dispatch <= 4 * i; dispatch++)
+            kit_dispatch(frame_commands[i], pipeline, 1);
+        kit_end(frame_commands[i]);
+    }
 
     for (char line[256]; fgets(line, sizeof(line), stdin);)
         run_line(line);

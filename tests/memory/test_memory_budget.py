@@ -1,6 +1,7 @@
 """Heaps, and the figures of VK_EXT_memory_budget."""
 
 import json
+import re
 import subprocess
 import time
 
@@ -59,9 +60,9 @@ def test_the_budget_is_the_drivers_though_the_program_does_not_enable_it(vulkan)
     # The layer's own buffers are a part of the driver's usage.
     own = device["usage_bytes"] + host["usage_bytes"] - 80 * MIB - 2 * SHIM_SHARE
     assert 0 <= own <= report(capture)["layer_cost"]["device_bytes"]
-    lines = report_lines(capture)
-    assert any(line.startswith("heap 0 (device) 64.0 MiB 64.0 MiB 512 MiB 12.5%") for line in lines)
-    assert "all heaps 80.0 MiB 64.0 MiB" in lines
+    text = "\n".join(report_lines(capture))
+    assert re.search(r"heap 1 \(host\) 16.0 MiB 0 B \S+ .?s 2.00 GiB 0.8% 46.0 MiB\n", text)
+    assert "all heaps 80.0 MiB 64.0 MiB" in text
 
 
 def test_the_peak_is_what_the_drivers_usage_gains_within_5_percent(vulkan):

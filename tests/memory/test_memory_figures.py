@@ -1,6 +1,7 @@
 """The peak, the largest resources and the table of memory, against arithmetic."""
 
 import csv
+import json
 
 import pytest
 
@@ -171,6 +172,18 @@ def test_a_late_capture_has_what_lives_in_its_frames_and_nothing_else(vulkan):
     assert sorted(memory_rows(capture).of(type="buffer").column("name")) == ["new", "old"]
 
 
+def test_frames_that_a_budget_leaves_out_have_their_memory(vulkan):
+    scene = Scene()
+    for frame in range(60):
+        scene.destroy(scene.allocate((frame + 1) * 64 * KIB))
+        scene.frames()
+    run = scene.run(vulkan, {"budget": "0.1%", "frame_end": "submit"})
+    assert "not_sampled" in set.union(*run.rows.of("frame").column("flags"))
+    assert sorted(memory_rows(run.capture).column("bytes")) == [
+        (frame + 1) * 64 * KIB for frame in range(60)]
+    assert peak(run.capture)[0] == 60 * 64 * KIB
+
+
 def test_threads_lose_nothing_before_or_after_the_first_submit(vulkan):
     scene = Scene()
     for _ in range(2):
@@ -207,19 +220,44 @@ def test_a_program_that_exits_with_live_memory_has_it_in_the_capture(vulkan):
 
 
 def test_device_memory_bytes_can_be_gated(vulkan, tmp_path):
-    def capture(size):
+    """The gate is on the most in any frame. One frame has 11 MiB in place of 10."""
+    def capture(extra):
         scene = Scene()
-        scene.buffer(size)
-        scene.frames(8)
+        scene.buffer(9 * MIB)
+        scene.frames(5)
+        spike = scene.allocate(extra)
+        scene.frames()
+        scene.destroy(spike)
+        scene.frames(5)
         return scene.run(vulkan).capture
 
-    base, new = capture(10 * MIB), capture(11 * MIB)
+    base, new = capture(MIB), capture(2 * MIB)
     harness.tool("baseline", base, "-o", tmp_path / "base.json")
     for source in (base, tmp_path / "base.json"):
         for per in ("frame", "run"):
             for limit, status in [("9%", 1), ("11%", 0), ("1023KiB", 1), ("1MiB", 0)]:
                 harness.tool("diff", source, new, "--per", per, "--fail-above",
                              f"device_memory_bytes={limit}", status=status)
+
+
+def test_a_baseline_keeps_the_peak_of_its_start_up(vulkan, tmp_path):
+    """Each of 4 frames of loading does more work than a steady one, and allocates."""
+    def capture(step):
+        scene = Scene()
+        for _ in range(4):
+            scene.allocate(step)
+            scene.do("frame", 1)
+        scene.destroy(2, 3, 4)
+        scene.frames(30)
+        return scene.run(vulkan).capture
+
+    base, baseline = capture(MIB), tmp_path / "base.json"
+    harness.tool("baseline", base, "-o", baseline)
+    assert json.loads(baseline.read_text())["startup"]["frames"] == 4
+    harness.tool("diff", baseline, base, "--fail-above", "device_memory_bytes=0")
+    done = harness.tool("diff", baseline, capture(2 * MIB), "--fail-above",
+                        "device_memory_bytes=3MiB", status=1)
+    assert "from 4.00 MiB to 8.00 MiB" in " ".join(done.stdout.split())
 
 
 def test_a_capture_from_before_memory_says_so():

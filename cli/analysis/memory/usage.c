@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include <vulkan/vulkan_core.h>
+
 #include "cli/analysis/memory/reader.h"
 #include "cli/support/units.h"
 
@@ -182,6 +184,7 @@ static bool fill(struct memory_usage *usage, const struct capture_file *file,
                  const struct allocations *allocations, const struct memory_periods *periods)
 {
     usage->start_ns = file->info.start_ns;
+    usage->is_software = file->info.device_type == VK_PHYSICAL_DEVICE_TYPE_CPU;
     usage->heaps = allocations->heaps;
     memcpy(usage->budgets, allocations->budgets, sizeof(usage->budgets));
     struct resource_pass pass = {

@@ -35,6 +35,7 @@ struct large_resource {
 struct memory_usage {
     uint64_t start_ns; /* of the run */
     bool has_figures;  /* false if memory was followed in none of the frames */
+    bool is_software;  /* the device is a CPU */
     struct memory_heaps heaps;
     struct heap_budget budgets[MEMORY_HEAPS_MAX]; /* see struct allocations */
     struct memory_peak peaks[MEMORY_TOTAL_COUNT];

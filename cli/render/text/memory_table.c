@@ -30,9 +30,16 @@ static const struct heap_budget *budget_of(const struct memory_usage *usage, siz
     return has_budget ? &usage->budgets[total] : NULL;
 }
 
+/* A software driver's usage is that of the whole machine, which says nothing of the program. */
+static bool shows_usage(const struct memory_usage *usage, size_t total)
+{
+    return budget_of(usage, total) && !usage->is_software;
+}
+
 static bool missed_peak(const struct memory_usage *usage, size_t total)
 {
-    return budget_of(usage, total) && usage->budgets[total].allocated != usage->peaks[total].bytes;
+    return shows_usage(usage, total) &&
+           usage->budgets[total].allocated != usage->peaks[total].bytes;
 }
 
 static size_t resource_rows(const struct page *page, const struct report *report)
@@ -77,13 +84,14 @@ static void add_peak(struct table *table, const struct memory_usage *usage, size
                                            : "imported");
     bytes_cell(table, peak->bytes);
     bytes_cell(table, peak->occupied_bytes);
+    number_cell(table, (double)(peak->time.from_ns - usage->start_ns), UNIT_NANOSECONDS, false);
     const struct heap_budget *budget = budget_of(usage, total);
     if (budget || (is_heap && !with_budgets)) {
         uint64_t limit = budget ? budget->budget : usage->heaps.heaps[total].size;
         bytes_cell(table, limit);
         share_cell(table, limit ? (double)peak->bytes / (double)limit : SUMMARY_ABSENT, false);
     }
-    if (budget)
+    if (shows_usage(usage, total))
         bytes_cell(table, budget->usage);
     table_end_row(table);
 }
@@ -97,9 +105,10 @@ static bool print_peaks(struct page *page, const struct memory_usage *usage)
     table_column(&table, ROLE_NAME, "peak memory");
     table_column(&table, ROLE_NUMBER, "allocated");
     table_column(&table, ROLE_NUMBER, "occupied");
+    table_column(&table, ROLE_NUMBER, "at");
     table_column(&table, ROLE_OPTIONAL, with_budgets ? "budget" : "heap size");
     table_column(&table, ROLE_OPTIONAL, with_budgets ? "of budget" : "of heap");
-    if (with_budgets)
+    if (with_budgets && !usage->is_software)
         table_column(&table, ROLE_OPTIONAL, "driver's usage");
     for (size_t total = 0; total < MEMORY_TOTAL_COUNT; total++) {
         if (has_row(usage, total))
