@@ -180,7 +180,7 @@ def test_what_cannot_be_shown_gets_a_reason(path, tmp_path):
     assert "no complete frame" in error("shaders", path, "--frames", "50-")
     assert "baseline" in error("shaders", stored(path, 2))
     assert "csv or jsonl" in error("export", "--table", "shaders", "-f", "chrome", path)
-    assert "scopes, calls, shaders" in error("export", "--table", "pipelines", path)
+    assert "scopes, calls, memory, shaders" in error("export", "--table", "pipelines", path)
     with Capture(tmp_path / "old.tally") as old, old.submit():
         old.draw(pipeline=old.pipeline("water", 1))
     assert "describes no shaders" in error("shaders", old.path)
