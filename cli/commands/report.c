@@ -100,7 +100,7 @@ static bool read_request(struct report_request *request)
     if (request->per != REPORT_PER_FRAME && !arguments_has(arguments, "group"))
         request->group = KEY_PIPELINE;
     request->options.with_kinds = request->group == KEY_KIND;
-    request->options.with_memory = true;
+    request->options.with_memory = request->options.with_pace = true;
     return request->format != FORMAT_HTML || (check_html(request) && collect_html_frames(request));
 }
 
@@ -191,7 +191,7 @@ static bool load_json_totals(struct summary_source *source, const struct report_
         (request->group != KEY_NAME && !request->by_grid && request->per == REPORT_PER_FRAME))
         return true;
     struct summary_options options = request->options;
-    options.with_memory = false;
+    options.with_memory = options.with_pace = false;
     ask_for_totals(&options, request);
     if (request->group != KEY_PATH && !arguments_has(request->arguments, "names"))
         options.names = NAMES_MERGED;

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <vulkan/vulkan_core.h>
 
-#include "cli/analysis/scopes/object_attributes.h"
 #include "cli/analysis/scopes/objects.h"
+#include "cli/analysis/scopes/swapchain_facts.h"
 
 const char *const call_field_names[CALL_FIELD_COUNT] = {
     [CALL_FIELD_FRAME] = "frame",
@@ -77,12 +77,11 @@ static void describe_object(struct call_walk *walk, uint64_t id)
         scope_objects_name(objects, object, walk->pipeline);
         walk->fields[CALL_FIELD_PIPELINE].text = walk->pipeline;
     } else if (object && object->type == CAPTURE_OBJECT_SWAPCHAIN) {
-        struct cursor extent = object_cursor(object, ATTRIBUTE_EXTENT);
-        uint64_t width = take_number(&extent), height = take_number(&extent);
-        snprintf(walk->extent, sizeof(walk->extent), "%" PRIu64 "x%" PRIu64, width, height);
+        struct swapchain_facts swapchain = swapchain_facts_of(object);
+        snprintf(walk->extent, sizeof(walk->extent), "%" PRIu64 "x%" PRIu64, swapchain.width,
+                 swapchain.height);
         walk->fields[CALL_FIELD_EXTENT].text = walk->extent;
-        walk->fields[CALL_FIELD_PRESENT_MODE].text =
-            present_mode_name(object_number(object, ATTRIBUTE_PRESENT_MODE));
+        walk->fields[CALL_FIELD_PRESENT_MODE].text = present_mode_name(swapchain.present_mode);
     }
 }
 

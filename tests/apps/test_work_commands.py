@@ -1,5 +1,7 @@
 """Every kind of work command, and the shader stages beyond vertex and fragment."""
 
+import re
+
 import harness
 from apps.support import each_detail, layer_knows, scene
 
@@ -174,7 +176,9 @@ def test_generated_commands_have_a_time_and_no_statistics(vulkan, detail):
         assert run.rows.one(name="vkCmdExecuteGeneratedCommandsEXT").gpu_time_ns is not None
 
 
-def test_host_image_copies_work_and_are_said_to_be_missing(vulkan):
+def test_host_image_copies_work_and_are_in_the_report(vulkan):
     run = scene(vulkan, "host_image_copies")
     assert run.stdout.split() == ["12345678"]
-    assert "in 2 calls of VK_EXT_host_image_copy" in harness.tool("report", run.capture).stdout
+    report = harness.tool("report", run.capture).stdout
+    for call in "vkCopyMemoryToImage", "vkCopyImageToMemory":
+        assert re.search(rf"^{call} +1 .* 4 B$", report, re.MULTILINE), report

@@ -202,9 +202,12 @@ def test_an_empty_capture_says_so(tmp_path):
 
 def test_standard_input_may_be_a_capture_or_a_baseline(capture):
     baseline = tool("report", "-f", "json", capture, text=False).stdout
-    for content, style in ((capture.read_bytes(), "merged"), (baseline, "exact")):
-        piped = tool("report", "-", input=content, text=False).stdout.decode()
-        assert piped == tool("report", "--names", style, capture).stdout
+    piped = tool("report", "-", input=capture.read_bytes(), text=False).stdout.decode()
+    assert piped == tool("report", capture).stdout
+    piped = tool("report", "-", input=baseline, text=False).stdout.decode()
+    pace = re.compile("^(Rate|Limit) .*\n", re.MULTILINE)  # a baseline has only a part of it
+    assert pace.sub("", piped) == pace.sub("", tool("report", "--names", "exact", capture).stdout)
+    assert "Rate      frame time 10.0 us median, 10.0 us p95, 10.0 us max" in piped
 
 
 def test_the_output_never_replaces_the_input(capture):

@@ -19,9 +19,9 @@ def head(capture, *options):
 
 def test_the_report_says_how_much_was_sampled_and_how_long_all_frames_last(tmp_path):
     capture = run(tmp_path / "a.tally", wait=lambda number: 9 * MS * (number == 101))
-    assert head(capture)["Budget"] == (
-        "2%; sampled 50 of 200 frames (25.0%); length of all frames: 1.00 ms median, "
-        "1.00 ms p95, 10.0 ms max")
+    assert head(capture)["Budget"] == "2%; sampled 50 of 200 frames (25.0%)"
+    # 200 frames in 209 ms.
+    assert head(capture)["Rate"] == "957 fps; frame time 1.00 ms median, 1.00 ms p99, 10.0 ms max"
     assert head(capture, "--frames", "0-99")["Budget"].startswith("2%; sampled 25 of 100 frames")
     assert head(capture, "--per", "call")["Run"].startswith("50 sampled frames")
     assert read_rows(capture).of("frame").column("cpu_time_ns")[100:103] == [MS, 10 * MS, MS]
@@ -43,7 +43,7 @@ def test_loading_before_the_first_sampled_frame_is_no_late_frame(tmp_path):
 
     assert late() == ["Late frame 101"]
     assert late("--frames", "1-") == late("--skip", 1) == ["Late frame 1", "Late frame 101"]
-    assert head(capture)["Budget"].endswith("901 ms max")
+    assert head(capture)["Rate"].endswith("901 ms max")
 
 
 def test_a_run_of_which_nothing_was_sampled_says_so(tmp_path):

@@ -207,7 +207,7 @@ def test_a_budget_shows_what_it_left_out_and_what_sampling_cost(show, tmp_path):
     assert chosen_frame(page) % 4 == 3
     page.evaluate("typeFrame('5')")
     assert page.text("#timeline-note") == "The budget did not sample frame 5."
-    assert "CPU 1.00 ms" in page.text("#frame-summary")
+    assert "frame time 1.00 ms" in page.text("#frame-summary")
 
 
 def test_a_thinned_chart_keeps_a_hitch_that_the_budget_left_out(show, tmp_path):

@@ -97,7 +97,7 @@ def test_it_follows_a_growing_file_to_its_end(terminal, capture):
     # Frames of 13 ms push all earlier ones out of the window.
     play(capture, 100, shadows_ns=9_000_000)
     lines = terminal.wait_for(r"^Frames \d+-109 ")
-    assert "GPU 12.0 ms" in lines[1] and "CPU 13.0 ms  76.9 frames/s" in lines[1]
+    assert "GPU 12.0 ms" in lines[1] and "frame time 13.0 ms  76.9 frames/s" in lines[1]
     assert re.fullmatch("▃+█{99} peak 12.0 ms", lines[2])
     assert names(lines)[0] == "shadows" and cells(lines, "shadows")[:2] == ["9.00 ms", "75.0%"]
 

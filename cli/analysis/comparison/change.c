@@ -167,7 +167,7 @@ static void judge_count(const struct comparison *comparison, uint32_t node,
 static const struct quantiles *quantiles_of(const struct comparison *comparison, uint32_t node,
                                             enum side side, uint32_t counter)
 {
-    return counter == COUNTER_CPU_TIME_NS ? &comparison->runs[side]->cpu_time
+    return counter == COUNTER_CPU_TIME_NS ? &comparison->runs[side]->frame_time
                                           : &comparison_path(comparison, node, side)->stats.time;
 }
 

@@ -205,7 +205,7 @@ static void read_run(struct baseline_reader *reader, const json_t *root)
     summary->bursts = field_any_count(reader, frames, "bursts");
     summary->has_budget = field_bool(reader, root, "budget", false);
     summary->unended_frame = field_bool(reader, frames, "unended", false);
-    summary->cpu_time = read_quantiles(reader, root, "cpu_time_ns", reader->frames);
+    summary->frame_time = read_quantiles(reader, root, "cpu_time_ns", reader->frames);
     summary->window_count = (uint32_t)field_count(reader, frames, "windows", 0, UINT32_MAX);
     read_shape(reader, root);
 

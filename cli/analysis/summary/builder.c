@@ -7,7 +7,6 @@
 #include "cli/analysis/summary/sampling_cost.h"
 #include "cli/analysis/summary/selection.h"
 #include "cli/analysis/summary/series.h"
-#include "cli/analysis/summary/slowest.h"
 #include "cli/analysis/summary/transfers.h"
 #include "common/counters/shipped.h"
 #include "common/counters/values.h"
@@ -55,7 +54,6 @@ struct summary_builder {
     struct series cpu_times;
     struct series_pool cpu_pool;
     struct busy_times busy, steady_busy;
-    struct late_frames late_frames;
     double compile_peak; /* of the frames that the statistics do not cover */
 };
 
@@ -432,13 +430,7 @@ static void add_busy_times(struct busy_times *sums, double gpu_ns, double cpu_ns
 
 bool summary_builder_add_length(struct summary_builder *builder, const struct scope_frame *frame)
 {
-    double gpu_ns = frame_time(frame->frame, COLUMN_GPU_TIME_NS);
     double cpu_ns = frame_time(frame->frame, COLUMN_CPU_TIME_NS);
-    /* Only a sampled frame can show that the start-up is over. */
-    bool may_be_loading = builder->frames == 0 && builder->summary->shape.has_start;
-    bool may_be_late = frame->is_unsampled ? !may_be_loading : !isnan(gpu_ns);
-    late_frames_add(&builder->late_frames, builder->summary, frame->number, gpu_ns,
-                    may_be_late ? cpu_ns : SUMMARY_ABSENT);
     return isnan(cpu_ns) || builder->options->means_only ||
            series_add(&builder->cpu_times, &builder->cpu_pool, cpu_ns);
 }
@@ -522,7 +514,7 @@ static void finish_summary(const struct summary_builder *builder, struct summary
             gpu_busy_percent(all->gpu_ns, all->cpu_ns);
     if (steady->cpu_ns > 0) {
         result->steady_busy_percent = gpu_busy_percent(steady->gpu_ns, steady->cpu_ns);
-        result->steady_cpu_time = steady->cpu_ns / (double)steady->frames;
+        result->steady_frame_time = steady->cpu_ns / (double)steady->frames;
     }
     struct value_range *ranges = result->paths.items[SUMMARY_ROOT].stats.ranges;
     uint32_t compile_column = summary_column_of(result, COUNTER_COMPILE_NS);
@@ -551,7 +543,7 @@ bool summary_builder_close(struct summary_builder *builder)
         counts_calls_by(builder, KEY_PIPELINE) ? &summary->pipelines : &none;
     bool closed =
         (summary->leaked_label || !leaked_label) && path_totals_close(builder->paths) &&
-        series_close(&builder->cpu_times, &builder->cpu_pool, &summary->cpu_time) &&
+        series_close(&builder->cpu_times, &builder->cpu_pool, &summary->frame_time) &&
         grouping_close(builder->pipelines, &summary->pipelines) &&
         grouping_close(builder->kinds, &summary->kinds) &&
         grouping_close(builder->named, &summary->named) &&

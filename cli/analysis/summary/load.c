@@ -4,8 +4,10 @@
 #include "cli/analysis/shaders/collector.h"
 #include "cli/analysis/summary/baseline.h"
 #include "cli/analysis/summary/builder.h"
+#include "cli/analysis/summary/call_totals.h"
 #include "cli/analysis/summary/findings.h"
 #include "cli/analysis/summary/not_measured.h"
+#include "cli/analysis/summary/pace_builder.h"
 #include "cli/analysis/summary/sampling_cost.h"
 #include "cli/analysis/summary/shader_times.h"
 #include "cli/support/text.h"
@@ -143,9 +145,51 @@ const struct run_shape *summary_source_survey(struct summary_source *source,
     return source->is_surveyed ? &source->shape : NULL;
 }
 
-static bool read_frames(struct summary *summary, struct summary_builder *builder,
-                        struct shader_collector *shaders, struct memory_periods *periods,
-                        struct input *input, const struct summary_options *options)
+/* All that takes the frames of the main pass. */
+struct frame_readers {
+    struct summary_builder *builder;
+    struct pace_builder *pace; /* NULL unless the options ask for it */
+    struct shader_collector shaders;
+    struct memory_periods periods;
+    struct interval covered; /* the time of the frames in the statistics */
+};
+
+/* `choice` has taken the frame. Returns false when memory runs out. */
+static bool read_frame(struct frame_readers *readers, struct summary *summary,
+                       const struct scope_stream *stream, const struct summary_options *options,
+                       const struct frame_choice *choice, const struct scope_frame *frame)
+{
+    struct summary_builder *builder = readers->builder;
+    enum frame_use use = choice->use;
+    if (!memory_periods_add(&readers->periods, frame, scope_stream_info(stream)->start_ns))
+        return false;
+    if (use == FRAME_CALLS_ONLY && !summary_builder_add_calls(builder, frame))
+        return false;
+    if (use == FRAME_USED && !summary_builder_add(builder, frame))
+        return false;
+    if (use == FRAME_USED &&
+        (!options->shaders_after_warmup || frame->number >= summary->shape.first_warm_frame))
+        shader_collector_add(&readers->shaders, frame);
+    bool has_length = use == FRAME_UNSAMPLED && choice->left_out == options->leave_out;
+    if (has_length && !summary_builder_add_length(builder, frame))
+        return false;
+    if (has_length || (use == FRAME_CALLS_ONLY && choice->used > 0))
+        summary_builder_add_compiling(builder, frame);
+    bool is_left_out = use == FRAME_CALLS_ONLY && choice->used == 0 && !choice->has_unended;
+    if (use != FRAME_USED && !has_length && !is_left_out)
+        return true;
+    if (!is_left_out && frame->ended) {
+        if (readers->covered.end_ns == 0)
+            readers->covered.begin_ns = frame->cpu_calls.begin_ns;
+        readers->covered.end_ns = frame->cpu_calls.end_ns;
+    }
+    return (!readers->pace || pace_builder_add(readers->pace, frame)) &&
+           (!options->on_frame ||
+            options->on_frame(options->context, summary, stream, frame, is_left_out));
+}
+
+static bool read_frames(struct frame_readers *readers, struct summary *summary, struct input *input,
+                        const struct summary_options *options)
 {
     struct frame_choice choice = {0};
     for (const struct scope_frame *frame; (frame = input_next(input));) {
@@ -153,33 +197,28 @@ static bool read_frames(struct summary *summary, struct summary_builder *builder
         if (use == FRAME_CALLS_ONLY && options->stops_at_limit && choice.used > 0)
             break;
         if (use != FRAME_UNUSED &&
-            !memory_periods_add(periods, frame, scope_stream_info(input->stream)->start_ns))
-            return false;
-        if (use == FRAME_CALLS_ONLY && !summary_builder_add_calls(builder, frame))
-            return false;
-        if (use == FRAME_USED && !summary_builder_add(builder, frame))
-            return false;
-        if (use == FRAME_USED &&
-            (!options->shaders_after_warmup || frame->number >= summary->shape.first_warm_frame))
-            shader_collector_add(shaders, frame);
-        bool has_length = use == FRAME_UNSAMPLED && choice.left_out == options->leave_out;
-        if (has_length && !summary_builder_add_length(builder, frame))
-            return false;
-        if (has_length || (use == FRAME_CALLS_ONLY && choice.used > 0))
-            summary_builder_add_compiling(builder, frame);
-        bool is_left_out = use == FRAME_CALLS_ONLY && choice.used == 0 && !choice.has_unended;
-        if (options->on_frame && (use == FRAME_USED || has_length || is_left_out) &&
-            !options->on_frame(options->context, summary, input->stream, frame, is_left_out))
+            !read_frame(readers, summary, input->stream, options, &choice, frame))
             return false;
     }
-    memory_periods_close(periods, &options->scopes);
-    shader_collector_close(shaders);
+    memory_periods_close(&readers->periods, &options->scopes);
+    shader_collector_close(&readers->shaders);
     summary->skipped_frames = choice.skipped;
     summary->unsampled_frames = choice.unsampled;
     summary->left_out_frames = choice.left_out;
     summary->incomplete_frames = choice.incomplete;
     summary->unended_frame = choice.has_unended;
-    return summary_builder_close(builder);
+    return summary_builder_close(readers->builder);
+}
+
+static bool finish_pace(struct frame_readers *readers, struct summary *summary,
+                        const struct scope_stream *stream, const struct summary_options *options)
+{
+    /* The totals of a whole run also have the calls before its first frame and after its last. */
+    bool is_narrowed = options->scopes.has_frame_range || options->skip > 0;
+    bool is_whole_run = !is_narrowed && (options->with_calls || readers->covered.end_ns == 0);
+    return pace_builder_close(readers->pace) &&
+           call_totals_read(summary, stream,
+                            is_whole_run ? (struct interval){0, UINT64_MAX} : readers->covered);
 }
 
 static bool finish_shaders(struct summary *summary, const struct summary_options *options)
@@ -216,24 +255,27 @@ static bool fill_from_capture(struct summary *summary, struct summary_source *so
         options->on_start(options->context);
     if (!scope_stream_rewind_for(stream, summary_builder_stream_options(options).paths))
         return counter_fail_memory(error);
-    struct summary_builder *builder = summary_builder_create(summary, stream, options, error);
-    if (!builder)
+    struct frame_readers readers = {.builder =
+                                        summary_builder_create(summary, stream, options, error)};
+    if (!readers.builder)
         return false;
-    struct shader_collector shaders;
-    struct memory_periods periods = {0};
-    bool filled = shader_collector_init(&shaders, summary->shaders, stream) &&
-                  read_frames(summary, builder, &shaders, &periods, &source->input, options) &&
-                  (!options->with_memory ||
-                   memory_usage_read(&summary->memory, scope_stream_file(stream), &periods)) &&
-                  finish_shaders(summary, options) &&
-                  copy_status(summary, scope_stream_status(stream)) &&
-                  (summary->frame_end = keep_frame_end(summary, stream, &options->scopes));
+    bool filled =
+        shader_collector_init(&readers.shaders, summary->shaders, stream) &&
+        (!options->with_pace || (readers.pace = pace_builder_create(summary, stream))) &&
+        read_frames(&readers, summary, &source->input, options) &&
+        (!options->with_pace || finish_pace(&readers, summary, stream, options)) &&
+        (!options->with_memory ||
+         memory_usage_read(&summary->memory, scope_stream_file(stream), &readers.periods)) &&
+        finish_shaders(summary, options) && copy_status(summary, scope_stream_status(stream)) &&
+        (summary->frame_end = keep_frame_end(summary, stream, &options->scopes));
     sampling_cost_close(&summary->sampling, &summary->cost, scope_stream_info(stream)->device_type);
+    summary->has_calls = scope_stream_info(stream)->keeps_calls;
     summary->window_count = scope_stream_window_count(stream);
     summary->window = scope_stream_window(stream);
-    memory_periods_finish(&periods);
-    shader_collector_finish(&shaders);
-    summary_builder_destroy(builder);
+    memory_periods_finish(&readers.periods);
+    shader_collector_finish(&readers.shaders);
+    pace_builder_destroy(readers.pace);
+    summary_builder_destroy(readers.builder);
     return filled || counter_fail_memory(error);
 }
 

@@ -48,7 +48,7 @@ static void note_losses(struct summary *summary, struct text *text)
         add_note(summary, "unended_frame", SUMMARY_NONE, text);
     }
     note_count(summary, "host_image_copies", "The program copied images on the CPU in ",
-               summary->cost.host_image_copies, "call",
+               summary->has_calls ? 0 : summary->cost.host_image_copies, "call",
                " of VK_EXT_host_image_copy. Those transfers are in no row.", text);
     note_count(summary, "path_limit", "There are too many different paths, so there is no row for ",
                summary->unlisted_scopes, "scope",

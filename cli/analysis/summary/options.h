@@ -49,6 +49,7 @@ struct summary_options {
     bool splits_by_grid;       /* the totals and the calls by pipeline have a row for each grid */
     bool shaders_after_warmup; /* the table of shaders serves only the findings */
     bool with_calls;
+    bool with_pace;            /* for the verdict, the late frames and `vulkan_calls` */
     bool with_memory;          /* it covers the frames of `leave_out` too */
     enum summary_key calls_by; /* any but KEY_PIPELINE needs `leave_out` to be 0 */
     /* Saves the work of quantiles, groups, slow frames and unrequested derived counters. */

@@ -17,6 +17,11 @@ void sentence_add_count(struct text *text, uint64_t count, const char *noun)
     text_format(text, "%s %s%s", units_count((double)count).text, noun, count == 1 ? "" : "s");
 }
 
+const char *sentence_list_separator(size_t index, size_t count)
+{
+    return index == 0 ? " " : index + 1 < count ? ", " : " and ";
+}
+
 struct summary_note sentence_to_note(struct summary *summary, const char *topic, uint32_t path,
                                      struct text *text)
 {

@@ -12,6 +12,8 @@
 void sentence_add_path(struct text *text, const struct summary *summary, uint32_t path);
 /* Appends "1 frame" or "1,200 frames". */
 void sentence_add_count(struct text *text, uint64_t count, const char *noun);
+/* What precedes an item of a list in a sentence: " " for the first, then ", " or " and ". */
+const char *sentence_list_separator(size_t index, size_t count);
 /* Returns a note with a copy of `text` that the summary owns, and empties `text`. */
 struct summary_note sentence_to_note(struct summary *summary, const char *topic, uint32_t path,
                                      struct text *text);

@@ -71,6 +71,7 @@ static bool store(struct series *series, struct series_pool *pool, double value)
             return false;
         series->values[series->kept++] = value;
     }
+    series->sum += value;
     if (series->count == 0 || value < series->min)
         series->min = value;
     if (series->count == 0 || value > series->max)
@@ -149,7 +150,8 @@ static double drift_of(double *values, uint32_t count)
 struct quantiles quantiles_absent(void)
 {
     const double none = SUMMARY_ABSENT;
-    return (struct quantiles){0, none, none, none, none, none, none, none, none, false, false};
+    return (struct quantiles){0,    none, none, none, none,  none, none,
+                              none, none, none, none, false, false};
 }
 
 static struct quantiles quantiles_of(struct series *series)
@@ -163,6 +165,8 @@ static struct quantiles quantiles_of(struct series *series)
         quantiles.min = series->min;
         quantiles.max = series->max;
         quantiles.drift = drift_of(values, kept); /* before the values are reordered */
+        quantiles.mean = series->sum / (double)series->count;
+        quantiles.p99 = percentile(values, kept, 99);
         quantiles.p95 = percentile(values, kept, 95);
         quantiles.p75 = percentile(values, kept, 75);
         quantiles.median = percentile(values, kept, 50);

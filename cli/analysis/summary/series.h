@@ -20,7 +20,7 @@ struct series {
     uint32_t kept, capacity;
     uint32_t shift; /* one value of every 1 << shift is kept */
     uint64_t count; /* of all values, kept or not */
-    double min, max;
+    double min, max, sum;
 };
 
 /* The memory budget and the random numbers that several series share. */

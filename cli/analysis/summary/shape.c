@@ -12,6 +12,7 @@
 /* A shorter run in which no steady state is found has no start-up at all. */
 #define UNSTEADY_FRAMES_MIN 8
 /* A frame is unusually slow if it takes this many times the 90th percentile of the second half. */
+#define PACED_FRAMES_MIN 3
 #define SLOW_FACTOR 2.0
 
 enum frame_total {
@@ -312,6 +313,11 @@ static void find_warmup(const struct shape_survey *survey, struct run_shape *sha
     shape->first_warm_frame = !shape->has_budget ? frames[count].number
                               : count > 0        ? frames[count - 1].number + 1
                                                  : shape->first_frame;
+    size_t paced = 0;
+    for (size_t in_a_row = 0; paced < count && in_a_row < PACED_FRAMES_MIN; paced++)
+        in_a_row = frames[paced].totals[TOTAL_CPU_NS] <= cpu_limit ? in_a_row + 1 : 0;
+    shape->first_paced_frame =
+        shape->has_budget || shape->never_presents ? shape->first_warm_frame : frames[paced].number;
     for (size_t i = 0; i < count; i++) {
         shape->warmup_gpu_ns += frames[i].totals[TOTAL_GPU_NS];
         shape->warmup_cpu_ns += frames[i].totals[TOTAL_CPU_NS];

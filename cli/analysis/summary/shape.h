@@ -21,8 +21,10 @@ struct run_shape {
     uint64_t warmup_frames;    /* those, and the unusually slow ones that follow at once */
     uint64_t first_warm_frame; /* the number of the frame after those */
     double warmup_gpu_ns, warmup_cpu_ns; /* their total times; NaN if not measured */
-    uint64_t idle_end_frames;            /* the last ones, if they draw and dispatch nothing */
-    bool has_unusual_end;                /* the frame before those is unlike the others */
+    /* The first frame that can be late. It is in the warm-up if that had reached the usual pace. */
+    uint64_t first_paced_frame;
+    uint64_t idle_end_frames; /* the last ones, if they draw and dispatch nothing */
+    bool has_unusual_end;     /* the frame before those is unlike the others */
     /* Between the start-up and the idle end, the counts of all paths repeat every this many frames.
      * 0 if they do not, or if frames are missing that might differ. */
     uint64_t cycle;

@@ -1,33 +1,9 @@
 #include "cli/analysis/summary/slowest.h"
 
-static double time_without_gpu(const struct late_frame *frame)
-{
-    return frame->cpu_time - frame->recent_gpu_time;
-}
-
-void late_frames_add(struct late_frames *recent, struct summary *summary, uint64_t number,
-                     double gpu_time, double cpu_time)
-{
-    recent->gpu_times[recent->count++ % FRAMES_IN_FLIGHT_MAX] = gpu_time;
-    if (isnan(cpu_time) || number < summary->shape.first_warm_frame)
-        return;
-    struct late_frame frame = {number, cpu_time, gpu_time, 0};
-    for (size_t i = 0; i < FRAMES_IN_FLIGHT_MAX; i++)
-        frame.recent_gpu_time = fmax(frame.recent_gpu_time, recent->gpu_times[i]);
-    for (uint32_t i = 0; i < SUMMARY_SLOW_FRAMES; i++) {
-        struct late_frame kept = summary->late_frames[i];
-        if (i >= summary->late_frame_count || time_without_gpu(&frame) > time_without_gpu(&kept)) {
-            summary->late_frames[i] = frame;
-            frame = kept;
-        }
-    }
-    summary->late_frame_count += summary->late_frame_count < SUMMARY_SLOW_FRAMES;
-}
-
 void slowest_finish(struct slowest *slowest)
 {
     array_finish(&slowest->current.paths);
-    for (size_t i = 0; i < SUMMARY_SLOW_FRAMES; i++) {
+    for (size_t i = 0; i < SLOW_FRAMES_KEPT; i++) {
         array_finish(&slowest->steady.frames[i].paths);
         array_finish(&slowest->startup.frames[i].paths);
     }
@@ -38,14 +14,14 @@ void slowest_end_frame(struct slowest *slowest)
     struct slowest_list *list = slowest->current.is_startup ? &slowest->startup : &slowest->steady;
     if (!isnan(slowest->current.time)) {
         /* After the swaps, `current` is the frame that drops out, whose array is then reused. */
-        for (uint32_t i = 0; i < SUMMARY_SLOW_FRAMES; i++) {
+        for (uint32_t i = 0; i < SLOW_FRAMES_KEPT; i++) {
             if (i >= list->count || slowest->current.time > list->frames[i].time) {
                 struct timed_frame displaced = list->frames[i];
                 list->frames[i] = slowest->current;
                 slowest->current = displaced;
             }
         }
-        if (list->count < SUMMARY_SLOW_FRAMES)
+        if (list->count < SLOW_FRAMES_KEPT)
             list->count++;
     }
     slowest->current.paths.count = 0;

@@ -18,26 +18,12 @@ struct timed_frame {
     ARRAY(struct path_time) paths;
 };
 
-/* A frame may wait for the GPU's work of this many frames, counting itself. */
-#define FRAMES_IN_FLIGHT_MAX 4
-
-/* Start with all zeros. */
-struct late_frames {
-    double gpu_times[FRAMES_IN_FLIGHT_MAX]; /* of the latest frames, as a ring */
-    uint64_t count;
-};
-
-/* Keeps the frames whose elapsed time most exceeds the GPU's time, in the summary's `late_frames`.
- */
-void late_frames_add(struct late_frames *recent, struct summary *summary, uint64_t number,
-                     double gpu_time, double cpu_time);
-
 /* Start with all zeros. The caller fills `current` for each frame. */
 struct slowest {
     struct timed_frame current;
     /* The frames of the start-up have a list of their own, so that they cannot hide the others. */
     struct slowest_list {
-        struct timed_frame frames[SUMMARY_SLOW_FRAMES];
+        struct timed_frame frames[SLOW_FRAMES_KEPT];
         uint32_t count;
     } steady, startup;
 };

@@ -18,8 +18,8 @@ struct summary *summary_create(const char *source)
     summary->source = summary_keep(summary, source);
     summary->catalog = catalog_create(NULL);
     summary->shaders = memory_alloc(1, sizeof(*summary->shaders));
-    summary->cpu_time = quantiles_absent();
-    summary->steady_cpu_time = summary->steady_busy_percent = summary->run_time = SUMMARY_ABSENT;
+    summary->frame_time = quantiles_absent();
+    summary->steady_frame_time = summary->steady_busy_percent = summary->run_time = SUMMARY_ABSENT;
     summary->sampling.slowdown = SUMMARY_ABSENT;
     if (!summary->source || !summary->catalog || !summary->shaders) {
         summary_destroy(summary);

@@ -14,6 +14,7 @@
 
 #include "cli/analysis/memory/usage.h"
 #include "cli/analysis/shaders/table.h"
+#include "cli/analysis/summary/pace.h"
 #include "cli/analysis/summary/shape.h"
 #include "cli/support/text.h"
 #include "common/format/info.h"
@@ -46,9 +47,10 @@ extern const char *const summary_key_names[]; /* ends with NULL */
 struct quantiles {
     uint64_t count;
     double min, p10, p25, median, p75, p95, max;
-    double drift;    /* how much p10 differs between quarters of the run, as a fraction of it */
-    bool estimated;  /* computed from a uniform sample of the frames, and not from all of them */
-    bool is_divided; /* per call: some calls were timed together, and got equal parts of that */
+    double p99, mean; /* a baseline does not store these */
+    double drift;     /* how much p10 differs between quarters of the run, as a fraction of it */
+    bool estimated;   /* computed from a uniform sample of the frames, and not from all of them */
+    bool is_divided;  /* per call: some calls were timed together, and got equal parts of that */
 };
 
 /* The statistics of one counter. */
@@ -147,6 +149,7 @@ struct summary_note {
     /* Of a finding: the time at stake in all steady frames. If that is not known, NaN ranks the
      * finding last and infinity first. */
     double stake;
+    bool is_repeat; /* another finding tells the same, so it is only for scripts */
 };
 
 /* One of the slowest frames, and the path that explains most of its time above the median. */
@@ -156,13 +159,6 @@ struct slow_frame {
     uint32_t path; /* SUMMARY_ROOT if no path stands out */
     double path_time;
     bool is_startup; /* it lies in the start-up or the warm-up */
-};
-
-/* A frame that took long on the CPU's clock, for all that the GPU had to do. */
-struct late_frame {
-    uint64_t number;
-    double cpu_time, gpu_time; /* the latter is absent if a budget left the frame out */
-    double recent_gpu_time;    /* the longest of this frame and those that may still be in flight */
 };
 
 enum transfer_direction {
@@ -188,7 +184,15 @@ struct sampling_cost {
     bool is_mostly_counters; /* statistics and other counters cost more than timestamps */
 };
 
+/* See call_totals.h. */
+struct call_totals {
+    struct call_amounts by_type[CALL_TYPE_COUNT];
+    uint64_t elapsed_ns; /* from the first of them to the last */
+};
+
 #define SUMMARY_SLOW_FRAMES 3
+/* More are kept than shown, since a late frame may have waited for any of them. */
+#define SLOW_FRAMES_KEPT LATE_FRAMES_MAX
 
 struct summary {
     const char *source; /* the file's name */
@@ -199,6 +203,7 @@ struct summary {
     enum detail detail;
     double draw_share;
     bool has_budget;
+    bool has_calls;      /* it is of a capture that has the calls of common/model/calls.h */
     uint32_t pass_count; /* the number of counter passes, which rotate from frame to frame */
     bool from_baseline;
     bool has_parts; /* that baseline holds its start-up, its steady frames and its totals apart */
@@ -254,14 +259,14 @@ struct summary {
     struct transfer_totals transfers[DIRECTION_COUNT];
     /* With a row for each grid: the dispatches in batches whose grid is mixed or unknown. */
     uint64_t mixed_grid_calls, gridless_calls;
-    struct quantiles cpu_time; /* also of the frames that a budget left out after the warm-up */
+    struct quantiles frame_time; /* also of the frames that a budget left out after the warm-up */
     /* The mean frame time and the gpu_busy_percent of the frames after the warm-up. */
-    double steady_cpu_time, steady_busy_percent;
+    double steady_frame_time, steady_busy_percent;
     /* The slowest of the start-up and the slowest of the other frames, together and in order. */
-    struct slow_frame slow_frames[2 * SUMMARY_SLOW_FRAMES];
+    struct slow_frame slow_frames[2 * SLOW_FRAMES_KEPT];
     uint32_t slow_frame_count;
-    struct late_frame late_frames[SUMMARY_SLOW_FRAMES]; /* after the warm-up; the worst first */
-    uint32_t late_frame_count;
+    struct run_pace pace;
+    struct call_totals vulkan_calls; /* of the same frames as `transfers` */
 
     ARRAY(struct summary_note) findings;     /* by falling stake */
     ARRAY(struct summary_note) not_measured; /* what was not measured, and why */

@@ -106,7 +106,7 @@ static void html_write_overview(const struct html *html, struct json_writer *jso
     json_put_double(json, "gpu", summary->shape.warmup_gpu_ns);
     json_end(json);
     html_write_quantiles(json, "gpu", &frames->time);
-    html_write_quantiles(json, "cpu", &summary->cpu_time);
+    html_write_quantiles(json, "cpu", &summary->frame_time);
     json_put_double(json, "busy", summary_busy_percent(summary));
     json_put_string(json, "version", VKTALLY_VERSION);
 }
@@ -156,6 +156,8 @@ static void html_write_notes(struct json_writer *json, const char *key,
 {
     json_begin_array(json, key);
     for (size_t i = 0; i < count; i++) {
+        if (notes[i].is_repeat)
+            continue;
         json_begin_object(json, NULL);
         json_put_string(json, "text", notes[i].text);
         if (strcmp(notes[i].topic, "slow_frame") == 0 || strcmp(notes[i].topic, "late_frame") == 0)

@@ -3,6 +3,7 @@
 #include "cli/analysis/summary/baseline.h"
 #include "cli/analysis/summary/sampling_cost.h"
 #include "cli/analysis/summary/transfers.h"
+#include "cli/analysis/summary/verdict.h"
 #include "cli/render/json/memory_json.h"
 #include "cli/render/json/summary_json.h"
 
@@ -85,6 +86,23 @@ static void write_transfers(struct json_writer *json, const struct summary *summ
         json_end(json);
 }
 
+static void write_pace(struct json_writer *json, const struct summary *summary)
+{
+    json_begin_object(json, "pace");
+    summary_json_put_rounded(json, "mean_frame_time_ns", summary->frame_time.mean);
+    summary_json_put_rounded(json, "p99_frame_time_ns", summary->frame_time.p99);
+    enum pace_limit verdict = verdict_of(summary);
+    if (verdict != LIMIT_COUNT) {
+        json_put_string(json, "limit", verdict_limit_name(verdict));
+        json_begin_object(json, "shares");
+        for (enum pace_limit limit = 0; limit < LIMIT_COUNT; limit++)
+            summary_json_put_rounded(json, verdict_limit_name(limit),
+                                     verdict_share(summary, limit));
+        json_end(json);
+    }
+    json_end(json);
+}
+
 static void write_notes(const struct summary_writer *writer, const char *key,
                         const struct summary_note *notes, size_t count)
 {
@@ -160,6 +178,8 @@ static void write_report(const struct summary_writer *writer, const struct repor
     write_transfers(json, summary);
     if (summary->memory && summary->memory->has_figures)
         memory_json_put(json, summary->memory);
+    if (!summary->from_baseline)
+        write_pace(json, summary);
     write_slow_frames(json, summary);
     write_notes(writer, "findings", summary->findings.items, summary->findings.count);
     write_notes(writer, "not_measured", summary->not_measured.items, summary->not_measured.count);

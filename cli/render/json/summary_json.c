@@ -381,7 +381,7 @@ void summary_json_put_head(struct json_writer *json, const struct summary *summa
         json_put_string(json, "damage", summary->damage);
     json_end(json);
 
-    write_quantiles(json, "cpu_time_ns", &summary->cpu_time);
+    write_quantiles(json, "cpu_time_ns", &summary->frame_time);
 }
 
 void summary_json_put_counters(const struct summary_writer *writer)

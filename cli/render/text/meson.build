@@ -10,4 +10,5 @@ cli_sources += files(
   'shader_changes.c',
   'shader_text.c',
   'transfer_table.c',
+  'vulkan_call_table.c',
 )

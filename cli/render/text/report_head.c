@@ -5,7 +5,9 @@
 #include "cli/analysis/summary/frame_offer.h"
 #include "cli/analysis/summary/sampling_cost.h"
 #include "cli/analysis/summary/sentence.h"
+#include "cli/analysis/summary/verdict.h"
 #include "cli/support/units.h"
+#include "common/os/os.h"
 #include "common/settings/settings.h"
 
 #define PREFIX_WIDTH 10
@@ -26,6 +28,10 @@ static void describe_frames(struct text *text, const struct summary *summary)
                     summary->first_frame, summary->last_frame);
     text_format(text, " of %s; frame end: %s; detail: %s", summary->program, summary->frame_end,
                 detail_names[summary->detail]);
+    const struct swapchain_facts *swapchain = &summary->pace.swapchain;
+    if (swapchain->width > 0)
+        text_format(text, "; %" PRIu64 "x%" PRIu64 " %s", swapchain->width, swapchain->height,
+                    present_mode_name(swapchain->present_mode));
 }
 
 static void describe_startup(struct text *text, const struct summary *summary)
@@ -68,6 +74,21 @@ static void describe_run_time(struct text *text, const struct summary *summary)
                     summary->shape.warmup_frames > 0 ? " after the start-up" : "");
 }
 
+static void describe_rate(struct text *text, const struct summary *summary)
+{
+    const struct quantiles *time = &summary->frame_time;
+    if (time->mean > 0)
+        text_format(text, "%s %s; ", units_count((double)NS_PER_SECOND / time->mean).text,
+                    summary->shape.never_presents ? "submits/s" : "fps");
+    text_format(text, "frame time %s", units_time(time->median).text);
+    if (time->count > 1) {
+        bool has_p99 = !isnan(time->p99);
+        text_format(text, " median, %s %s, %s max",
+                    units_time(has_p99 ? time->p99 : time->p95).text, has_p99 ? "p99" : "p95",
+                    units_time(time->max).text);
+    }
+}
+
 static void describe_gpu(struct text *text, const struct summary *summary)
 {
     const struct stats *frame = &summary->paths.items[SUMMARY_ROOT].stats;
@@ -77,8 +98,7 @@ static void describe_gpu(struct text *text, const struct summary *summary)
         text_format(text, " median, %s p95, %s max", units_time(frame->time.p95).text,
                     units_time(frame->time.max).text);
     if (!isnan(busy))
-        text_format(text, "; busy %s of %s per frame", units_value(busy, UNIT_PERCENT).text,
-                    units_time(summary_mean(summary, frame, COUNTER_CPU_TIME_NS)).text);
+        text_format(text, "; busy %s of the time", units_value(busy, UNIT_PERCENT).text);
 }
 
 static void describe_overhead(struct text *text, const struct layer_cost *cost)
@@ -108,11 +128,6 @@ static void describe_budget(struct text *text, const struct summary *summary)
     text_format(text, "%s of ", units_count((double)sampled).text);
     sentence_add_count(text, all, noun);
     text_format(text, " (%s)", units_share((double)sampled / (double)all).text);
-    const struct quantiles *length = &summary->cpu_time;
-    if (length->count > 0 && !summary->shape.never_presents)
-        text_format(text, "; length of all frames: %s median, %s p95, %s max",
-                    units_time(length->median).text, units_time(length->p95).text,
-                    units_time(length->max).text);
 }
 
 static void describe_shaders(struct text *text, const struct summary *summary)
@@ -157,6 +172,10 @@ static void print_frames(struct head *head, const struct summary *summary)
         describe_startup(&head->text, summary);
         print_line(head, "Start-up");
     }
+    if (summary->frame_time.count > 0) {
+        describe_rate(&head->text, summary);
+        print_line(head, "Rate");
+    }
     describe_gpu(&head->text, summary);
     print_line(head, "GPU");
 }
@@ -184,6 +203,15 @@ bool report_head_print(struct page *page, const struct report *report, size_t *l
         print_line(&head, "Run");
         describe_run_time(&head.text, summary);
         print_line(&head, "GPU");
+    }
+    if (verdict_of(summary) != LIMIT_COUNT) {
+        verdict_add_shares(&head.text, summary);
+        print_line(&head, "Limit");
+    }
+    /* Without calls, the line about the GPU has all the evidence. */
+    if (verdict_of(summary) != LIMIT_COUNT && summary->has_calls) {
+        verdict_add_evidence(&head.text, summary);
+        print_line(&head, "Evidence");
     }
     if (summary_counts_shaders(summary)) {
         describe_shaders(&head.text, summary);

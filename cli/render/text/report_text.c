@@ -6,6 +6,7 @@
 #include "cli/render/text/per_frame_table.h"
 #include "cli/render/text/report_head.h"
 #include "cli/render/text/transfer_table.h"
+#include "cli/render/text/vulkan_call_table.h"
 #include "cli/support/units.h"
 
 #define ROWS_WITHOUT_TERMINAL 60
@@ -194,8 +195,10 @@ static void print_notes(struct page *page, const char *title, enum style style,
 {
     if (count > 0)
         page_heading(page, title);
-    for (size_t i = 0; i < count; i++)
-        page_paragraph(page, style, "*", 2, "%s", notes[i].text);
+    for (size_t i = 0; i < count; i++) {
+        if (!notes[i].is_repeat)
+            page_paragraph(page, style, "*", 2, "%s", notes[i].text);
+    }
 }
 
 bool report_write_text(FILE *out, const struct report *report)
@@ -204,7 +207,9 @@ bool report_write_text(FILE *out, const struct report *report)
     struct page page = page_open(out);
     size_t lines;
     if (!report_head_print(&page, report, &lines) ||
-        (summary_frames(summary) > 0 && !print_tables(&page, report, lines)))
+        (summary_frames(summary) > 0 &&
+         !print_tables(&page, report, lines + vulkan_call_table_lines(summary))) ||
+        !vulkan_call_table_print(&page, summary))
         return false;
     print_notes(&page, "Findings", STYLE_WARNING, summary->findings.items, summary->findings.count);
     print_notes(&page, "Not measured", STYLE_DIM, summary->not_measured.items,

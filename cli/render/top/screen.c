@@ -147,7 +147,7 @@ static void screen_draw_frames(const struct screen *screen, const struct summary
     double cpu_ns = summary_mean(summary, frame, COUNTER_CPU_TIME_NS);
     double busy = summary_busy_percent(summary);
     struct text text = {0};
-    text_format(&text, "Frames %" PRIu64 "-%" PRIu64 "  GPU %s  busy %s  CPU %s",
+    text_format(&text, "Frames %" PRIu64 "-%" PRIu64 "  GPU %s  busy %s  frame time %s",
                 summary->first_frame, summary->last_frame,
                 units_time(summary_mean(summary, frame, COUNTER_GPU_TIME_NS)).text,
                 units_value(busy, UNIT_PERCENT).text, units_time(cpu_ns).text);

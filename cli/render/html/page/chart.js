@@ -37,7 +37,7 @@ class FrameChart {
 
   describe(index) {
     const point = this.points[index];
-    const times = `GPU ${formatTime(point.gpu)}, CPU ${formatTime(point.cpu)}`;
+    const times = `GPU ${formatTime(point.gpu)}, frame time ${formatTime(point.cpu)}`;
     return [`Frame ${point.frame}${point.isStartup ? " (start-up)" : ""}`, times];
   }
 

@@ -35,7 +35,7 @@ function showHeader() {
     ["Frames", formatExact(frames.count), unsampled || range],
     ["GPU time, median", formatTime(gpu.median), `95th percentile ${formatTime(gpu.p95)}`],
     ["GPU time, slowest", formatTime(gpu.max), `fastest ${formatTime(gpu.min)}`],
-    ["CPU time, median", formatTime(cpu.median), `95th percentile ${formatTime(cpu.p95)}`],
+    ["Frame time, median", formatTime(cpu.median), `95th percentile ${formatTime(cpu.p95)}`],
     ["GPU busy", formatValue(busy, "percent"), "mean over the frames"],
   ];
   if (sampling.slowdown !== null) {

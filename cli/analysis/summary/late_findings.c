@@ -1,0 +1,305 @@
+#include "cli/analysis/summary/late_findings.h"
+
+#include <inttypes.h>
+
+#include "cli/analysis/summary/outlier.h"
+#include "cli/analysis/summary/sentence.h"
+#include "cli/support/units.h"
+
+/* docs/frame-pace.md lists these thresholds. A frame that misses one refresh is twice as long. */
+#define LATE_OVER_MEDIAN 1.8
+#define CAUSE_SHARE_MIN 0.1
+#define UNUSUAL_OVER_MEDIAN 2.0
+#define UNUSUAL_BYTES_MIN 1048576.0
+
+/* A set of enum call_class. */
+#define CLASS_BIT(class) (1U << (class))
+#define WAIT_CLASSES (CLASS_BIT(CALL_CLASS_WAIT_GPU) | CLASS_BIT(CALL_CLASS_WAIT_DISPLAY))
+
+/* A finding that is being written. */
+struct late_finding {
+    const struct summary *summary;
+    const struct late_frame *frame;
+    struct text *text;
+    const struct slow_frame *awaited; /* set if it waited for the work of a slow frame */
+    bool awaits_gpu;
+};
+
+static double excess_of(const struct late_finding *finding, size_t value)
+{
+    return finding->frame->own.values[value] - finding->summary->pace.medians[value];
+}
+
+/* The command of some classes in which a thread spent the most time. */
+static enum call_type longest_type(const struct call_amounts by_type[CALL_TYPE_COUNT],
+                                   uint32_t classes)
+{
+    enum call_type longest = CALL_TYPE_COUNT;
+    for (enum call_type type = 0; type < CALL_TYPE_COUNT; type++) {
+        if (classes & CLASS_BIT(call_type_class(type)) &&
+            (longest == CALL_TYPE_COUNT || by_type[type].busy_ns > by_type[longest].busy_ns))
+            longest = type;
+    }
+    return longest;
+}
+
+static struct call_amounts class_total(const struct call_amounts by_type[CALL_TYPE_COUNT],
+                                       enum call_class class)
+{
+    struct call_amounts total = {0};
+    for (enum call_type type = 0; type < CALL_TYPE_COUNT; type++) {
+        if (call_type_class(type) == class)
+            call_amounts_add(&total, &by_type[type]);
+    }
+    return total;
+}
+
+/* Appends "compiled 3 pipelines for 410 ms". Modules are told of only if there is nothing else. */
+static void add_compiling(struct text *text, const struct call_amounts by_type[CALL_TYPE_COUNT])
+{
+    struct call_amounts total = class_total(by_type, CALL_CLASS_COMPILE);
+    uint64_t shaders =
+        by_type[CALL_CREATE_SHADERS].created + by_type[CALL_CREATE_SHADER_MODULE].created;
+    uint64_t pipelines = total.created - shaders;
+    text_add(text, "compiled ");
+    sentence_add_count(text, pipelines ? pipelines : shaders, pipelines ? "pipeline" : "shader");
+    if (total.cache_hits > 0)
+        text_format(text, " (%s from the pipeline cache)",
+                    units_count((double)total.cache_hits).text);
+    text_format(text, " for %s", units_time((double)total.busy_ns).text);
+}
+
+static void explain_outside(struct late_finding *finding)
+{
+    const struct late_frame *frame = finding->frame;
+    struct text *text = finding->text;
+    /* The render thread then probably waited for them, with a lock of the program's. */
+    double compiling = (double)class_total(frame->on_other_threads, CALL_CLASS_COMPILE).busy_ns;
+    bool awaits_compiling = compiling >= excess_of(finding, PACE_OUTSIDE) / 2;
+    text_format(text, " %s passed outside Vulkan calls",
+                units_time(frame->own.values[PACE_OUTSIDE]).text);
+    if (awaits_compiling) {
+        text_add(text, ", while other threads ");
+        add_compiling(text, frame->on_other_threads);
+    }
+    text_char(text, '.');
+}
+
+static const struct slow_frame *find_slow_frame(const struct summary *summary, uint64_t number)
+{
+    for (uint32_t i = 0; i < summary->slow_frame_count; i++) {
+        const struct slow_frame *frame = &summary->slow_frames[i];
+        if (frame->number == number &&
+            outlier_is_slow(frame->time, &summary->paths.items[SUMMARY_ROOT].stats.time))
+            return frame;
+    }
+    return NULL;
+}
+
+static uint32_t awaited_path(const struct late_finding *finding)
+{
+    const struct slow_frame *slow = finding->awaited;
+    return slow && slow->path != SUMMARY_ROOT ? slow->path : SUMMARY_NONE;
+}
+
+/* The GPU's load tells what was waited for, and not the call: any wait can be for either. */
+static void explain_waits(struct late_finding *finding, double excess)
+{
+    const struct late_frame *frame = finding->frame;
+    struct text *text = finding->text;
+    uint32_t submits = finding->summary->pace.is_software ? CLASS_BIT(CALL_CLASS_SUBMIT) : 0;
+    enum call_type type = longest_type(frame->on_render_thread, WAIT_CLASSES | submits);
+    double gpu_excess = excess_of(finding, PACE_GPU_BUSY);
+    text_format(text, " It waited %s", units_time(pace_waits(frame->own.values)).text);
+    finding->awaits_gpu = gpu_excess >= excess / 2;
+    if (!finding->awaits_gpu) {
+        bool awaits_display = call_type_class(type) == CALL_CLASS_WAIT_DISPLAY;
+        text_format(text, "%s in %s",
+                    awaits_display && !isnan(gpu_excess) ? " for the display" : "",
+                    call_type_name(type));
+        if (isnan(gpu_excess))
+            text_add(text, "; the GPU's work was not timed.");
+        else
+            text_format(text, ", while the GPU worked for %s.",
+                        units_time(frame->own.values[PACE_GPU_BUSY]).text);
+        return;
+    }
+    text_add(text, " for the GPU");
+    finding->awaited = find_slow_frame(finding->summary, frame->awaited.number);
+    if (awaited_path(finding) != SUMMARY_NONE) {
+        text_add(text, ", where ");
+        sentence_add_path(text, finding->summary, finding->awaited->path);
+        if (frame->awaited.number != frame->own.number)
+            text_format(text, " of frame %" PRIu64, frame->awaited.number);
+        text_format(text, " ran for %s.", units_time(finding->awaited->path_time).text);
+    } else {
+        text_format(text, ", in %s.", call_type_name(type));
+    }
+}
+
+static void explain_calls(struct late_finding *finding, enum call_class class)
+{
+    const struct call_amounts *by_type = finding->frame->on_render_thread;
+    struct text *text = finding->text;
+    if (class == CALL_CLASS_COMPILE) {
+        text_add(text, " It ");
+        add_compiling(text, by_type);
+        text_add(text, " on the render thread.");
+        return;
+    }
+    enum call_type type = longest_type(by_type, CLASS_BIT(class));
+    text_format(text, " It spent %s in %s", units_time((double)by_type[type].busy_ns).text,
+                call_type_name(type));
+    if (class == CALL_CLASS_HOST_COPY && call_amounts_have_bytes(&by_type[type]))
+        text_format(text, ", for %s", units_value((double)by_type[type].bytes, UNIT_BYTES).text);
+    text_char(text, '.');
+}
+
+/* Gives the render thread's activities that hold much of the extra time, the largest first. */
+static void explain_time(struct late_finding *finding)
+{
+    double excesses[PACE_OUTSIDE + 1];
+    for (size_t i = 0; i <= PACE_OUTSIDE; i++)
+        excesses[i] = excess_of(finding, i);
+    excesses[CALL_CLASS_WAIT_GPU] += excesses[CALL_CLASS_WAIT_DISPLAY];
+    excesses[CALL_CLASS_WAIT_DISPLAY] = 0;
+    double least_further = fmax(CAUSE_SHARE_MIN * excess_of(finding, PACE_LENGTH),
+                                finding->summary->pace.medians[PACE_LENGTH]);
+    for (bool is_first = true;; is_first = false) {
+        size_t cause = 0;
+        for (size_t i = 0; i <= PACE_OUTSIDE; i++)
+            cause = excesses[i] > excesses[cause] ? i : cause;
+        if (!(excesses[cause] > (is_first ? 0 : least_further)))
+            return;
+        if (cause == PACE_OUTSIDE)
+            explain_outside(finding);
+        else if (cause == CALL_CLASS_WAIT_GPU)
+            explain_waits(finding, excesses[cause]);
+        else
+            explain_calls(finding, (enum call_class)cause);
+        excesses[cause] = 0;
+    }
+}
+
+/* The bytes of a frame if they are unusually many, and else 0. Even a small download must wait. */
+static double unusual_bytes(const struct summary *summary, const struct frame_pace *frame,
+                            enum pace_value value)
+{
+    double bytes = frame->values[value], usual = summary->pace.medians[value];
+    bool is_large = value == PACE_DOWNLOAD_BYTES || bytes - usual >= UNUSUAL_BYTES_MIN;
+    return is_large && bytes >= UNUSUAL_OVER_MEDIAN * usual ? bytes : 0;
+}
+
+/* Gives what else the frame did that others do not, as a sentence about `subject`. */
+static void add_unusual_work(struct late_finding *finding, const struct frame_pace *frame,
+                             const char *subject)
+{
+    const struct summary *summary = finding->summary;
+    double uploaded = unusual_bytes(summary, frame, PACE_UPLOAD_BYTES);
+    double downloaded = unusual_bytes(summary, frame, PACE_DOWNLOAD_BYTES);
+    const struct {
+        const char *verb;
+        double bytes;
+    } amounts[] = {
+        {"allocated", unusual_bytes(summary, frame, PACE_ALLOCATED_BYTES)},
+        {"uploaded", uploaded},
+        {"read back", downloaded},
+        {"copied", uploaded + downloaded ? 0 : unusual_bytes(summary, frame, PACE_TRANSFER_BYTES)},
+    };
+    size_t count = frame->first_uses > 0, told = 0;
+    for (size_t i = 0; i < ARRAY_LENGTH(amounts); i++)
+        count += amounts[i].bytes > 0;
+    if (count == 0)
+        return;
+    struct text *text = finding->text;
+    text_format(text, " %s", subject);
+    for (size_t i = 0; i < ARRAY_LENGTH(amounts); i++) {
+        if (amounts[i].bytes > 0)
+            text_format(text, "%s%s %s", sentence_list_separator(told++, count), amounts[i].verb,
+                        units_value(amounts[i].bytes, UNIT_BYTES).text);
+    }
+    if (frame->first_uses > 0)
+        text_format(text, "%smade the first use of pipeline %s",
+                    sentence_list_separator(told, count), frame->first_used_pipeline);
+    if (frame->first_uses > 1)
+        text_format(text, " and %s more", units_count((double)frame->first_uses - 1).text);
+    text_char(text, '.');
+}
+
+static void explain(struct late_finding *finding)
+{
+    const struct late_frame *frame = finding->frame;
+    double gpu_time = frame->own.values[PACE_GPU_TIME];
+    if (!frame_pace_has_calls(&frame->own)) {
+        if (isnan(gpu_time))
+            text_add(finding->text, ". The budget did not sample it, so the cause is not known.");
+        else
+            text_format(finding->text,
+                        ", but its GPU work took %s. The program was busy on the CPU, or waiting.",
+                        units_time(gpu_time).text);
+        return;
+    }
+    text_char(finding->text, '.');
+    explain_time(finding);
+    add_unusual_work(finding, &frame->own, "It");
+    if (finding->awaits_gpu && frame->awaited.number != frame->own.number) {
+        char subject[sizeof("Frame 18446744073709551615")];
+        snprintf(subject, sizeof(subject), "Frame %" PRIu64, frame->awaited.number);
+        add_unusual_work(finding, &frame->awaited, subject);
+    }
+}
+
+/* Without calls, only a finding about a slow frame can tell of the GPU's work. */
+static bool is_late(const struct summary *summary, const struct late_frame *frame)
+{
+    double length = frame->own.values[PACE_LENGTH];
+    if (!outlier_is(length, &summary->frame_time, LATE_OVER_MEDIAN))
+        return false;
+    double gpu_excess =
+        frame->recent_gpu_time - summary->paths.items[SUMMARY_ROOT].stats.time.median;
+    return frame_pace_has_calls(&frame->own) ||
+           !(gpu_excess > (length - summary->frame_time.median) / 2 ||
+             frame->recent_gpu_time > length / 2);
+}
+
+/* Returns false if the slow frame's cause is periodic work, of which its finding says more. */
+static bool replace_slow_finding(struct summary *summary, const struct slow_frame *slow)
+{
+    if (outlier_is_recurring(summary, slow))
+        return false;
+    for (size_t i = 0; i < summary->findings.count; i++) {
+        struct summary_note *other = &summary->findings.items[i];
+        other->is_repeat |= strcmp(other->topic, "slow_frame") == 0 && other->frame == slow->number;
+    }
+    return true;
+}
+
+double late_findings_add(struct summary *summary, struct text *text)
+{
+    double idle_time = 0;
+    for (size_t i = 0; i < summary->pace.late_frame_count; i++) {
+        const struct late_frame *frame = &summary->pace.late_frames[i];
+        if (!is_late(summary, frame))
+            continue;
+        double length = frame->own.values[PACE_LENGTH];
+        bool is_startup = frame->own.number < summary->shape.first_warm_frame;
+        struct late_finding finding = {.summary = summary, .frame = frame, .text = text};
+        text_format(text, "Late frame %" PRIu64 "%s: it lasted ", frame->own.number,
+                    is_startup ? ", in the start-up" : "");
+        outlier_describe(text, length, &summary->frame_time);
+        explain(&finding);
+        if (finding.awaited && !replace_slow_finding(summary, finding.awaited)) {
+            text->length = 0;
+            continue;
+        }
+        double excess = length - summary->frame_time.median;
+        struct summary_note note = {.topic = "late_frame",
+                                    .path = awaited_path(&finding),
+                                    .frame = frame->own.number,
+                                    .stake = excess};
+        sentence_to_finding(summary, note, text);
+        if (!is_startup && !isnan(frame->own.values[PACE_GPU_BUSY]))
+            idle_time += fmax(excess - fmax(excess_of(&finding, PACE_GPU_BUSY), 0), 0);
+    }
+    return idle_time;
+}

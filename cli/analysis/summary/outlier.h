@@ -1,0 +1,18 @@
+/* Which frames stand out by their GPU time or their length. */
+#pragma once
+
+#include "cli/analysis/summary/summary.h"
+
+#define OUTLIER_FRAMES_MIN 3
+#define RECURRING_FRAMES_MIN 4
+
+bool outlier_is(double time, const struct quantiles *times, double over_median);
+/* The same for a frame's GPU time. */
+bool outlier_is_slow(double gpu_time, const struct quantiles *gpu_times);
+/*
+ * Whether the frame was slow because of periodic work: a path that runs repeatedly, but in at most
+ * half of the frames, and that took its usual time in this one.
+ */
+bool outlier_is_recurring(const struct summary *summary, const struct slow_frame *frame);
+/* Appends "50.0 ms, 5.0 times the median". */
+void outlier_describe(struct text *text, double time, const struct quantiles *times);
