@@ -261,7 +261,9 @@ static void keep_if_long(struct pace_builder *builder, const struct scope_frame 
         const struct call *call = &frame->cpu_calls.items[i];
         struct call_amounts *by_type =
             call->thread == frame->render_thread ? late->on_render_thread : late->on_other_threads;
-        call_amounts_add(&by_type[call->type], &call->amounts);
+        struct call_amounts amounts = call->amounts;
+        amounts.busy_ns = call_list_time(&frame->cpu_calls, i);
+        call_amounts_add(&by_type[call->type], &amounts);
     }
 }
 
