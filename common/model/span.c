@@ -10,7 +10,7 @@
  */
 #define INTERVALS_MAX (1 << 19)
 
-static int compare_intervals(const void *left, const void *right)
+int interval_compare_begins(const void *left, const void *right)
 {
     const struct interval *a = left, *b = right;
     return (a->begin_ns > b->begin_ns) - (a->begin_ns < b->begin_ns);
@@ -23,7 +23,7 @@ static void fold_earliest(struct span_union *all, size_t count)
     if (count == 0)
         return;
     if (all->unsorted)
-        qsort(intervals, all->intervals.count, sizeof(*intervals), compare_intervals);
+        qsort(intervals, all->intervals.count, sizeof(*intervals), interval_compare_begins);
     all->unsorted = false;
     if (intervals[0].begin_ns < all->total.since_ns)
         span_invalidate(&all->total, SCOPE_INCOMPLETE);

@@ -61,6 +61,9 @@ struct interval {
     uint64_t begin_ns, end_ns;
 };
 
+/* For qsort(). */
+int interval_compare_begins(const void *left, const void *right);
+
 /* The time in which at least one of many spans ran, on any queue. All zeros is an empty union. */
 struct span_union {
     struct span total; /* the union of the intervals that are no longer in the list */

@@ -2,17 +2,11 @@
 
 #include <stdlib.h>
 
-#define KEPT_MAX 256
+#define KEPT_MAX 4096
 
 bool interval_set_add(struct interval_set *set, struct interval interval)
 {
     return array_push(&set->list, interval);
-}
-
-static int compare_begins(const void *left, const void *right)
-{
-    const struct interval *a = left, *b = right;
-    return (a->begin_ns > b->begin_ns) - (a->begin_ns < b->begin_ns);
 }
 
 uint64_t interval_set_take(struct interval_set *set, struct interval frame)
@@ -20,7 +14,7 @@ uint64_t interval_set_take(struct interval_set *set, struct interval frame)
     struct interval *items = set->list.items;
     size_t count = set->list.count, kept = 0;
     if (count > 1)
-        qsort(items, count, sizeof(*items), compare_begins);
+        qsort(items, count, sizeof(*items), interval_compare_begins);
     uint64_t covered_ns = 0;
     for (size_t i = 0; i < count;) {
         struct interval joined = items[i++];

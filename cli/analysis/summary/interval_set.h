@@ -1,13 +1,7 @@
 /* Stretches of time that may overlap, of which a caller takes the covered time frame by frame. */
 #pragma once
 
-#include <stdint.h>
-
-#include "common/util/memory.h"
-
-struct interval {
-    uint64_t begin_ns, end_ns;
-};
+#include "common/model/span.h"
 
 /* Start with all zeros. */
 struct interval_set {
