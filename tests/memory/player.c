@@ -207,6 +207,8 @@ static void bind_planes(void)
 /* BUFFER MEMORY OFFSET: all of the memory backs the buffer from that offset. */
 static void bind_sparse(void)
 {
+    if (!(kit->queues[0].properties.queueFlags & VK_QUEUE_SPARSE_BINDING_BIT))
+        kit_skip(kit, "sparse binding on its first queue");
     VkSparseMemoryBind range = {numbers[2], slot_at(1)->size, slot_at(1)->memory, 0, 0};
     VkSparseBufferMemoryBindInfo bind = {slot_at(0)->buffer, 1, &range};
     VkBindSparseInfo info = {

@@ -15,6 +15,8 @@ BUDGET = "VK_EXT_memory_budget"
 # Those of tests/shim/layer/heaps.c.
 HEAP_SIZES, SHIM_SHARE = [1024 * MIB, 4096 * MIB], 30 * MIB
 
+on_the_shim = pytest.mark.skipif(harness.STACK == "system", reason="the shim simulates on lavapipe")
+
 
 def run_until_sampled(vulkan, scene, total, **options):
     """Goes on with frames until the worker has asked the driver with `total` bytes allocated."""
@@ -38,6 +40,7 @@ def run_until_sampled(vulkan, scene, total, **options):
     return finish(run)
 
 
+@on_the_shim
 def test_each_heap_has_its_own_peak_and_the_total_has_another(vulkan):
     scene = Scene()
     scene.allocate(4 * MIB)
@@ -50,6 +53,7 @@ def test_each_heap_has_its_own_peak_and_the_total_has_another(vulkan):
     assert memory["peak_bytes"] == 12 * MIB
 
 
+@on_the_shim
 def test_the_budget_is_the_drivers_though_the_program_does_not_enable_it(vulkan):
     scene = Scene()
     scene.buffer(64 * MIB)

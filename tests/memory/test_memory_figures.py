@@ -184,6 +184,7 @@ def test_frames_that_a_budget_leaves_out_have_their_memory(vulkan):
     assert peak(run.capture)[0] == 60 * 64 * KIB
 
 
+@pytest.mark.threaded
 def test_threads_lose_nothing_before_or_after_the_first_submit(vulkan):
     scene = Scene()
     for _ in range(2):

@@ -29,18 +29,18 @@ bool memory_periods_add(struct memory_periods *periods, const struct scope_frame
         period.from_ns = start_ns + (uint64_t)frame->calls[0].begin_ns;
     if (!period.to_ns && frame->call_count > 0)
         period.to_ns = start_ns + (uint64_t)frame->calls[frame->call_count - 1].end_ns;
-    struct memory_period *last =
-        periods->list.count > 0 ? &periods->list.items[periods->list.count - 1] : NULL;
-    if (!period.from_ns || period.to_ns < period.from_ns || (last && period.to_ns < last->to_ns))
+    size_t count = periods->list.count;
+    uint64_t last_ns = count > 0 ? periods->list.items[count - 1].to_ns : 0;
+    if (!period.from_ns || period.to_ns < period.from_ns || period.to_ns < last_ns)
         return true;
 
     bool follows =
-        last && (frame->number == periods->last_frame + 1 || period.from_ns <= last->to_ns);
+        count > 0 && (frame->number == periods->last_frame + 1 || period.from_ns <= last_ns);
     periods->last_frame = frame->number;
     if (frame->ended)
         add_checkpoint(periods, (struct memory_checkpoint){frame->number, period.to_ns});
     if (follows)
-        last->to_ns = period.to_ns;
+        periods->list.items[count - 1].to_ns = period.to_ns;
     return follows || array_push(&periods->list, period);
 }
 
