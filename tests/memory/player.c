@@ -42,6 +42,30 @@ static struct slot *slot_at(size_t index)
     return &slots[numbers[index]];
 }
 
+static void empty_slot(struct slot *slot)
+{
+    if (slot->type == VK_OBJECT_TYPE_DEVICE_MEMORY)
+        vkFreeMemory(kit->device, slot->memory, NULL);
+    else if (slot->type == VK_OBJECT_TYPE_BUFFER)
+        vkDestroyBuffer(kit->device, slot->buffer, NULL);
+    else if (slot->type == VK_OBJECT_TYPE_IMAGE)
+        vkDestroyImage(kit->device, slot->image, NULL);
+    free(slot->host);
+    *slot = (struct slot){0};
+}
+
+static void empty_all(void)
+{
+    for (size_t i = SLOTS_MAX; i-- > 0;)
+        empty_slot(&slots[i]);
+}
+
+_Noreturn static void skip(const char *what)
+{
+    empty_all();
+    kit_skip(kit, what);
+}
+
 /* The first type with these properties that has none of `without`. */
 static uint32_t find_type(uint32_t types, VkMemoryPropertyFlags with, VkMemoryPropertyFlags without)
 {
@@ -49,7 +73,7 @@ static uint32_t find_type(uint32_t types, VkMemoryPropertyFlags with, VkMemoryPr
         if (types >> i & 1 && (offered.memoryTypes[i].propertyFlags & (with | without)) == with)
             return i;
     }
-    kit_skip(kit, "such a memory type");
+    skip("such a memory type");
 }
 
 static uint32_t device_type(void)
@@ -77,18 +101,6 @@ static void create_buffer(struct slot *slot, VkDeviceSize size, VkFlags usage, V
     slot->type = VK_OBJECT_TYPE_BUFFER;
     /* Old validation wants this asked before a binding. */
     vkGetBufferMemoryRequirements(kit->device, slot->buffer, &(VkMemoryRequirements){0});
-}
-
-static void empty_slot(struct slot *slot)
-{
-    if (slot->type == VK_OBJECT_TYPE_DEVICE_MEMORY)
-        vkFreeMemory(kit->device, slot->memory, NULL);
-    else if (slot->type == VK_OBJECT_TYPE_BUFFER)
-        vkDestroyBuffer(kit->device, slot->buffer, NULL);
-    else if (slot->type == VK_OBJECT_TYPE_IMAGE)
-        vkDestroyImage(kit->device, slot->image, NULL);
-    free(slot->host);
-    *slot = (struct slot){0};
 }
 
 /* SLOT BYTES IN_HOST_MEMORY */
@@ -155,7 +167,7 @@ static void image(void)
     vkGetPhysicalDeviceFormatProperties(kit->physical, info.format, &features);
     if (info.flags & VK_IMAGE_CREATE_DISJOINT_BIT &&
         !(features.optimalTilingFeatures & VK_FORMAT_FEATURE_DISJOINT_BIT))
-        kit_skip(kit, "disjoint images");
+        skip("disjoint images");
     KIT_CHECK(vkCreateImage(kit->device, &info, NULL, &slot_at(0)->image));
     slot_at(0)->type = VK_OBJECT_TYPE_IMAGE;
 }
@@ -208,7 +220,7 @@ static void bind_planes(void)
 static void bind_sparse(void)
 {
     if (!(kit->queues[0].properties.queueFlags & VK_QUEUE_SPARSE_BINDING_BIT))
-        kit_skip(kit, "sparse binding on its first queue");
+        skip("sparse binding on its first queue");
     VkSparseMemoryBind range = {numbers[2], slot_at(1)->size, slot_at(1)->memory, 0, 0};
     VkSparseBufferMemoryBindInfo bind = {slot_at(0)->buffer, 1, &range};
     VkBindSparseInfo info = {
@@ -340,8 +352,7 @@ int main(int argc, char **argv)
 
     for (char line[256]; fgets(line, sizeof(line), stdin);)
         run_line(line);
-    for (size_t i = SLOTS_MAX; i-- > 0;)
-        empty_slot(&slots[i]);
+    empty_all();
     kit_destroy(kit);
     return 0;
 }
