@@ -16,6 +16,7 @@ enum call_number {
     NUMBER_WITH_FEEDBACK,
     NUMBER_CACHE_HITS,
     NUMBER_FEEDBACK_NS,
+    NUMBER_SPIN_NS,
     NUMBER_COUNT,
 };
 
@@ -34,6 +35,7 @@ void call_record_write(struct capture_writer *writer, const struct call *call)
         [NUMBER_WITH_FEEDBACK] = amounts->with_feedback,
         [NUMBER_CACHE_HITS] = amounts->cache_hits,
         [NUMBER_FEEDBACK_NS] = amounts->feedback_ns,
+        [NUMBER_SPIN_NS] = amounts->spin_ns,
     };
     size_t count = NUMBER_COUNT;
     while (count > 1 && numbers[count - 1] == 0)
@@ -54,7 +56,8 @@ bool call_record_read(const struct thread_record *record, struct call *call)
         return false;
     attribute_to_numbers(attribute, numbers, NUMBER_COUNT);
     uint64_t length_ns = record->end_ns - record->begin_ns;
-    if (numbers[NUMBER_TYPE] >= CALL_TYPE_COUNT || numbers[NUMBER_BETWEEN_NS] > length_ns)
+    if (numbers[NUMBER_TYPE] >= CALL_TYPE_COUNT || numbers[NUMBER_BETWEEN_NS] > length_ns ||
+        numbers[NUMBER_SPIN_NS] > numbers[NUMBER_BETWEEN_NS])
         return false;
     *call = (struct call){
         .type = (enum call_type)numbers[NUMBER_TYPE],
@@ -71,6 +74,7 @@ bool call_record_read(const struct thread_record *record, struct call *call)
         .amounts.with_feedback = numbers[NUMBER_WITH_FEEDBACK],
         .amounts.cache_hits = numbers[NUMBER_CACHE_HITS],
         .amounts.feedback_ns = numbers[NUMBER_FEEDBACK_NS],
+        .amounts.spin_ns = numbers[NUMBER_SPIN_NS],
     };
     return true;
 }

@@ -13,6 +13,8 @@
 #include <stdint.h>
 
 #define CALL_LONG_NS 100000
+/* A thread that polls again within this time did nothing else. docs/counters.md gives it. */
+#define CALL_SPIN_GAP_NS 250000
 
 enum call_class {
     CALL_CLASS_WAIT_GPU,
@@ -70,6 +72,7 @@ struct call_amounts {
     /* Of those, the pipelines with creation feedback, those that it found in the program's pipeline
      * cache, and the time that it gives for them all. */
     uint64_t with_feedback, cache_hits, feedback_ns;
+    uint64_t spin_ns; /* the short gaps between polls of something that was not ready */
 };
 
 /* One call, or the total of several short ones. */
@@ -105,6 +108,7 @@ static inline void call_amounts_add(struct call_amounts *sum, const struct call_
     sum->with_feedback += more->with_feedback;
     sum->cache_hits += more->cache_hits;
     sum->feedback_ns += more->feedback_ns;
+    sum->spin_ns += more->spin_ns;
 }
 
 static inline bool call_amounts_have_bytes(const struct call_amounts *amounts)

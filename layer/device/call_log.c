@@ -63,6 +63,16 @@ static bool is_short(const struct call *call)
     return call->amounts.calls > 1 || call->end_ns - call->begin_ns < CALL_LONG_NS;
 }
 
+/* The time since the total's last call, if the thread spun in it. 0 is VK_SUCCESS. */
+static uint64_t spin_before(const struct call *total, const struct call *call)
+{
+    uint64_t gap_ns = call->begin_ns - total->end_ns;
+    /* A semaphore's value is read with success, whether or not it is the awaited one. */
+    bool may_await =
+        total->result != 0 || call->result != 0 || call->type == CALL_GET_SEMAPHORE_VALUE;
+    return may_await && gap_ns <= CALL_SPIN_GAP_NS ? gap_ns : 0;
+}
+
 static bool add_to_total(struct call_chunk *chunk, uint64_t period, const struct call *call)
 {
     if (!chunk || chunk->period != period || !is_short(call))
@@ -71,6 +81,7 @@ static bool add_to_total(struct call_chunk *chunk, uint64_t period, const struct
         struct call *total = &chunk->calls[i];
         if (total->type != call->type || total->thread != call->thread || !is_short(total))
             continue;
+        total->amounts.spin_ns += spin_before(total, call);
         total->end_ns = call->end_ns;
         total->result = call->result;
         total->object = total->object == call->object ? call->object : 0;

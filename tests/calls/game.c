@@ -67,6 +67,17 @@ static void upload(VkCommandBuffer commands, VkDeviceSize size)
                     &(VkBufferCopy){.size = size});
 }
 
+/* Polls in a burst, and then `pauses` times at even distances. */
+static void poll_for_90_ms(VkFence fence, long pauses)
+{
+    for (long i = -1000; i < pauses; i++) {
+        if (i >= 0)
+            clock_nanosleep(CLOCK_MONOTONIC, 0, &(struct timespec){0, 90 * NS_PER_MS / pauses},
+                            NULL);
+        KIT_EXPECT(vkGetFenceStatus(kit->device, fence) == VK_NOT_READY);
+    }
+}
+
 static void plant(const char *hitch, VkCommandBuffer commands)
 {
     if (strcmp(hitch, "sleep") == 0) {
@@ -89,6 +100,8 @@ static void plant(const char *hitch, VkCommandBuffer commands)
         VkCommandBuffer bake = kit_primary(kit, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
         add_work(bake, "bake", pipeline, 90);
         kit_end_and_run(kit, bake);
+    } else if (strcmp(hitch, "spin") == 0 || strcmp(hitch, "check") == 0) {
+        poll_for_90_ms(kit_fence(kit), hitch[0] == 's' ? 900 : 1);
     } else {
         KIT_EXPECT(!*hitch);
     }

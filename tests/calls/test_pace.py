@@ -82,6 +82,10 @@ CAUSES = {
     "upload": "Late frame 22: it lasted 68.0 ms, 6.8 times the median. It waited 58.0 ms for the "
               "GPU, where transfers of frame 20 ran for 64.0 ms. Frame 20 allocated 128 MiB and "
               "uploaded 64.0 MiB.",
+    "spin": "Late frame 20: it lasted 100 ms, 10 times the median. It waited 90.0 ms in "
+            "vkGetFenceStatus, while the GPU worked for 4.00 ms.",
+    "check": "Late frame 20: it lasted 100 ms, 10 times the median. "
+             "100 ms passed outside Vulkan calls.",
     "bake": "Late frame 20: it lasted 100 ms, 10 times the median. It waited 90.0 ms for the GPU, "
             "where bake/solver ran for 90.0 ms.",
 }

@@ -54,7 +54,7 @@ OBJECT_TYPES, THREAD_RECORD_TYPES, ATTRIBUTE_KEYS = (
     for name in ("CAPTURE_OBJECT_TYPES", "THREAD_RECORD_TYPES", "ATTRIBUTE_KEYS"))
 CALL_TYPES = [row[1] for row in read_table("CALL_TYPES", "common/model/calls.h")]
 CALL_AMOUNTS = ("calls busy_ns bytes sized_calls created with_feedback cache_hits "
-                "feedback_ns").split()
+                "feedback_ns spin_ns").split()
 RENDER_THREAD = 1
 START_NS = 10**12  # CLOCK_MONOTONIC at the start of a capture
 BUILTINS = ("ia_vertices ia_primitives vs_invocations gs_invocations gs_primitives "

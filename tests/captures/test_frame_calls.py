@@ -60,7 +60,7 @@ def test_a_capture_without_calls_has_no_such_columns(path):
 
 def test_a_spin_counts_whole_and_occasional_polls_only_by_their_own_time(path):
     with Capture(path, calls=True) as capture:
-        capture.vk("vkGetFenceStatus", 10 * MS, calls=1000, busy_ns=MS)
+        capture.vk("vkGetFenceStatus", 10 * MS, calls=1000, busy_ns=MS, spin_ns=9 * MS)
         end_frame(capture)
         capture.vk("vkGetFenceStatus", 10 * MS, calls=10, busy_ns=500)
         end_frame(capture)
@@ -68,7 +68,7 @@ def test_a_spin_counts_whole_and_occasional_polls_only_by_their_own_time(path):
         capture.vk("vkGetFenceStatus", 2 * MS)  # one poll of the spin lost its core
         capture.vk("vkCreateComputePipelines", 3 * MS)
         capture.wait(cpu_ns=4 * MS)
-        capture.vk("vkGetFenceStatus", 10 * MS, calls=1000, busy_ns=MS, past=True)
+        capture.vk("vkGetFenceStatus", 10 * MS, calls=1000, busy_ns=MS, spin_ns=4 * MS, past=True)
         end_frame(capture)
     assert column(path, "wait_gpu_ns") == [10 * MS, 500, 7 * MS]
 

@@ -32,6 +32,13 @@ def test_a_leak_inside_a_pool_is_found_before_the_pool_is_full(vulkan):
     assert "unnamed buffers (vertex_buffer) gained 1.25 MiB" in text and "the 8.00 MiB" in text
 
 
+def test_a_leak_of_resources_that_all_differ_is_found_by_their_type(vulkan):
+    assert findings(vulkan, lambda scene, pool, frame: scene.buffer(
+        STEP, "mesh " + "x" * frame, pool, frame * STEP)) == [
+        "Memory keeps growing: from frame 19 to 39, buffers of many kinds gained 1.25 MiB in 20 "
+        "more of them. That still fits in the 8.00 MiB that is allocated."]
+
+
 def test_allocations_are_named_if_no_resources_explain_them(vulkan):
     [text] = findings(vulkan, lambda scene, pool, frame: scene.allocate(2 * STEP, "pages"))
     assert 'allocations named "pages" gained 2.50 MiB' in text

@@ -57,7 +57,7 @@ def shown(path, *options):
      "2.00 ms."),
     ("vkWaitSemaphores", {},
      "It waited 92.0 ms in vkWaitSemaphores, while the GPU worked for 2.00 ms."),
-    ("vkGetFenceStatus", {"calls": 9000, "busy_ns": MS},
+    ("vkGetFenceStatus", {"calls": 9000, "busy_ns": MS, "spin_ns": 89 * MS},
      "It waited 92.0 ms in vkGetFenceStatus, while the GPU worked for 2.00 ms."),
 ])
 def test_each_kind_of_call_is_a_cause(path, name, amounts, cause):
@@ -87,6 +87,7 @@ def test_a_frame_that_misses_one_refresh_is_late_and_only_the_longest_five_are_g
         capture.wait(cpu_ns={21: 9, 23: 70, 25: 20, 27: 60, 29: 30, 31: 50}.get(frame, 0) * MS)
     assert [int(re.match(r"Late frame (\d+)", text)[1]) for text in shown(play(path, hitch))] == [
         23, 27, 31, 29, 25]
+    assert shown(path)[-1].endswith(" In all, 6 frames were late.")
     assert len(shown(path, "--frames", "0-22")) == 1
 
 
@@ -128,6 +129,35 @@ def test_periodic_work_is_one_finding(path):
     assert finding.startswith("Slow frame") and "bake took 90.0 ms, and runs in 10" in finding
 
 
+def test_periodic_work_hides_no_shorter_hitch(path):
+    play(path, at(88, "vkCreateComputePipelines", 60, created=1), 200, bake_in(range(9, 200, 10)))
+    assert [text.split(":")[0] for text in shown(path)] == ["Slow frame 9", "Late frame 88"]
+
+
+def test_a_wait_of_another_thread_for_the_gpu_is_no_work_of_the_cpu(path):
+    with Capture(path, calls=True) as capture:
+        for frame in range(40):
+            with capture.submit(cpu_ns=0):
+                capture.draw(10 * MS)
+                extra_ns = bake_in([30])(capture, frame) or 0
+            capture.vk("vkWaitForFences", 10 * MS + extra_ns, thread=2)
+            capture.present(cpu_ns=0)
+    assert shown(path) == [
+        "Late frame 30: it lasted 100 ms, 10 times the median. 100 ms passed outside Vulkan calls, "
+        "while another thread waited for the GPU, where bake ran for 90.0 ms."]
+
+
+@pytest.mark.parametrize("burst", [8, 50])
+def test_even_bursts_of_submits_give_no_finding(path, burst):
+    with Capture(path, calls=True) as capture, capture.repeat(20):
+        capture.line("align_clocks")
+        for _ in range(burst):
+            with capture.submit(meet=False, cpu_ns=1000):
+                capture.dispatch(MS, pipeline="solver")
+        capture.vk("vkQueueWaitIdle", burst * (MS - 1000))
+    assert shown(path) == []
+
+
 def test_a_capture_without_calls_lists_its_freeze_and_claims_no_cause(path):
     with Capture(path) as capture:
         for frame in range(21):
@@ -150,15 +180,19 @@ def test_calls_that_work_on_the_cpu_are_totalled(path):
     assert "Limit     the CPU copying images in 100% of the frames" in text
 
 
-@pytest.mark.parametrize("frame, status", [(0, 0), (30, 1)])
-def test_a_gate_on_compiling_goes_by_the_worst_frame_after_the_start_up(tmp_path, frame, status):
-    def loading(capture, number):
-        if number == 0:
-            with capture.label("load"):
-                capture.draw(0)
-    base = play(tmp_path / "a.tally", work=loading)
-    new = play(tmp_path / "b.tally", at(frame, "vkCreateComputePipelines", 2, created=1),
-               work=loading)
+@pytest.mark.parametrize("frame, status", [(0, 0), (12, 1), (30, 1)])
+def test_a_gate_on_compiling_goes_by_the_worst_frame_after_the_bases_start_up(tmp_path, frame,
+                                                                              status):
+    """Both runs load in frame 0. The new pipeline is first used two frames after it is made."""
+    def hitch(capture, number):
+        at(0, "vkCreateComputePipelines", 500, created=1)(capture, number)
+        at(frame, "vkCreateComputePipelines", 2, created=1)(capture, number)
+
+    def work(capture, number):
+        if number >= frame + 2:
+            capture.draw(0, pipeline="sparks")
+    base = play(tmp_path / "a.tally", at(0, "vkCreateComputePipelines", 500, created=1))
+    new = play(tmp_path / "b.tally", hitch, work=work)
     tool("baseline", base, "-o", tmp_path / "a.json")
     for old in base, tmp_path / "a.json":
         tool("diff", "--fail-above", "compile_ns=1ms", old, new, status=status)

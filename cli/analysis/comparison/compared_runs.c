@@ -82,6 +82,9 @@ static struct summary *load_part(struct run_sources *sources, enum path_names na
     options.names = names;
     options.leave_out = span.first;
     options.frame_limit = span.count;
+    /* A pipeline that is compiled late makes the start-up longer, which must not hide it. */
+    uint64_t base_startup = sources->offerings[SIDE_BASE].shape.startup_frames;
+    options.compiling_lead = span.first > base_startup ? span.first - base_startup : 0;
     options.with_ranges = true;
     options.stops_at_limit = part != PART_MAIN;
     options.with_named &= part == PART_MAIN && names == NAMES_MERGED;

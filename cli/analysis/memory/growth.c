@@ -6,7 +6,7 @@
 /* docs/memory.md gives these figures. */
 #define PARTS 10
 #define RISING_PARTS 5
-/* The objects of further groups form one group for each type. */
+/* Further objects are only in the group of their whole type. */
 #define GROUPS_MAX 4096
 
 enum growth_end {
@@ -97,29 +97,43 @@ static struct growth_group *find_group(const struct growth_search *search,
     return NULL;
 }
 
-/* Returns NULL when memory runs out. */
-static struct growth_group *group_of(struct growth_search *search,
-                                     const struct memory_object *object)
+/* An empty key stands for the whole type. Returns NULL when memory runs out. */
+static struct growth_group *group_of(struct growth_search *search, enum capture_object_type type,
+                                     bool is_named, const char *key)
 {
-    const char *key = key_of(search, object);
-    bool is_named = object->name != NULL;
-    struct growth_group *group = find_group(search, object->type, is_named, key);
-    if (!group && search->groups.count >= GROUPS_MAX) {
-        key = "";
-        is_named = false;
-        group = find_group(search, object->type, is_named, key);
-    }
+    struct growth_group *group = find_group(search, type, is_named, key);
     if (group)
         return group;
     group = arena_alloc(&search->arena, sizeof(*group));
     key = arena_copy_text(&search->arena, key, SCOPE_NAME_MAX);
     if (!group || !key || !array_reserve(&search->groups, 1) ||
-        !hash_index_add(&search->index, hash_name(object->type, key),
-                        (uint32_t)search->groups.count))
+        !hash_index_add(&search->index, hash_name(type, key), (uint32_t)search->groups.count))
         return NULL;
-    *group = (struct growth_group){.type = object->type, .is_named = is_named, .key = key};
+    *group = (struct growth_group){.type = type, .is_named = is_named, .key = key};
     search->groups.items[search->groups.count++] = group;
     return group;
+}
+
+static bool is_whole_type(const struct growth_group *group)
+{
+    return !group->is_named && !*group->key;
+}
+
+static bool add_to_group(struct growth_group *group, const struct memory_periods *periods,
+                         const struct placement *placement, bool is_first_placement)
+{
+    size_t first = checkpoints_up_to(periods, placement->time.from_ns - 1);
+    size_t after = checkpoints_up_to(periods, placement->time.to_ns);
+    group->steps[first] += placement->end - placement->begin;
+    group->steps[after] -= placement->end - placement->begin;
+    for (enum growth_end end = 0; end < END_COUNT; end++) {
+        if (checkpoint_of(periods, end) < first || checkpoint_of(periods, end) >= after)
+            continue;
+        group->counts[end] += is_first_placement;
+        if (!range_set_add(&group->held[end], placement))
+            return false;
+    }
+    return true;
 }
 
 bool growth_search_add(struct growth_search *search, const struct memory_object *object,
@@ -128,22 +142,21 @@ bool growth_search_add(struct growth_search *search, const struct memory_object 
     const struct memory_periods *periods = search->periods;
     for (size_t i = 0; periods->checkpoint_count >= GROWTH_FRAMES_MIN && i < count; i++) {
         const struct placement *placement = &placements[i];
-        size_t first = checkpoints_up_to(periods, placement->time.from_ns - 1);
-        size_t after = checkpoints_up_to(periods, placement->time.to_ns);
-        if (first >= after || placement->allocation->flags & MEMORY_FLAG_IMPORTED)
+        if (checkpoints_up_to(periods, placement->time.from_ns - 1) >=
+                checkpoints_up_to(periods, placement->time.to_ns) ||
+            placement->allocation->flags & MEMORY_FLAG_IMPORTED)
             continue;
-        struct growth_group *group = group_of(search, object);
-        if (!group)
+        struct growth_group *group = group_of(search, object->type, false, "");
+        if (!group || !add_to_group(group, periods, placement, i == 0))
             return false;
-        group->steps[first] += placement->end - placement->begin;
-        group->steps[after] -= placement->end - placement->begin;
-        for (enum growth_end end = 0; end < END_COUNT; end++) {
-            if (checkpoint_of(periods, end) < first || checkpoint_of(periods, end) >= after)
-                continue;
-            group->counts[end] += i == 0;
-            if (!range_set_add(&group->held[end], placement))
-                return false;
-        }
+        const char *key = key_of(search, object);
+        bool is_named = object->name != NULL;
+        if (!*key || (search->groups.count >= GROUPS_MAX &&
+                      !find_group(search, object->type, is_named, key)))
+            continue;
+        group = group_of(search, object->type, is_named, key);
+        if (!group || !add_to_group(group, periods, placement, i == 0))
+            return false;
     }
     return !search->key.error;
 }
@@ -178,13 +191,13 @@ static void rank_group(struct memory_growth *growth, struct grown_group group)
 
 /* Ranks the growing groups of allocations, or those of resources. Returns what they gained. */
 static uint64_t rank_groups(const struct growth_search *search, bool of_allocations,
-                            struct memory_growth *growth)
+                            bool of_whole_types, struct memory_growth *growth)
 {
     uint64_t total = 0;
     for (size_t i = 0; i < search->groups.count; i++) {
         struct growth_group *group = search->groups.items[i];
         if ((group->type == CAPTURE_OBJECT_MEMORY) != of_allocations ||
-            !keeps_growing(search->periods, group))
+            is_whole_type(group) != of_whole_types || !keeps_growing(search->periods, group))
             continue;
         uint64_t first = range_set_bytes(&group->held[END_FIRST]);
         uint64_t last = range_set_bytes(&group->held[END_LAST]);
@@ -202,6 +215,19 @@ static uint64_t rank_groups(const struct growth_search *search, bool of_allocati
     return total;
 }
 
+/* The finer groups say more than their whole type, if they account for half of its gain. */
+static uint64_t rank_best_groups(const struct growth_search *search, bool of_allocations,
+                                 struct memory_growth *growth)
+{
+    struct memory_growth of_types = *growth;
+    uint64_t fine = rank_groups(search, of_allocations, false, growth);
+    uint64_t whole = rank_groups(search, of_allocations, true, &of_types);
+    if (fine >= whole / 2)
+        return fine;
+    *growth = of_types;
+    return whole;
+}
+
 bool growth_search_close(struct growth_search *search, struct memory_growth *growth,
                          struct arena *arena)
 {
@@ -213,14 +239,15 @@ bool growth_search_close(struct growth_search *search, struct memory_growth *gro
     growth->last_frame = periods->checkpoints[checkpoint_of(periods, END_LAST)].frame;
     for (size_t i = 0; i < search->groups.count; i++) {
         struct growth_group *group = search->groups.items[i];
-        if (group->type == CAPTURE_OBJECT_MEMORY) {
+        if (group->type == CAPTURE_OBJECT_MEMORY && is_whole_type(group)) {
             growth->first_allocated += range_set_bytes(&group->held[END_FIRST]);
             growth->last_allocated += range_set_bytes(&group->held[END_LAST]);
         }
     }
     /* Resources say more than their allocations, if they account for most of those. */
     struct memory_growth of_allocations = *growth;
-    if (rank_groups(search, false, growth) < rank_groups(search, true, &of_allocations) / 2)
+    if (rank_best_groups(search, false, growth) <
+        rank_best_groups(search, true, &of_allocations) / 2)
         *growth = of_allocations;
     for (size_t i = 0; i < GROWTH_GROUPS_SHOWN && i < growth->group_count; i++) {
         struct grown_group *group = &growth->groups[i];

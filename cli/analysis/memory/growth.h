@@ -18,7 +18,7 @@
 struct grown_group {
     enum capture_object_type type;
     const char *name;        /* with `#` for its numbers, or NULL */
-    const char *description; /* of a group without a name; empty for "all others" */
+    const char *description; /* of a group without a name; empty for the whole type */
     uint64_t bytes;          /* gained between the two frames; aliases count once */
     int64_t count;           /* the same for its objects */
 };

@@ -1,16 +1,14 @@
 #include "cli/analysis/scopes/call_times.h"
 
-/* docs/counters.md lists these thresholds. */
+/* docs/counters.md gives this threshold. */
 #define SPIN_POLLS_MIN 8
-#define SPIN_PERIOD_NS_MAX 250000
 /* Bounds the search for the calls inside a spin, among those of all threads. */
 #define SPIN_SEARCH_MAX 4096
 
 bool call_is_spin(const struct call *call)
 {
     return call->amounts.calls >= SPIN_POLLS_MIN &&
-           call_class_is_wait(call_type_class(call->type)) &&
-           (call->end_ns - call->begin_ns) / call->amounts.calls <= SPIN_PERIOD_NS_MAX;
+           call_class_is_wait(call_type_class(call->type)) && call->amounts.spin_ns > 0;
 }
 
 uint64_t call_list_time(const struct call_list *list, size_t index)
@@ -32,7 +30,9 @@ uint64_t call_list_time(const struct call_list *list, size_t index)
             others_ns += other->amounts.busy_ns;
     }
     uint64_t span_ns = call->end_ns - begin_ns;
-    return span_ns > others_ns ? span_ns - others_ns : 0;
+    uint64_t free_ns = span_ns > others_ns ? span_ns - others_ns : 0;
+    uint64_t own_ns = call->amounts.busy_ns + call->amounts.spin_ns;
+    return own_ns < free_ns ? own_ns : free_ns;
 }
 
 uint64_t call_list_class_time(const struct call_list *list, enum call_class class, uint32_t thread)

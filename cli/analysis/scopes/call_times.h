@@ -6,8 +6,8 @@
 /* Whether it is a total of waits that follow each other so closely that the thread was spinning. */
 bool call_is_spin(const struct call *call);
 /*
- * The time inside one of the list's calls. For a spin it is the time from the first poll to the
- * last, without the thread's other calls in between.
+ * The time inside one of the list's calls. For a spin it also has the short gaps between the
+ * polls, without the thread's other calls in them.
  */
 uint64_t call_list_time(const struct call_list *list, size_t index);
 

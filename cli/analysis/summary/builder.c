@@ -54,7 +54,7 @@ struct summary_builder {
     struct series cpu_times;
     struct series_pool cpu_pool;
     struct busy_times busy, steady_busy;
-    double compile_peak; /* of the frames that the statistics do not cover */
+    double compile_peak;
 };
 
 static uint32_t path_id_limit(const struct summary_options *options)
@@ -110,6 +110,7 @@ struct summary_builder *summary_builder_create(struct summary *summary, struct s
     builder->summary = summary;
     builder->stream = stream;
     builder->options = options;
+    builder->compile_peak = SUMMARY_ABSENT;
     builder->stream_columns =
         memory_alloc(scope_stream_column_count(stream), sizeof(*builder->stream_columns));
     if (builder->stream_columns &&
@@ -477,7 +478,7 @@ bool summary_builder_add(struct summary_builder *builder, const struct scope_fra
 void summary_builder_add_compiling(struct summary_builder *builder, const struct scope_frame *frame)
 {
     uint32_t column = summary_column_of(builder->summary, COUNTER_COMPILE_NS);
-    if (column != SUMMARY_NONE && frame->ended)
+    if (column != SUMMARY_NONE && frame->ended && frame->number > 0)
         builder->compile_peak =
             fmax(builder->compile_peak, frame_time(frame->frame, builder->stream_columns[column]));
 }
@@ -518,9 +519,9 @@ static void finish_summary(const struct summary_builder *builder, struct summary
     }
     struct value_range *ranges = result->paths.items[SUMMARY_ROOT].stats.ranges;
     uint32_t compile_column = summary_column_of(result, COUNTER_COMPILE_NS);
-    if (ranges && compile_column != SUMMARY_NONE &&
-        ranges[compile_column].max < builder->compile_peak)
-        ranges[compile_column].max = builder->compile_peak;
+    if (ranges && compile_column != SUMMARY_NONE && !isnan(builder->compile_peak))
+        ranges[compile_column] = (struct value_range){
+            fmin(ranges[compile_column].min, builder->compile_peak), builder->compile_peak};
     result->reached_label_limit = scope_stream_reached_label_limit(builder->stream);
     summary_finish(result);
 }

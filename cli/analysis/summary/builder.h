@@ -44,8 +44,8 @@ bool summary_builder_add_calls(struct summary_builder *builder, const struct sco
 /* Adds only how long a frame lasted, which is all that a budget leaves of an unsampled one. */
 bool summary_builder_add_length(struct summary_builder *builder, const struct scope_frame *frame);
 /*
- * Widens the range of `compile_ns` by a frame after the start-up that the statistics leave out,
- * since a gate on compiling must see every frame.
+ * Counts a frame for the peak of `compile_ns`, also one that the statistics leave out, since a gate
+ * on compiling must see every frame. Frame 0 never counts: it has the program's loading.
  */
 void summary_builder_add_compiling(struct summary_builder *builder,
                                    const struct scope_frame *frame);

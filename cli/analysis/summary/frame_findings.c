@@ -75,14 +75,14 @@ static void find_idle_gpu(struct summary *summary, double late_time, struct text
     if (!(busy < BUSY_PERCENT_MAX) || frames < OUTLIER_FRAMES_MIN)
         return;
     double idle_time = (1 - busy / 100) * frame_time * (double)frames;
-    text_format(
-        text, "The GPU is mostly idle: it is busy %s of the time, and the mean frame time is %s. ",
-        units_value(busy, UNIT_PERCENT).text, units_time(frame_time).text);
+    text_format(text,
+                "The GPU is mostly idle: it is busy %s of the time, and the mean frame time is %s.",
+                units_value(busy, UNIT_PERCENT).text, units_time(frame_time).text);
     enum pace_limit verdict = verdict_of(summary);
     if (late_time > idle_time / 2) {
-        text_add(text, "Most of that wait is in the late frames.");
-    } else {
-        text_add(text, "The limit is ");
+        text_add(text, " Most of that wait is in the late frames.");
+    } else if (verdict != LIMIT_GPU) {
+        text_add(text, " The limit is ");
         bool is_known = verdict == LIMIT_DISPLAY || verdict == LIMIT_CPU;
         verdict_add_limit(text, summary, is_known ? verdict : LIMIT_NOT_GPU);
         text_char(text, '.');

@@ -6,8 +6,7 @@
 #include "cli/analysis/summary/sentence.h"
 #include "cli/support/units.h"
 
-/* docs/frame-pace.md lists these thresholds. A frame that misses one refresh is twice as long. */
-#define LATE_OVER_MEDIAN 1.8
+/* docs/frame-pace.md lists these thresholds. */
 #define CAUSE_SHARE_MIN 0.1
 #define UNUSUAL_OVER_MEDIAN 2.0
 #define UNUSUAL_BYTES_MIN 1048576.0
@@ -69,22 +68,6 @@ static void add_compiling(struct text *text, const struct call_amounts by_type[C
     text_format(text, " for %s", units_time((double)total.busy_ns).text);
 }
 
-static void explain_outside(struct late_finding *finding)
-{
-    const struct late_frame *frame = finding->frame;
-    struct text *text = finding->text;
-    /* The render thread then probably waited for them, with a lock of the program's. */
-    double compiling = (double)class_total(frame->on_other_threads, CALL_CLASS_COMPILE).busy_ns;
-    bool awaits_compiling = compiling >= excess_of(finding, PACE_OUTSIDE) / 2;
-    text_format(text, " %s passed outside Vulkan calls",
-                units_time(frame->own.values[PACE_OUTSIDE]).text);
-    if (awaits_compiling) {
-        text_add(text, ", while other threads ");
-        add_compiling(text, frame->on_other_threads);
-    }
-    text_char(text, '.');
-}
-
 static const struct slow_frame *find_slow_frame(const struct summary *summary, uint64_t number)
 {
     for (uint32_t i = 0; i < summary->slow_frame_count; i++) {
@@ -102,6 +85,22 @@ static uint32_t awaited_path(const struct late_finding *finding)
     return slow && slow->path != SUMMARY_ROOT ? slow->path : SUMMARY_NONE;
 }
 
+/* Notes that the frame waited for the GPU. Returns whether it could name the work. */
+static bool add_awaited_work(struct late_finding *finding)
+{
+    const struct late_frame *frame = finding->frame;
+    finding->awaits_gpu = true;
+    finding->awaited = find_slow_frame(finding->summary, frame->awaited.number);
+    if (awaited_path(finding) == SUMMARY_NONE)
+        return false;
+    text_add(finding->text, ", where ");
+    sentence_add_path(finding->text, finding->summary, finding->awaited->path);
+    if (frame->awaited.number != frame->own.number)
+        text_format(finding->text, " of frame %" PRIu64, frame->awaited.number);
+    text_format(finding->text, " ran for %s", units_time(finding->awaited->path_time).text);
+    return true;
+}
+
 /* The GPU's load tells what was waited for, and not the call: any wait can be for either. */
 static void explain_waits(struct late_finding *finding, double excess)
 {
@@ -111,8 +110,7 @@ static void explain_waits(struct late_finding *finding, double excess)
     enum call_type type = longest_type(frame->on_render_thread, WAIT_CLASSES | submits);
     double gpu_excess = excess_of(finding, PACE_GPU_BUSY);
     text_format(text, " It waited %s", units_time(pace_waits(frame->own.values)).text);
-    finding->awaits_gpu = gpu_excess >= excess / 2;
-    if (!finding->awaits_gpu) {
+    if (!(gpu_excess >= excess / 2)) {
         bool awaits_display = call_type_class(type) == CALL_CLASS_WAIT_DISPLAY;
         text_format(text, "%s in %s",
                     awaits_display && !isnan(gpu_excess) ? " for the display" : "",
@@ -125,16 +123,27 @@ static void explain_waits(struct late_finding *finding, double excess)
         return;
     }
     text_add(text, " for the GPU");
-    finding->awaited = find_slow_frame(finding->summary, frame->awaited.number);
-    if (awaited_path(finding) != SUMMARY_NONE) {
-        text_add(text, ", where ");
-        sentence_add_path(text, finding->summary, finding->awaited->path);
-        if (frame->awaited.number != frame->own.number)
-            text_format(text, " of frame %" PRIu64, frame->awaited.number);
-        text_format(text, " ran for %s.", units_time(finding->awaited->path_time).text);
-    } else {
-        text_format(text, ", in %s.", call_type_name(type));
+    if (!add_awaited_work(finding))
+        text_format(text, ", in %s", call_type_name(type));
+    text_char(text, '.');
+}
+
+/* If other threads were held up that long, the render thread probably waited for them. */
+static void explain_outside(struct late_finding *finding, double excess)
+{
+    const struct late_frame *frame = finding->frame;
+    struct text *text = finding->text;
+    text_format(text, " %s passed outside Vulkan calls",
+                units_time(frame->own.values[PACE_OUTSIDE]).text);
+    if ((double)class_total(frame->on_other_threads, CALL_CLASS_COMPILE).busy_ns >= excess / 2) {
+        text_add(text, ", while other threads ");
+        add_compiling(text, frame->on_other_threads);
+    } else if (!finding->awaits_gpu && excess_of(finding, PACE_OTHER_WAITS) >= excess / 2 &&
+               excess_of(finding, PACE_GPU_BUSY) >= excess / 2) {
+        text_add(text, ", while another thread waited for the GPU");
+        add_awaited_work(finding);
     }
+    text_char(text, '.');
 }
 
 static void explain_calls(struct late_finding *finding, enum call_class class)
@@ -172,7 +181,7 @@ static void explain_time(struct late_finding *finding)
         if (!(excesses[cause] > (is_first ? 0 : least_further)))
             return;
         if (cause == PACE_OUTSIDE)
-            explain_outside(finding);
+            explain_outside(finding, excesses[cause]);
         else if (cause == CALL_CLASS_WAIT_GPU)
             explain_waits(finding, excesses[cause]);
         else
@@ -253,7 +262,7 @@ static void explain(struct late_finding *finding)
 static bool is_late(const struct summary *summary, const struct late_frame *frame)
 {
     double length = frame->own.values[PACE_LENGTH];
-    if (!outlier_is(length, &summary->frame_time, LATE_OVER_MEDIAN))
+    if (!(length >= outlier_late_limit(summary)))
         return false;
     double gpu_excess =
         frame->recent_gpu_time - summary->paths.items[SUMMARY_ROOT].stats.time.median;
@@ -262,23 +271,41 @@ static bool is_late(const struct summary *summary, const struct late_frame *fram
              frame->recent_gpu_time > length / 2);
 }
 
-/* Returns false if the slow frame's cause is periodic work, of which its finding says more. */
-static bool replace_slow_finding(struct summary *summary, const struct slow_frame *slow)
+/* Periodic work has its finding about a slow frame, and a burst of submits is waited for whole. */
+static bool is_usual_wait(const struct late_finding *finding)
 {
-    if (outlier_is_recurring(summary, slow))
-        return false;
+    return finding->awaited ? outlier_is_recurring(finding->summary, finding->awaited)
+                            : finding->awaits_gpu && finding->summary->shape.never_presents;
+}
+
+static void mark_repeat(struct summary *summary, const struct slow_frame *slow)
+{
     for (size_t i = 0; i < summary->findings.count; i++) {
         struct summary_note *other = &summary->findings.items[i];
         other->is_repeat |= strcmp(other->topic, "slow_frame") == 0 && other->frame == slow->number;
     }
-    return true;
+}
+
+/* Takes the longer of the two lists' next frames. Returns NULL after the last. */
+static const struct late_frame *next_longest(const struct run_pace *pace, size_t *waiting,
+                                             size_t *working)
+{
+    const struct late_frame *a =
+        *waiting < pace->waiting.count ? &pace->waiting.items[*waiting] : NULL;
+    const struct late_frame *b =
+        *working < pace->working.count ? &pace->working.items[*working] : NULL;
+    bool takes_a = a && (!b || a->own.values[PACE_LENGTH] > b->own.values[PACE_LENGTH]);
+    ++*(takes_a ? waiting : working);
+    return takes_a ? a : b;
 }
 
 double late_findings_add(struct summary *summary, struct text *text)
 {
+    const struct run_pace *pace = &summary->pace;
     double idle_time = 0;
-    for (size_t i = 0; i < summary->pace.late_frame_count; i++) {
-        const struct late_frame *frame = &summary->pace.late_frames[i];
+    size_t waiting = 0, working = 0, told = 0;
+    const struct late_frame *frame;
+    while (told < LATE_FRAMES_MAX && (frame = next_longest(pace, &waiting, &working))) {
         if (!is_late(summary, frame))
             continue;
         double length = frame->own.values[PACE_LENGTH];
@@ -288,10 +315,15 @@ double late_findings_add(struct summary *summary, struct text *text)
                     is_startup ? ", in the start-up" : "");
         outlier_describe(text, length, &summary->frame_time);
         explain(&finding);
-        if (finding.awaited && !replace_slow_finding(summary, finding.awaited)) {
+        if (is_usual_wait(&finding)) {
             text->length = 0;
             continue;
         }
+        if (finding.awaited)
+            mark_repeat(summary, finding.awaited);
+        if (++told == LATE_FRAMES_MAX && pace->late_count > LATE_FRAMES_MAX)
+            text_format(text, " In all, %s%s frames were late.",
+                        pace->is_late_count_sampled ? "~" : "", units_count(pace->late_count).text);
         double excess = length - summary->frame_time.median;
         struct summary_note note = {.topic = "late_frame",
                                     .path = awaited_path(&finding),

@@ -173,7 +173,8 @@ static bool read_frame(struct frame_readers *readers, struct summary *summary,
     bool has_length = use == FRAME_UNSAMPLED && choice->left_out == options->leave_out;
     if (has_length && !summary_builder_add_length(builder, frame))
         return false;
-    if (has_length || (use == FRAME_CALLS_ONLY && choice->used > 0))
+    if (choice->used > 0 || has_length ||
+        choice->left_out + options->compiling_lead > options->leave_out)
         summary_builder_add_compiling(builder, frame);
     bool is_left_out = use == FRAME_CALLS_ONLY && choice->used == 0 && !choice->has_unended;
     if (use != FRAME_USED && !has_length && !is_left_out)

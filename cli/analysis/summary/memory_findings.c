@@ -21,7 +21,7 @@ static void add_group(struct text *text, const struct grown_group *group)
     else if (*group->description)
         text_format(text, "unnamed %ss (%s)", noun, group->description);
     else
-        text_format(text, "%ss of many names", noun);
+        text_format(text, "%ss of many kinds", noun);
     text_format(text, " gained %s", bytes_text(group->bytes).text);
     if (group->count > 0)
         text_format(text, " in %s more of them", units_count((double)group->count).text);

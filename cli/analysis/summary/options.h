@@ -42,7 +42,8 @@ struct summary_options {
     ARRAY(const char *) gate_patterns; /* these select nothing; see summary_path_matches() */
     /* Of the complete frames: how many to leave out, and how many to take then (0 for all). */
     uint64_t leave_out, frame_limit;
-    bool stops_at_limit; /* read no further, and so do not learn of damage after those frames */
+    uint64_t compiling_lead; /* the last ones of `leave_out` that count for compile_ns's peak */
+    bool stops_at_limit;     /* read no further, and so do not learn of damage after those frames */
     enum baseline_part baseline_part;
     bool with_unended; /* work after the end of the last frame counts as one more frame */
     bool with_kinds, with_named, with_ranges; /* see the fields of the summary with these names */

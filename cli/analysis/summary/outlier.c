@@ -4,19 +4,29 @@
 
 /* docs/reading-the-numbers.md lists these thresholds. */
 #define SLOW_OVER_MEDIAN 1.5
+#define LATE_OVER_MEDIAN 1.8 /* a frame that misses one refresh is about twice as long */
 #define OUTLIER_OVER_P75 1.25
 
 /* If a quarter of the frames take this long, it is normal work, which the tree already shows. */
-bool outlier_is(double time, const struct quantiles *times, double over_median)
+static double limit_of(const struct quantiles *times, double over_median)
 {
-    return times->count >= OUTLIER_FRAMES_MIN && times->median > 0 &&
-           time >= over_median * times->median &&
-           (times->count < 4 || time >= OUTLIER_OVER_P75 * times->p75);
+    if (times->count < OUTLIER_FRAMES_MIN || !(times->median > 0))
+        return SUMMARY_ABSENT;
+    return fmax(over_median * times->median, times->count < 4 ? 0 : OUTLIER_OVER_P75 * times->p75);
+}
+
+double outlier_late_limit(const struct summary *summary)
+{
+    const struct quantiles *times = &summary->frame_time;
+    double limit = limit_of(times, LATE_OVER_MEDIAN);
+    /* Submits come in bursts, and the pause after each is the program's usual rhythm. */
+    double after_burst = summary->shape.never_presents ? OUTLIER_OVER_P75 * times->p95 : 0;
+    return after_burst > limit ? after_burst : limit;
 }
 
 bool outlier_is_slow(double gpu_time, const struct quantiles *gpu_times)
 {
-    return outlier_is(gpu_time, gpu_times, SLOW_OVER_MEDIAN);
+    return gpu_time >= limit_of(gpu_times, SLOW_OVER_MEDIAN);
 }
 
 bool outlier_is_recurring(const struct summary *summary, const struct slow_frame *frame)

@@ -6,8 +6,8 @@
 #define OUTLIER_FRAMES_MIN 3
 #define RECURRING_FRAMES_MIN 4
 
-bool outlier_is(double time, const struct quantiles *times, double over_median);
-/* The same for a frame's GPU time. */
+/* The frame time from which a frame is late, or NaN if there are too few frames to tell. */
+double outlier_late_limit(const struct summary *summary);
 bool outlier_is_slow(double gpu_time, const struct quantiles *gpu_times);
 /*
  * Whether the frame was slow because of periodic work: a path that runs repeatedly, but in at most

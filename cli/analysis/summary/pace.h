@@ -17,9 +17,10 @@
 enum pace_value {
     PACE_OUTSIDE = CALL_CLASS_COUNT, /* the rest of the render thread's time */
     PACE_LENGTH,
-    PACE_GPU_TIME, /* of the frame's own work, which may run later */
-    PACE_GPU_BUSY, /* the time in the frame at which the GPU ran any work */
-    PACE_GPU_HELD, /* the time in the frame at which it had work, and ran none */
+    PACE_GPU_TIME,    /* of the frame's own work, which may run later */
+    PACE_GPU_BUSY,    /* the time in the frame at which the GPU ran any work */
+    PACE_GPU_HELD,    /* the time in the frame at which it had work, and ran none */
+    PACE_OTHER_WAITS, /* of the other threads, together */
     PACE_ALLOCATED_BYTES,
     PACE_UPLOAD_BYTES,
     PACE_DOWNLOAD_BYTES,
@@ -68,15 +69,23 @@ struct limit_totals {
     double means[PACE_VALUE_COUNT]; /* over the frames that have the value */
 };
 
+/* The longest first. Some of them may be on time. */
+struct late_frames {
+    struct late_frame items[LATE_FRAMES_MAX];
+    size_t count;
+};
+
 struct run_pace {
     /*
      * A software driver runs the work, or waits for it, inside a submit or a present. So its long
      * submits count as waits for the GPU, and time in a present is no sign of vertical sync.
      */
     bool is_software;
-    struct limit_totals limits[LIMIT_COUNT];        /* of the frames after the warm-up */
-    double medians[PACE_VALUE_COUNT];               /* of the same frames */
-    struct swapchain_facts swapchain;               /* of the last present */
-    struct late_frame late_frames[LATE_FRAMES_MAX]; /* the longest first; some may be on time */
-    size_t late_frame_count;
+    struct limit_totals limits[LIMIT_COUNT]; /* of the frames after the warm-up */
+    double medians[PACE_VALUE_COUNT];        /* of the same frames */
+    struct swapchain_facts swapchain;        /* of the last present */
+    /* The frames that mostly wait have a list of their own, so periodic work hides no others. */
+    struct late_frames waiting, working;
+    double late_count;          /* of all late frames after the warm-up */
+    bool is_late_count_sampled; /* the run is so long that it is an estimate */
 };

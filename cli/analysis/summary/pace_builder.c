@@ -6,12 +6,13 @@
 #include "cli/analysis/scopes/object_attributes.h"
 #include "cli/analysis/scopes/objects.h"
 #include "cli/analysis/summary/interval_set.h"
+#include "cli/analysis/summary/outlier.h"
 #include "cli/analysis/summary/series.h"
 #include "cli/analysis/summary/verdict.h"
 
 /* A frame may wait for the GPU's work of this many frames, counting itself. */
 #define FRAMES_IN_FLIGHT_MAX 4
-#define SERIES_LENGTH_MAX (1U << 14)
+#define SERIES_LENGTH_MAX (1U << 16)
 
 struct recent_frame {
     struct frame_pace pace;
@@ -126,12 +127,14 @@ static void measure_calls(struct pace_builder *builder, const struct scope_frame
         values[CALL_CLASS_WAIT_GPU] += values[CALL_CLASS_SUBMIT];
         values[CALL_CLASS_SUBMIT] = 0;
     }
-    values[PACE_ALLOCATED_BYTES] = 0;
+    values[PACE_ALLOCATED_BYTES] = values[PACE_OTHER_WAITS] = 0;
     for (size_t i = 0; i < calls->count; i++) {
         const struct call *call = &calls->items[i];
-        if (call->type == CALL_ALLOCATE_MEMORY)
+        if (call->thread != frame->render_thread && call_class_is_wait(call_type_class(call->type)))
+            values[PACE_OTHER_WAITS] += (double)call_list_time(calls, i);
+        else if (call->type == CALL_ALLOCATE_MEMORY)
             values[PACE_ALLOCATED_BYTES] += (double)call->amounts.bytes;
-        else if (call->type == CALL_PRESENT && call->thread == frame->render_thread)
+        else if (call->type == CALL_PRESENT)
             note_swapchain(builder, call->object);
     }
 }
@@ -241,20 +244,22 @@ static void keep_if_long(struct pace_builder *builder, const struct scope_frame 
                          const struct frame_pace *pace)
 {
     struct run_pace *run = &builder->summary->pace;
+    struct late_frames *list =
+        pace_waits(pace->values) > pace->values[PACE_LENGTH] / 2 ? &run->waiting : &run->working;
     double recent_gpu_time = 0;
     for (size_t i = 0; i < FRAMES_IN_FLIGHT_MAX; i++)
         recent_gpu_time = fmax(recent_gpu_time, builder->recent[i].pace.values[PACE_GPU_TIME]);
-    size_t place = run->late_frame_count;
+    size_t place = list->count;
     for (; place > 0; place--) {
-        const struct late_frame *other = &run->late_frames[place - 1];
+        const struct late_frame *other = &list->items[place - 1];
         if (lateness(pace, recent_gpu_time) <= lateness(&other->own, other->recent_gpu_time))
             break;
     }
     if (place == LATE_FRAMES_MAX)
         return;
-    run->late_frame_count += run->late_frame_count < LATE_FRAMES_MAX;
-    struct late_frame *late = &run->late_frames[place];
-    memmove(late + 1, late, (run->late_frame_count - 1 - place) * sizeof(*late));
+    list->count += list->count < LATE_FRAMES_MAX;
+    struct late_frame *late = &list->items[place];
+    memmove(late + 1, late, (list->count - 1 - place) * sizeof(*late));
     *late = (struct late_frame){
         .own = *pace, .awaited = *find_awaited(builder, pace), .recent_gpu_time = recent_gpu_time};
     for (size_t i = 0; i < frame->cpu_calls.count; i++) {
@@ -294,16 +299,15 @@ static bool note_first_use(struct pace_builder *builder, struct frame_pace *fram
     return frame->first_used_pipeline != NULL;
 }
 
-static bool find_first_uses(struct pace_builder *builder)
+static bool find_first_uses(struct pace_builder *builder, struct late_frames *list)
 {
-    struct run_pace *run = &builder->summary->pace;
     const struct unordered_reader *reader = scope_stream_objects(builder->stream)->reader;
     const struct capture_object *object;
     for (size_t index = 0; (object = unordered_reader_object(reader, index)); index++) {
         uint64_t submit_ns = object_number(object, ATTRIBUTE_FIRST_USE);
-        for (size_t i = 0; submit_ns && i < run->late_frame_count; i++) {
-            if (!note_first_use(builder, &run->late_frames[i].own, object, submit_ns) ||
-                !note_first_use(builder, &run->late_frames[i].awaited, object, submit_ns))
+        for (size_t i = 0; submit_ns && i < list->count; i++) {
+            if (!note_first_use(builder, &list->items[i].own, object, submit_ns) ||
+                !note_first_use(builder, &list->items[i].awaited, object, submit_ns))
                 return false;
         }
     }
@@ -312,14 +316,18 @@ static bool find_first_uses(struct pace_builder *builder)
 
 bool pace_builder_close(struct pace_builder *builder)
 {
+    struct run_pace *pace = &builder->summary->pace;
+    const struct series *lengths = &builder->series[PACE_LENGTH];
+    pace->late_count = series_count_from(lengths, outlier_late_limit(builder->summary));
+    pace->is_late_count_sampled = lengths->shift > 0;
     for (size_t i = 0; i < PACE_VALUE_COUNT; i++) {
         struct quantiles quantiles;
         if (!series_close(&builder->series[i], &builder->pool, &quantiles))
             return false;
-        builder->summary->pace.medians[i] = quantiles.median;
+        pace->medians[i] = quantiles.median;
         for (enum pace_limit limit = 0; limit < LIMIT_COUNT; limit++)
-            builder->summary->pace.limits[limit].means[i] =
+            pace->limits[limit].means[i] =
                 builder->totals[limit][i].sum / builder->totals[limit][i].frames;
     }
-    return find_first_uses(builder);
+    return find_first_uses(builder, &pace->waiting) && find_first_uses(builder, &pace->working);
 }

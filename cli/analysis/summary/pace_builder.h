@@ -21,4 +21,5 @@ void pace_builder_destroy(struct pace_builder *builder);
 
 /* Adds a frame or its next part, also one of the start-up or one that a budget left out. */
 bool pace_builder_add(struct pace_builder *builder, const struct scope_frame *frame);
+/* The summary has its frame times. */
 bool pace_builder_close(struct pace_builder *builder);

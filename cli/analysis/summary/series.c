@@ -180,6 +180,16 @@ static struct quantiles quantiles_of(struct series *series)
     return quantiles;
 }
 
+double series_count_from(const struct series *series, double least)
+{
+    uint64_t count = 0;
+    for (uint32_t i = 0; i < series->kept; i++)
+        count += (uint64_t)(series->values[i] >= least) << series->shift;
+    for (uint32_t i = 0; i < series->batched; i++)
+        count += series->batch[i] >= least;
+    return (double)count;
+}
+
 bool series_close(struct series *series, struct series_pool *pool, struct quantiles *quantiles)
 {
     bool stored = store_batch(series, pool);

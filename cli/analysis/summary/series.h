@@ -38,6 +38,8 @@ void series_fit(struct series *series, struct series_pool *pool);
 
 /* All zeros is an empty series. Returns false when memory runs out. */
 bool series_add(struct series *series, struct series_pool *pool, double value);
+/* How many values are at least `least`. It is an estimate if the series was thinned out. */
+double series_count_from(const struct series *series, double least);
 /* Gives the quantiles and leaves the series empty. Returns false when memory runs out. */
 bool series_close(struct series *series, struct series_pool *pool, struct quantiles *quantiles);
 void series_finish(struct series *series);

@@ -12,8 +12,9 @@
 /* A shorter run in which no steady state is found has no start-up at all. */
 #define UNSTEADY_FRAMES_MIN 8
 /* A frame is unusually slow if it takes this many times the 90th percentile of the second half. */
-#define PACED_FRAMES_MIN 3
 #define SLOW_FACTOR 2.0
+/* A program has reached its pace after this many frames in a row that are not. */
+#define PACED_FRAMES_MIN 3
 
 enum frame_total {
     TOTAL_COMMANDS,

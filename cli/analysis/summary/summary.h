@@ -192,7 +192,7 @@ struct call_totals {
 
 #define SUMMARY_SLOW_FRAMES 3
 /* More are kept than shown, since a late frame may have waited for any of them. */
-#define SLOW_FRAMES_KEPT LATE_FRAMES_MAX
+#define SLOW_FRAMES_KEPT (2 * LATE_FRAMES_MAX)
 
 struct summary {
     const char *source; /* the file's name */

@@ -16,6 +16,9 @@ enum pace_limit verdict_judge_frame(const double values[PACE_VALUE_COUNT], bool 
         return LIMIT_GPU;
     if (isnan(cpu))
         return LIMIT_NOT_GPU;
+    /* The render thread may leave the waiting to another, and then only seems to work. */
+    if (has_vsync && values[PACE_GPU_HELD] > slack && values[PACE_OTHER_WAITS] > slack)
+        return LIMIT_DISPLAY;
     if (length - cpu <= slack)
         return LIMIT_CPU;
     /* If an acquire returns early, the GPU waits for the image, and the program for its fence. */
@@ -125,7 +128,7 @@ static bool looks_like_limiter(const struct summary *summary)
     const struct quantiles *lengths = &summary->frame_time;
     return verdict_of(summary) == LIMIT_CPU && main_cpu_activity(summary) == PACE_OUTSIDE &&
            !summary->shape.never_presents && lengths->count >= LIMITER_FRAMES_MIN &&
-           lengths->p75 - lengths->p25 <= LIMITER_SPREAD_MAX * lengths->median;
+           lengths->p95 - lengths->p25 <= LIMITER_SPREAD_MAX * lengths->median;
 }
 
 void verdict_add_evidence(struct text *text, const struct summary *summary)

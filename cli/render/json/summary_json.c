@@ -194,9 +194,11 @@ static void write_ranges(const struct summary_writer *writer, const struct value
     for (uint32_t i = 0; ranges && i < writer->summary->measured_count; i++) {
         const struct counter *column = writer->summary->columns.items[i].counter;
         const struct counter_definition *counter = &column->definition;
-        if (!writer->columns[i] || counter->group == GROUP_TIME ||
-            !(ranges[i].min < ranges[i].max) ||
-            (writer->without_quantiles && !shipped_goes_by_peak(column->index)))
+        /* The peak of compile_ns leaves out frame 0, so its mean cannot stand for it. */
+        bool is_needed = shipped_goes_by_peak(column->index)
+                             ? !isnan(ranges[i].max)
+                             : ranges[i].min < ranges[i].max && !writer->without_quantiles;
+        if (!writer->columns[i] || counter->group == GROUP_TIME || !is_needed)
             continue;
         if (!begun)
             json_begin_object(writer->json, "ranges");
