@@ -28,7 +28,7 @@ def rows_by_mode(run, case):
 def test_every_case_runs_in_every_mode(vulkan):
     run = bench(vulkan, "--cases", ",".join(CASES))
     frame = rows_by_mode(run, "frame")
-    assert list(frame) == [mode.name for mode in BUILT_IN if not mode.has_budget]
+    assert list(frame) == [mode.name for mode in BUILT_IN if not (mode.has_budget or mode.keeps)]
     assert all(row["frame_ms"] > 0 and row["ratio"] > 0 for row in frame.values())
     assert frame["draw"]["timed_share"] == frame["draw-time"]["timed_share"] == 1
     assert 0 < frame["draw-share"]["timed_share"] < 1
@@ -44,6 +44,7 @@ def test_every_case_runs_in_every_mode(vulkan):
     assert rows_by_mode(run, "threads")["draw-time"]["threads"] == 2
     assert rows_by_mode(run, "worker")["draw"]["untimed"] == 0
     assert rows_by_mode(run, "memory")["pass"]["own_count_mib"] > 0
+    assert rows_by_mode(run, "keep")["keep"]["own_count_mib"] > 0
     assert rows_by_mode(run, "resources")["pass"]["own_count_mib"] > 0
 
 

@@ -14,6 +14,7 @@ Row = dict[str, Any]
 MIB = 1 << 20
 THREAD_COUNTS = (1, 2, 4, 8, 16)
 WORKER_SCOPES_PER_S = 500_000
+KEEP_PERIOD_US = 200
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,8 @@ def timed_row(series: Series, plain: Series, by_hand: Series | None, other: Seri
         row["over_other"] = series.ratio(other, "frame_ns")
     # vktally's capture says how many commands it timed; another layer is taken to time them all.
     timed = series.facts.get("timed_commands", series.facts["frames"] * commands)
+    if series.mode.keeps:
+        return row  # its capture has only the last frames
     if "timed_commands" in series.facts:
         row["timed_share"] = timed / (series.facts["frames"] * commands)
     if timed and "file_bytes" in series.facts:
@@ -97,7 +100,7 @@ def frame_scene(plan: Plan) -> Scene:
 
 def frame(plan: Plan) -> Result:
     scene = frame_scene(plan)
-    modes = [mode for mode in plan.modes if not mode.has_budget]
+    modes = [mode for mode in plan.modes if not mode.has_budget and not mode.keeps]
     rows = compare_modes(plan, scene, modes, 36, plan.restarts)
     return Result(f"{scene.frame_commands:,} draws of {scene.vertices:,} vertices in "
                   f"{scene.passes} passes", rows)
@@ -117,7 +120,7 @@ def chain_scene(plan: Plan) -> Scene:
 def game(plan: Plan) -> Result:
     scene = game_scene(plan)
     modes = plan.modes_among("none control hand-submit hand-pass-time hand-pass hand-draw-time "
-                             "hand-draw submit pass-time pass draw-time draw")
+                             "hand-draw submit pass-time pass keep draw-time draw")
     return Result(f"{scene.frame_passes} labelled passes of {scene.commands} draws that change the "
                   f"pipeline, each with {GAME_DISPATCHES} dispatches, in {scene.submits} submits; "
                   f"{scene.in_flight} frames in flight",
@@ -236,14 +239,16 @@ def worker(plan: Plan) -> Result:
                   f"{WORKER_SCOPES_PER_S:,} draws a second", rows)
 
 
-def resident_rows(plan: Plan, scene: Scene, modes: list[Mode], early: int, late: int) -> list[Row]:
+def resident_rows(plan: Plan, scene: Scene, modes: list[Mode], early: int, late: int,
+                  period_us: int = 0) -> list[Row]:
     """Resident memory after `early` and after `late` frames."""
     rows: list[Row] = []
     with started(plan.launcher, [(scene, mode) for mode in modes]) as processes:
         for process in processes:
-            process.draw(early)
+            pace = period_us if process.mode.is_vktally else 0
+            process.draw(early, period_us=pace)
             early_mib = process.resident_bytes() / MIB
-            process.draw(late - early)
+            process.draw(late - early, period_us=pace)
             late_mib = process.resident_bytes() / MIB
             facts = process.finish()
             row = {"mode": process.mode.name, "early_mib": early_mib, "late_mib": late_mib,
@@ -274,8 +279,21 @@ def resources(plan: Plan) -> Result:
                   "buffers were made, bound, named and destroyed", rows)
 
 
+def keep(plan: Plan) -> Result:
+    """The frames are paced, so that the kept second holds as many of them early as late."""
+    early, late = (20, 40) if plan.quick else (20_000, 220_000)
+    rows = []
+    for name, scene in (("draws", Scene(passes=1, commands=2)),
+                        ("resources", Scene(work="resources", passes=1, commands=1))):
+        modes = [mode for mode in plan.modes if mode.base_name in ("none", "keep")]
+        rows += [{"scene": name, **row}
+                 for row in resident_rows(plan, scene, modes, early, late, KEEP_PERIOD_US)]
+    return Result(f"resident memory after {early:,} and {late:,} small frames, of which at most "
+                  f"{1_000_000 // KEEP_PERIOD_US:,} come in a second", rows)
+
+
 CASES: dict[str, Callable[[Plan], Result]] = {
     case.__name__: case
     for case in (game, chain, frame, budget, dispatches, submits, polls, demo, pipelines, threads,
-                 worker, memory, resources)
+                 worker, memory, resources, keep)
 }

@@ -36,6 +36,10 @@ class Mode:
     def has_budget(self) -> bool:
         return "VKTALLY_BUDGET" in self.environment
 
+    @property
+    def keeps(self) -> bool:
+        return "VKTALLY_KEEP" in self.environment
+
 
 def hand_mode(name: str, about: str, arguments: str) -> Mode:
     return Mode(f"hand-{name}", f"by hand: {about}", tuple(arguments.split()))
@@ -94,6 +98,7 @@ BUILT_IN = (
     vktally("shader", "passes, counting in shaders", None, counters="shader"),
     vktally("budget", "the defaults with a budget of 2%", None, budget="2%"),
     vktally("budget-draw", "every command, with a budget of 2%", None, detail="draw", budget="2%"),
+    vktally("keep", "the defaults with keep=1s", "hand-pass", keep="1s"),
     vktally("paused", "paused", "none", detail="draw", paused="1"),
     vktally("outside", "before the window of frames", "none", detail="draw", frames="1000000000-"),
 )

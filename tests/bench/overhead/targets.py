@@ -52,6 +52,7 @@ EVERYWHERE = (
     # Resident memory moves by whole pages and arenas; 1 MiB is about 5 bytes a frame.
     Target("MiB of growth over the frames", "memory", "pass", "growth_mib", 1),
     Target("MiB of growth over the resources", "resources", "pass", "growth_mib", 1),
+    Target("MiB of growth over the frames, with keep", "keep", "keep", "growth_mib", 1),
     Target("MiB added at pass detail, small frames", "memory", "pass", "added_mib", 16),
     Target("MiB added at pass detail, the large frame", "frame", "pass", "added_mib", 16),
 )
