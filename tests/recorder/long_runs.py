@@ -25,12 +25,16 @@ def play(vulkan, display, steps, settings, status=0, **options):
     return start(vulkan, display, f"play {steps}", settings, **options).wait(status)
 
 
-def await_hold(run, count=1):
+def await_output(run, text, count=1):
     deadline = time.monotonic() + harness.TIMEOUT_SECONDS
-    while run.stdout.count("holding") < count:
+    while run.stdout.count(text) < count:
         assert run.process.poll() is None and time.monotonic() < deadline, run.describe("stalled")
         time.sleep(0.01)
     return run
+
+
+def await_hold(run, count=1):
+    return await_output(run, "holding", count)
 
 
 def go_on(run):

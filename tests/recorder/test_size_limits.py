@@ -22,7 +22,6 @@ def assert_stopped(run, size, why, warning):
     assert frames[0] == 0 and len(frames) >= size // FRAME_BYTES - 3
 
 
-@pytest.mark.threaded
 def test_max_size_ends_a_capture_properly(vulkan, display):
     run = play(vulkan, display, STEPS, {"max_size": "1MiB"})
     assert_stopped(run, MIB, "it has reached max_size", "ends where it reached max_size")
@@ -44,7 +43,6 @@ def test_a_save_leaves_half_of_a_small_disk_free(vulkan, display):
     assert checked_frames(harness.Rows(row for row in run.rows if row.frame < 20)) == range(20)
 
 
-@pytest.mark.threaded
 def test_max_size_bounds_what_is_kept(vulkan, display):
     run = play(vulkan, display, STEPS, {"keep": "1s", "max_size": "1MiB"})
     frames = whole_frames(run.capture)

@@ -1,14 +1,15 @@
 """When the flight recorder saves, and under which name. Times are on a virtual clock."""
 
 import signal
+import subprocess
 from pathlib import Path
 
 import pytest
 
 import harness
 from harness import read_rows, tool
-from recorder.long_runs import (GROUP_SIZE, MS, assert_latest, await_hold, checked_frames, go_on,
-                                names, play, start, whole_frames)
+from recorder.long_runs import (GROUP_SIZE, MS, assert_latest, await_hold, await_output,
+                                checked_frames, go_on, names, play, start, whole_frames)
 
 STUTTERS = {"keep": "400ms", "save_above": "50ms"}
 
@@ -17,7 +18,6 @@ def save(run):
     return Path(tool("save", run.pid).stdout.removesuffix("\n"))
 
 
-@pytest.mark.threaded
 @pytest.mark.parametrize("end", ["", "exit"])
 def test_the_end_of_the_program_saves_the_latest_frames(vulkan, display, end):
     run = play(vulkan, display, f"frames 150 10 {end}", {"keep": "500ms"})
@@ -31,7 +31,6 @@ def test_a_run_that_is_shorter_than_keep_is_saved_as_without_it(vulkan, display)
     assert kept.rows == plain.rows
 
 
-@pytest.mark.threaded
 def test_save_writes_the_latest_frames_while_the_program_does_not_respond(vulkan, display):
     run = await_hold(start(vulkan, display, "play frames 80 10 hold frames 60 10 hold",
                            {"keep": "300ms"}))
@@ -58,6 +57,29 @@ def test_save_shows_the_work_that_hangs_on_the_gpu(vulkan, display):
 
 
 @pytest.mark.threaded
+def test_saves_of_a_program_that_is_in_full_swing_have_whole_frames(vulkan):
+    """On the driver itself and the real clock, with two threads and three frames in flight."""
+    scene = "--threads 2 --in-flight 3 --passes 2 --commands 4 --vertices 6"
+    run = vulkan.start([harness.BUILD / "tests/bench/bench-scene", *scene.split()],
+                       {"keep": "20ms", "detail": "draw"}, validation=False,
+                       popen={"stdin": subprocess.PIPE})
+    run.process.stdin.write(b"0 10 0\n")
+    run.process.stdin.flush()
+    await_output(run, "mean_frame_ns")
+    saves = []
+    for _ in range(4):
+        run.process.stdin.write(b"0 100 0\n")
+        run.process.stdin.flush()
+        saves.append(save(run))
+    run.process.stdin.close()
+    assert len(run.wait().captures) == len(saves) + 1
+    for capture in run.captures:
+        assert tool("export", capture).stderr == ""
+        frames = read_rows(capture).of("frame")
+        assert frames.column("frame") == list(range(frames[0].frame, frames[-1].frame + 1))
+        assert {(row.draws, row.ia_vertices) for row in frames} == {(2 * 2 * 4, 2 * 2 * 4 * 6)}
+
+
 def test_a_slow_frame_is_saved_with_a_quarter_of_keep_after_it(vulkan, display):
     run = play(vulkan, display, "frames 60 10 frames 1 50 frames 20 10 frames 1 80 frames 60 10",
                STUTTERS)
@@ -109,7 +131,6 @@ def test_a_slow_frame_that_a_budget_does_not_sample_is_saved(vulkan, display):
     assert all(row.cpu_time_ns == (80 if row.frame == 100 else 10) * MS for row in frames)
 
 
-@pytest.mark.threaded
 def test_a_lost_device_is_saved_even_if_the_program_then_dies(vulkan, display):
     run = play(vulkan, display, "frames 70 10 lose kill", {"keep": "300ms"},
                status=-signal.SIGKILL, env={"SHIM_LOSE_AT_SUBMIT": 71})

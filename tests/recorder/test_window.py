@@ -85,6 +85,16 @@ def test_its_report_has_no_start_up(window):
     assert count <= report(window.capture)["layer_cost"]["submits"] <= count + 12
 
 
+def test_its_report_explains_a_slow_frame_by_what_happened_in_it(vulkan, display):
+    """Both pipelines were compiled and first used long before."""
+    run = play(vulkan, display, "frames 80 10 frames 1 300 frames 60 10",
+               {"keep": "800ms", "save_above": "50ms"})
+    findings = report(run.folder / "game-frame80.tally")["findings"]
+    [late] = [finding["text"] for finding in findings if finding["topic"] == "late_frame"]
+    assert "rame 80" in late and "outside Vulkan calls" in late
+    assert "first use" not in late and "compiled" not in late
+
+
 def test_diff_and_baseline_accept_it(window, whole, vulkan, display, tmp_path):
     baseline = tmp_path / "baseline.json"
     tool("baseline", window.capture, "-o", baseline)
@@ -116,7 +126,6 @@ def test_it_has_the_memory_that_lives_in_it_and_its_own_peak(vulkan, display):
         assert row.device_memory_bytes == target + mib * MIB
 
 
-@pytest.mark.threaded
 def test_objects_that_ended_before_it_are_forgotten(vulkan, display):
     """Each frame makes and destroys a pipeline, a swapchain, a command buffer and a resource."""
     run = play(vulkan, display, "churn frames 120 10", {"keep": "200ms"})
