@@ -10,7 +10,7 @@ struct kept_object {
     /* Its attributes and their bytes are one block, which is NULL if it has only been held. */
     struct capture_object object;
     size_t block_size;
-    uint64_t used_ns;
+    uint64_t added_ns, used_ns;
     uint32_t holds;
     bool was_held;
     bool is_needed; /* during a sweep */
@@ -35,7 +35,7 @@ static struct kept_object *find(const struct kept_objects *objects, uint64_t id)
     return NULL;
 }
 
-static struct kept_object *find_or_add(struct kept_objects *objects, uint64_t id)
+static struct kept_object *find_or_add(struct kept_objects *objects, uint64_t id, uint64_t now_ns)
 {
     struct kept_object *kept = find(objects, id);
     if (kept)
@@ -47,7 +47,7 @@ static struct kept_object *find_or_add(struct kept_objects *objects, uint64_t id
     }
     objects->bytes += ENTRY_BYTES;
     kept = &objects->list.items[objects->list.count++];
-    *kept = (struct kept_object){.object.id = id};
+    *kept = (struct kept_object){.object.id = id, .added_ns = now_ns};
     return kept;
 }
 
@@ -91,7 +91,7 @@ static bool merge(struct kept_object *kept, const struct capture_object *object)
 void kept_objects_add(struct kept_objects *objects, const struct capture_object *object,
                       uint64_t now_ns)
 {
-    struct kept_object *kept = find_or_add(objects, object->id);
+    struct kept_object *kept = find_or_add(objects, object->id, now_ns);
     if (!kept)
         return;
     kept->used_ns = now_ns;
@@ -102,7 +102,7 @@ void kept_objects_add(struct kept_objects *objects, const struct capture_object 
 
 void kept_objects_hold(struct kept_objects *objects, uint64_t id, int change, uint64_t now_ns)
 {
-    struct kept_object *kept = change > 0 ? find_or_add(objects, id) : find(objects, id);
+    struct kept_object *kept = change > 0 ? find_or_add(objects, id, now_ns) : find(objects, id);
     if (!kept || (change < 0 && kept->holds == 0))
         return;
     kept->holds += (uint32_t)change;
@@ -178,14 +178,15 @@ static void mark_needed(struct kept_objects *objects, struct kept_object *kept)
     }
 }
 
-void kept_objects_sweep(struct kept_objects *objects, uint64_t from_ns)
+void kept_objects_sweep(struct kept_objects *objects, uint64_t from_ns, uint64_t until_ns)
 {
     struct kept_object *list = objects->list.items;
     objects->live_bytes = 0;
     for (size_t i = 0; i < objects->list.count; i++) {
         bool lives = is_alive(objects, &list[i]);
         objects->live_bytes += lives ? ENTRY_BYTES + list[i].block_size : 0;
-        if (lives || list[i].used_ns >= from_ns)
+        bool is_too_new = list[i].added_ns > until_ns && lives_while_held(list[i].object.type);
+        if (lives || (list[i].used_ns >= from_ns && !is_too_new))
             mark_needed(objects, &list[i]);
     }
 

@@ -37,6 +37,9 @@ void kept_objects_add(struct kept_objects *objects, const struct capture_object 
 void kept_objects_hold(struct kept_objects *objects, uint64_t id, int change, uint64_t now_ns);
 void kept_objects_use(struct kept_objects *objects, uint64_t id, uint64_t now_ns);
 
-/* Forgets those that a capture from `from_ns` on does not need. */
-void kept_objects_sweep(struct kept_objects *objects, uint64_t from_ns);
+/*
+ * Forgets those that a capture from `from_ns` on does not need. No kept work uses a pipeline or the
+ * like that came after `until_ns`.
+ */
+void kept_objects_sweep(struct kept_objects *objects, uint64_t from_ns, uint64_t until_ns);
 void kept_objects_write(const struct kept_objects *objects, struct capture_writer *writer);

@@ -9,6 +9,8 @@
 #define MAX_BYTES_DEFAULT (UINT64_C(256) << 20)
 /* However short `keep` is, a frame may take this long before an origin is put within it. */
 #define LONG_FRAME_NS (10 * NS_PER_SECOND)
+/* Once sampling has stopped, records may still come for calls this much after the latest so far. */
+#define IN_FLIGHT_NS NS_PER_SECOND
 
 struct kept_queue {
     struct open_labels labels;
@@ -210,7 +212,9 @@ bool kept_run_is_whole(const struct kept_run *kept)
 static void sweep_objects(struct kept_run *kept)
 {
     struct kept_objects *objects = &kept->objects;
-    kept_objects_sweep(objects, kept->origins.items[0].from_ns);
+    uint64_t until_ns =
+        frames_are_sampled_now_or_next(kept->frames) ? UINT64_MAX : kept->latest_ns + IN_FLIGHT_NS;
+    kept_objects_sweep(objects, kept->origins.items[0].from_ns, until_ns);
     objects->refuses_new = objects->live_bytes > kept->max_bytes / 2;
 }
 
@@ -275,6 +279,9 @@ static bool lacks_frame_end(const struct kept_run *kept)
 
 void kept_run_trim(struct kept_run *kept, uint64_t pinned_ns)
 {
+    /* In a pause no origin is dropped, but objects still come and go. */
+    if (kept->objects.bytes > kept->objects.swept_bytes + kept->objects.swept_bytes / 2)
+        sweep_objects(kept);
     if (lacks_frame_end(kept))
         force_origin(kept);
     drop_too_old(kept, pinned_ns);

@@ -141,3 +141,11 @@ def test_objects_that_ended_before_it_are_forgotten(vulkan, display):
     presents = read_calls(run.capture).of(call="vkQueuePresentKHR")
     assert set(presents.column("extent")) == {"32x32"}
     assert harness.Rows(run.rows.of("batch", name="solver")).column("frame") == list(frames)
+
+
+def test_objects_that_come_and_go_after_the_sampled_frames_are_forgotten(vulkan, display):
+    """Those of the first second are kept, which are 10."""
+    run = play(vulkan, display, "frames 60 10 churn frames 100 100",
+               {"keep": "200ms", "frames": "0-59"})
+    assert_latest(whole_frames(run.capture), last=59, count=20)
+    assert sum(kind == "swapchain" for kind, _ in read_objects(run.capture).objects.values()) <= 30
