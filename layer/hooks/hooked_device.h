@@ -5,11 +5,9 @@
 #pragma once
 
 #include "layer/device/device.h"
+#include "layer/hooks/unknown_wrappers.h"
 #include "layer/submit/queue.h"
 #include "layer/worker/worker.h"
-
-/* How many commands that are newer than this build can get a wrapper; see unknown.h. */
-#define UNKNOWN_COMMANDS_MAX 128
 
 struct hooked_device {
     struct device device;
@@ -18,7 +16,7 @@ struct hooked_device {
     struct map queues_by_handle;
     struct map command_pools;
     struct worker worker;
-    _Atomic(PFN_vkVoidFunction) unknown_commands[UNKNOWN_COMMANDS_MAX]; /* the next layer's */
+    _Atomic(PFN_vkVoidFunction) unknown_commands[UNKNOWN_WRAPPER_COUNT]; /* the next layer's */
 };
 
 static inline struct hooked_device *hooked_device_of(struct device *device)

@@ -13,6 +13,7 @@ layer_sources += files(
   'queues.c',
   'resources.c',
   'unknown.c',
+  'unknown_wrappers.c',
   'waits.c',
 )
 

@@ -1,12 +1,11 @@
 /*
- * Commands that are newer than the headers that the layer was built with.
+ * Commands that are newer than both the build's headers and layer/newer_vulkan.txt.
  *
  * Unless its name shows that it only sets state, such a command may be a draw that forbids the
  * active query, or may end a render pass. The layer must stop sampling before it.
  *
- * On x86-64 the command gets a wrapper that tells the recorder and then jumps to the next layer
- * with the arguments untouched, so only the command buffers that use it lose detail. On other
- * processors every command buffer of the device does.
+ * The command gets a wrapper that tells the recorder, so only the command buffers that call it lose
+ * detail. If there is no wrapper for it, every command buffer of the device does.
  */
 #pragma once
 

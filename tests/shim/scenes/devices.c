@@ -287,6 +287,9 @@ static void novel_commands(void)
 {
     struct fixture fixture = fixture_create(kit_create(NULL));
     VkCommandBuffer commands = fixture.commands;
+    /* Looking it up must cost the other frames nothing. */
+    shim_novel_draw_function novel_draw =
+        (shim_novel_draw_function)kit_proc(fixture.kit, "vkCmdDrawNovelSHIM");
     kit_begin(commands, ONE_TIME);
     ((shim_novel_state_function)kit_proc(fixture.kit, "vkCmdSetNovelStateSHIM"))(commands);
     fixture_record_pass(&fixture, commands);
@@ -296,8 +299,7 @@ static void novel_commands(void)
     fixture_record_dispatch(&fixture, commands);
     kit_begin_pass(commands, &fixture.pass, 0);
     kit_draw(commands, fixture.graphics, 30);
-    ((shim_novel_draw_function)kit_proc(fixture.kit, "vkCmdDrawNovelSHIM"))(commands, 1, 2, 3, 4, 5,
-                                                                            6, 7, 8, 9);
+    novel_draw(commands, 1, 2, 3, 4, 5, 6, 7, 8, 9);
     kit_draw(commands, VK_NULL_HANDLE, 600);
     kit_end_pass(commands, &fixture.pass);
     kit_end_and_run(fixture.kit, commands);
