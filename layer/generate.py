@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Writes one of the layer's tables from vk.xml: generate.py VK_XML OUTPUT.
+"""Writes one of the layer's tables: generate.py VK_XML NEWER_VULKAN OUTPUT.
 
-The name of OUTPUT says which:
+NEWER_VULKAN is newer_vulkan.txt, which has what an old vk.xml lacks. The name of OUTPUT says which:
 
     dispatch.h      the next layer's device functions
     struct_sizes.c  the size of each struct that can stand in a pNext chain
@@ -40,6 +40,7 @@ CALLS = {
     "EndQuery": ("recorder_end_program_query(r, queryPool)", ""),
     "EndQueryIndexedEXT": ("recorder_end_program_query(r, queryPool)", ""),
     "BeginConditionalRenderingEXT": ("recorder_set_conditional(r, true)", ""),
+    "BeginConditionalRendering2EXT": ("recorder_set_conditional(r, true)", ""),
     "EndConditionalRenderingEXT": ("recorder_set_conditional(r, false)", ""),
     "BeginPerTileExecutionQCOM": ("recorder_block_queries(r, SCOPE_PER_TILE)", ""),
     "EndPerTileExecutionQCOM": ("recorder_unblock_queries(r, SCOPE_PER_TILE)", ""),
@@ -78,7 +79,7 @@ UNKNOWN_TRANSFERS = (r"(Copy|Fill|Update)(Memory|ImageToMemory)"
 
 # Action commands, by the first pattern that the name matches. None: it needs no hook.
 WORK = [
-    (r"ExecuteCommands$|Set|ResetQueryPool|WriteTimestamp|WriteBufferMarker", None),
+    (r"ExecuteCommands$|Set|ResetQueryPool|WriteTimestamp|Write(Buffer)?Marker", None),
     (r"DrawMeshTasks", "WORK_MESH_DRAW"),
     (r"DrawCluster|SubpassShading", "WORK_OPAQUE_DRAW"),
     (r"Draw", "WORK_DRAW"),
@@ -99,10 +100,12 @@ class Command:
     parameters: list[str]
     arguments: list[str]
     is_action: bool = False
+    has_pfn_type: bool = True
 
 
-# Commands that layer/device/vulkan.h declares if the headers lack them.
-NEWER = [
+# Commands whose arguments the layer reads. layer/device/vulkan.h declares them if the headers do
+# not.
+DECLARED_BY_LAYER = [
     *(Command(name + suffix, name, [], [])
       for name in ("MapMemory2", "UnmapMemory2") for suffix in ("", "KHR")),
     *(Command(name, name, [], []) for name in (
@@ -114,6 +117,31 @@ NEWER = [
              "const VkShaderStageFlagBits *pStages", "const VkShaderEXT *pShaders"],
             ["commandBuffer", "stageCount", "pStages", "pShaders"]),
 ]
+
+
+# The C type for each word that stands for an argument or a member in newer_vulkan.txt.
+C_TYPES = {"u32": "uint32_t", "u64": "uint64_t", "ptr": "const void *"}
+
+
+def read_rows(path: Path) -> list[list[str]]:
+    """The words of each row of newer_vulkan.txt, with u32*3 written out."""
+    text = re.sub(r"#.*", "", path.read_text())
+    text = re.sub(r"( \w+)\*(\d+)", lambda repeat: repeat[1] * int(repeat[2]), text)
+    return [line.split() for line in text.splitlines() if line.strip()]
+
+
+def declarations(words: list[str]) -> list[str]:
+    return [f"{C_TYPES[word]} value{index}" for index, word in enumerate(words)]
+
+
+def newer_commands(rows: list[list[str]]) -> list[Command]:
+    commands = {
+        name: Command(name[2:], name[5:], ["VkCommandBuffer commandBuffer", *declarations(words)],
+                      ["commandBuffer", *(f"value{index}" for index in range(len(words)))],
+                      kind == "action", has_pfn_type=False)
+        for kind, name, *words in rows if kind in ("action", "state")}
+    return [*commands.values(), *(replace(commands[words[0]], name=name[2:])
+                                  for kind, name, *words in rows if kind == "alias")]
 
 
 def is_vulkan(element: ET.Element, attribute: str = "api") -> bool:
@@ -131,11 +159,15 @@ def core_header_names(registry: ET.Element) -> set[str]:
     return {item.get("name", "") for item in items if item.tag in ("command", "type", "enum")}
 
 
-def device_commands(registry: ET.Element, declared: set[str]) -> list[Command]:
+def device_commands(registry: ET.Element, declared: set[str],
+                    rows: list[list[str]]) -> list[Command]:
     commands: dict[str, Command] = {}
     elements = [element for element in registry.findall("commands/command") if is_vulkan(element)]
     for element in elements:
-        name = element.findtext("proto/name")
+        name = element.findtext("proto/name", "")
+        # A generated hook returns nothing, so these go the way of unknown commands.
+        if name.startswith("vkCmd") and element.findtext("proto/type") != "void":
+            continue
         if name and element.findtext("param/type") in ("VkDevice", "VkQueue", "VkCommandBuffer"):
             parameters = [p for p in element.findall("param") if is_vulkan(p)]
             commands[name] = Command(name[2:], re.sub("^vk(Cmd)?", "", name),
@@ -147,7 +179,8 @@ def device_commands(registry: ET.Element, declared: set[str]) -> list[Command]:
         if first in commands:
             commands[name] = replace(commands[first], name=name[2:])
     found = [command for name, command in commands.items() if name in declared]
-    return found + [command for command in NEWER if "vk" + command.name not in declared]
+    return found + [command for command in DECLARED_BY_LAYER + newer_commands(rows)
+                    if "vk" + command.name not in declared]
 
 
 def chain_structs(registry: ET.Element, declared: set[str]) -> list[tuple[str, str]]:
@@ -219,7 +252,9 @@ def hook(command: Command) -> list[str]:
 
 def dispatch_header(commands: list[Command]) -> list[str]:
     return ["#pragma once", '#include "layer/device/vulkan.h"', "struct device_dispatch {",
-            *(f"    PFN_vk{c.name} {c.name};" for c in commands), "};"]
+            *(f"    PFN_vk{c.name} {c.name};" if c.has_pfn_type else
+              f"    void (VKAPI_PTR *{c.name})({', '.join(c.parameters)});" for c in commands),
+            "};"]
 
 
 def commands_source(commands: list[Command]) -> list[str]:
@@ -237,11 +272,26 @@ def commands_source(commands: list[Command]) -> list[str]:
                     f"const size_t known_command_count = {len(table)};"]
 
 
-def struct_sizes_source(structs: list[tuple[str, str]]) -> list[str]:
+def lookup(signature: str, key: str, known: list[tuple[str, str]], newer: list[tuple[str, str]],
+           otherwise: str) -> list[str]:
+    """A function that gives the value for a key. Both lists may have the key; `known` wins."""
+    lines = [signature, "{"]
+    for cases in known, newer:
+        lines += [f"    switch ((uint32_t){key}) {{",
+                  *(f"    case {case}: return {value};" for case, value in cases), "    }"]
+    return [*lines, f"    return {otherwise};", "}"]
+
+
+def newer_struct_size(words: list[str]) -> str:
+    members = ["VkStructureType sType", "void *pNext", *declarations(words)]
+    return f"sizeof(struct {{ {'; '.join(members)}; }})"
+
+
+def struct_sizes_source(structs: list[tuple[str, str]], rows: list[list[str]]) -> list[str]:
+    known = [(value, f"sizeof({name})") for value, name in structs]
+    newer = [(row[2], newer_struct_size(row[3:])) for row in rows if row[0] == "struct"]
     return ['#include "layer/device/chain.h"',
-            "size_t chain_registry_size(VkStructureType type)", "{", "    switch (type) {",
-            *(f"    case {value}: return sizeof({name});" for value, name in structs),
-            "    default: return 0;", "    }", "}"]
+            *lookup("size_t chain_registry_size(VkStructureType type)", "type", known, newer, "0")]
 
 
 def format_block(element: ET.Element, sizes: dict[str, int]) -> str:
@@ -256,24 +306,28 @@ def format_block(element: ET.Element, sizes: dict[str, int]) -> str:
             f"{{{', '.join(map(str, planes or [0]))}}}}}")
 
 
-def formats_source(registry: ET.Element, declared: set[str]) -> list[str]:
+def formats_source(registry: ET.Element, declared: set[str], rows: list[list[str]]) -> list[str]:
     formats = {element.get("name", ""): element for element in registry.findall("formats/format")}
     sizes = {name: int(element.get("blockSize", "")) for name, element in formats.items()}
+    block = "(struct format_block)"
+    known = [(name, block + format_block(element, sizes))
+             for name, element in formats.items() if name in declared]
+    newer = [(row[2], f"{block}{{1, 1, 1, {row[3]}, 0, 0, {{0}}}}")
+             for row in rows if row[0] == "format"]
     return ['#include "layer/device/formats.h"',
-            "struct format_block format_block_of(VkFormat format)", "{", "    switch (format) {",
-            *(f"    case {name}: return (struct format_block){format_block(element, sizes)};"
-              for name, element in formats.items() if name in declared),
-            "    default: return (struct format_block){0};", "    }", "}"]
+            *lookup("struct format_block format_block_of(VkFormat format)", "format", known, newer,
+                    block + "{0}")]
 
 
-def main(registry_path: str, output_path: str) -> None:
+def main(registry_path: str, newer_path: str, output_path: str) -> None:
     registry = ET.parse(registry_path).getroot()
+    rows = read_rows(Path(newer_path))
     declared = core_header_names(registry)
-    commands = device_commands(registry, declared)
+    commands = device_commands(registry, declared, rows)
     writers: dict[str, Callable[[], list[str]]] = {
         "dispatch.h": lambda: dispatch_header(commands),
-        "struct_sizes.c": lambda: struct_sizes_source(chain_structs(registry, declared)),
-        "formats.c": lambda: formats_source(registry, declared),
+        "struct_sizes.c": lambda: struct_sizes_source(chain_structs(registry, declared), rows),
+        "formats.c": lambda: formats_source(registry, declared, rows),
         "commands.c": lambda: commands_source(commands),
     }
     output = Path(output_path)

@@ -1,6 +1,6 @@
 layer_sources = []
 
-generator = [python, files('generate.py'), vulkan_registry, '@OUTPUT@']
+generator = [python, files('generate.py'), vulkan_registry, files('newer_vulkan.txt'), '@OUTPUT@']
 
 subdir('device')
 subdir('shaders')

@@ -4,20 +4,8 @@
 
 static size_t size_of(VkStructureType type)
 {
-    size_t size = chain_registry_size(type);
-    if (size)
-        return size;
-    if (type == VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO)
-        return sizeof(VkLayerDeviceCreateInfo);
-    if (type == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_4_FEATURES)
-        return sizeof(VkPhysicalDeviceVulkan14Features);
-    if (type == VK_STRUCTURE_TYPE_FRAME_BOUNDARY_EXT)
-        return sizeof(VkFrameBoundaryEXT);
-    if (type == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FRAME_BOUNDARY_FEATURES_EXT)
-        return sizeof(struct chained_uint32);
-    if (type == STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2)
-        return sizeof(struct chained_uint64);
-    return 0;
+    return type == VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO ? sizeof(VkLayerDeviceCreateInfo)
+                                                               : chain_registry_size(type);
 }
 
 const void *chain_find(const void *chain, VkStructureType type)

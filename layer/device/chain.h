@@ -3,7 +3,7 @@
  *
  * The program's chains are const and may lie in read-only memory. An edit therefore copies the
  * structs up to the one that changes, and shares the rest. A struct that is newer than this build
- * has no known size and cannot be copied, so the structs after it cannot be edited.
+ * has no known size and cannot be copied, so the structs after it can be read but not edited.
  */
 #pragma once
 
@@ -28,5 +28,5 @@ bool chain_remove(struct arena *arena, const void **chain, VkStructureType type)
 /* As chain_edit(), but a missing struct is added, zeroed, at the head of the chain. */
 void *chain_edit_or_add(struct arena *arena, const void **chain, VkStructureType type);
 
-/* The size of a struct, from a table that is generated from vk.xml. 0 for an unknown type. */
+/* The size of a struct, from vk.xml or newer_vulkan.txt. 0 for an unknown type. */
 size_t chain_registry_size(VkStructureType type);

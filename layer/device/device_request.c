@@ -1,7 +1,13 @@
 #include "layer/device/device_request.h"
 
+#include <stdio.h>
+#include <string.h>
+
 #include "common/util/memory.h"
 #include "layer/device/chain.h"
+
+/* In place of a struct's type: pEnabledFeatures, which is not in the chain. */
+#define IN_ENABLED_FEATURES VK_STRUCTURE_TYPE_MAX_ENUM
 
 bool device_info_enables(const VkDeviceCreateInfo *info, const char *extension)
 {
@@ -9,12 +15,29 @@ bool device_info_enables(const VkDeviceCreateInfo *info, const char *extension)
                                extension);
 }
 
-const VkPhysicalDeviceFeatures *device_info_core_features(const VkDeviceCreateInfo *info)
+/* Where the feature stands in this info, or has to be added. */
+static struct feature find_place(const VkDeviceCreateInfo *info, struct feature feature)
 {
-    static const VkPhysicalDeviceFeatures none;
-    const VkPhysicalDeviceFeatures2 *chained =
-        chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
-    return chained ? &chained->features : info->pEnabledFeatures ? info->pEnabledFeatures : &none;
+    const VkStructureType all = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES;
+    /* VUID-VkDeviceCreateInfo-pNext-02830 */
+    if (feature.offset_in_1_2 && chain_find(info->pNext, all))
+        return (struct feature){feature.name, all, feature.offset_in_1_2, 0};
+    if (feature.type != VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2)
+        return feature;
+    /* VUID-VkDeviceCreateInfo-pNext-00373 */
+    if (chain_find(info->pNext, feature.type))
+        feature.offset += offsetof(VkPhysicalDeviceFeatures2, features);
+    else
+        feature.type = IN_ENABLED_FEATURES;
+    return feature;
+}
+
+bool device_info_has_feature(const VkDeviceCreateInfo *info, struct feature feature)
+{
+    struct feature place = find_place(info, feature);
+    const char *found = place.type == IN_ENABLED_FEATURES ? (const void *)info->pEnabledFeatures
+                                                          : chain_find(info->pNext, place.type);
+    return found && *(const VkBool32 *)(found + place.offset);
 }
 
 uint32_t request_version(const struct device_request *request)
@@ -33,7 +56,7 @@ bool request_add_extension(const struct device_request *request, const char *ext
         return true;
     /* Every extension that the layer adds requires vkGetPhysicalDeviceFeatures2
      * (VUID-vkCreateDevice-ppEnabledExtensionNames-01387). */
-    if (!request->instance->get_features2 ||
+    if (!request->may_add || !request->instance->get_features2 ||
         !instance_offers_extension(request->instance, request->physical_device, extension))
         return false;
     const char **names = extension_list_add(request->arena, info->ppEnabledExtensionNames,
@@ -47,46 +70,37 @@ bool request_add_extension(const struct device_request *request, const char *ext
     return true;
 }
 
-/* A chain may hold only one of the feature's two structs (VUID-VkDeviceCreateInfo-pNext-02830). */
-static VkStructureType find_place(const struct device_request *request,
-                                  struct feature_of_1_2 feature, size_t *offset)
+static void *edit_enabled_features(const struct device_request *request)
 {
-    const VkStructureType all = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES;
-    bool has_all = chain_find(request->info->pNext, all);
-    *offset = has_all ? feature.offset_in_1_2 : feature.own_offset;
-    return has_all ? all : feature.own_type;
+    static const VkPhysicalDeviceFeatures none;
+    const VkPhysicalDeviceFeatures *given = request->info->pEnabledFeatures;
+    VkPhysicalDeviceFeatures *copy =
+        arena_copy(request->arena, given ? given : &none, sizeof(*copy));
+    request->info->pEnabledFeatures = copy ? copy : given;
+    return copy;
 }
 
-bool request_has_feature(const struct device_request *request, struct feature_of_1_2 feature)
+static void note_blocked(struct blocked_features *blocked, const char *name)
 {
-    size_t offset;
-    const char *found = chain_find(request->info->pNext, find_place(request, feature, &offset));
-    return found && *(const VkBool32 *)(found + offset);
+    size_t length = strlen(blocked->names);
+    snprintf(blocked->names + length, sizeof(blocked->names) - length, "%s%s", length ? ", " : "",
+             name);
 }
 
-bool request_add_feature(const struct device_request *request, struct feature_of_1_2 feature)
-{
-    if (request_has_feature(request, feature))
-        return true;
-    size_t offset;
-    VkStructureType type = find_place(request, feature, &offset);
-    char *edited = chain_edit_or_add(request->arena, &request->info->pNext, type);
-    if (edited)
-        *(VkBool32 *)(edited + offset) = VK_TRUE;
-    return edited != NULL;
-}
-
-VkPhysicalDeviceFeatures *request_edit_core_features(const struct device_request *request)
+bool request_add_feature(const struct device_request *request, struct feature feature)
 {
     VkDeviceCreateInfo *info = request->info;
-    /* VUID-VkDeviceCreateInfo-pNext-00373 */
-    if (chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2)) {
-        VkPhysicalDeviceFeatures2 *chained =
-            chain_edit(request->arena, &info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
-        return chained ? &chained->features : NULL;
-    }
-    VkPhysicalDeviceFeatures *core =
-        arena_copy(request->arena, device_info_core_features(info), sizeof(*core));
-    info->pEnabledFeatures = core ? core : info->pEnabledFeatures;
-    return core;
+    if (device_info_has_feature(info, feature))
+        return true;
+    if (!request->may_add)
+        return false;
+    struct feature place = find_place(info, feature);
+    char *edited = place.type == IN_ENABLED_FEATURES
+                       ? edit_enabled_features(request)
+                       : chain_edit_or_add(request->arena, &info->pNext, place.type);
+    if (edited)
+        *(VkBool32 *)(edited + place.offset) = VK_TRUE;
+    else if (chain_hides(info->pNext, place.type))
+        note_blocked(request->blocked, feature.name);
+    return edited != NULL;
 }

@@ -11,33 +11,45 @@ struct hidden_commands {
     uint32_t count;
 };
 
+/* The features that could not be added, because they lie behind a struct of unknown size. */
+struct blocked_features {
+    char names[256]; /* with commas */
+};
+
 /* The copy that is being edited, with what each edit needs. */
 struct device_request {
+    bool may_add; /* if not, the layer uses only what the program enabled */
     struct features *features;
     struct hidden_commands *hidden;
     const struct instance *instance;
     VkPhysicalDevice physical_device;
     VkDeviceCreateInfo *info;
     struct arena *arena;
+    struct blocked_features *blocked;
 };
 
-/* A feature that has a struct of its own, and a place in VkPhysicalDeviceVulkan12Features. */
-struct feature_of_1_2 {
-    VkStructureType own_type;
-    size_t own_offset, offset_in_1_2;
+/* One VkBool32 of a feature struct. */
+struct feature {
+    const char *name;
+    VkStructureType type;
+    size_t offset;
+    size_t offset_in_1_2; /* its other place, in VkPhysicalDeviceVulkan12Features, or 0 */
 };
 
-#define FEATURE_OF_1_2(type, Struct, member)                 \
-    ((struct feature_of_1_2){type, offsetof(Struct, member), \
-                             offsetof(VkPhysicalDeviceVulkan12Features, member)})
+#define FEATURE(type, Struct, member) ((struct feature){#member, type, offsetof(Struct, member), 0})
+#define FEATURE_OF_1_2(type, Struct, member)                   \
+    ((struct feature){#member, type, offsetof(Struct, member), \
+                      offsetof(VkPhysicalDeviceVulkan12Features, member)})
+#define CORE_FEATURE(member)                                                 \
+    ((struct feature){#member, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, \
+                      offsetof(VkPhysicalDeviceFeatures, member), 0})
 #define COMMANDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 bool device_info_enables(const VkDeviceCreateInfo *info, const char *extension);
-const VkPhysicalDeviceFeatures *device_info_core_features(const VkDeviceCreateInfo *info);
+bool device_info_has_feature(const VkDeviceCreateInfo *info, struct feature feature);
 
 /* The version of Vulkan that both the instance and the device have. */
 uint32_t request_version(const struct device_request *request);
-bool request_has_feature(const struct device_request *request, struct feature_of_1_2 feature);
 
 /*
  * Returns whether the extension is now enabled. If the program did not enable it, the COMMANDS()
@@ -45,6 +57,8 @@ bool request_has_feature(const struct device_request *request, struct feature_of
  */
 bool request_add_extension(const struct device_request *request, const char *extension,
                            const char *const *commands);
-/* These fail if the chain cannot be edited; see chain.h. The device must support what is added. */
-bool request_add_feature(const struct device_request *request, struct feature_of_1_2 feature);
-VkPhysicalDeviceFeatures *request_edit_core_features(const struct device_request *request);
+/*
+ * Returns whether the feature is now enabled. The device must support it. One that the program
+ * enabled needs no edit, so it may stand anywhere in the chain; see chain.h for the others.
+ */
+bool request_add_feature(const struct device_request *request, struct feature feature);

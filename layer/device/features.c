@@ -3,9 +3,14 @@
 #include <string.h>
 
 #include "common/counters/selection.h"
+#include "common/util/log.h"
 #include "common/util/memory.h"
 #include "layer/device/chain.h"
 #include "layer/device/shader_features.h"
+
+#define HARDWARE_FEATURE(member)                                              \
+    FEATURE(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR, \
+            VkPhysicalDevicePerformanceQueryFeaturesKHR, member)
 
 static void remove_extension(VkDeviceCreateInfo *info, struct arena *arena, const char *extension)
 {
@@ -28,20 +33,15 @@ void features_read(struct features *features, const struct instance *instance,
         chain_find(info->pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO);
     const struct chained_uint32 *nested = chain_find(
         info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_NESTED_COMMAND_BUFFER_FEATURES_EXT);
-    const VkPhysicalDevicePerformanceQueryFeaturesKHR *hardware =
-        chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR);
-    const VkPhysicalDeviceFeatures *core = device_info_core_features(info);
     *features = (struct features){
         .several_gpus = group && group->physicalDeviceCount > 1,
         .marks_frames = device_info_enables(info, VK_KHR_SWAPCHAIN_EXTENSION_NAME) ||
                         device_info_enables(info, VK_EXT_FRAME_BOUNDARY_EXTENSION_NAME),
         .nested = nested && nested->value,
-        .inherited_queries = core->inheritedQueries,
+        .inherited_queries = device_info_has_feature(info, CORE_FEATURE(inheritedQueries)),
         .program_counts_hardware =
-            hardware && hardware->performanceCounterQueryPools &&
+            device_info_has_feature(info, HARDWARE_FEATURE(performanceCounterQueryPools)) &&
             device_info_enables(info, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME),
-        .counters.statistics = core->pipelineStatisticsQuery,
-        .counters.precise_occlusion = core->occlusionQueryPrecise,
     };
 
     if (!device_info_enables(info, VK_EXT_FRAME_BOUNDARY_EXTENSION_NAME))
@@ -58,29 +58,19 @@ void features_read(struct features *features, const struct instance *instance,
     }
 }
 
-static void add_core_features(const struct device_request *request,
-                              struct counter_features supported)
+static void add_queries(const struct device_request *request, struct counter_features supported)
 {
-    VkPhysicalDeviceFeatures *core = request_edit_core_features(request);
-    if (core) {
-        core->pipelineStatisticsQuery |= supported.statistics;
-        core->occlusionQueryPrecise |= supported.precise_occlusion;
-        request->features->counters.statistics = supported.statistics;
-        request->features->counters.precise_occlusion = supported.precise_occlusion;
-    }
-}
-
-static void add_mesh_queries(const struct device_request *request)
-{
-    VkPhysicalDeviceMeshShaderFeaturesEXT *mesh =
-        device_info_enables(request->info, VK_EXT_MESH_SHADER_EXTENSION_NAME)
-            ? chain_edit(request->arena, &request->info->pNext,
-                         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT)
-            : NULL;
-    if (mesh) {
-        mesh->meshShaderQueries = VK_TRUE;
-        request->features->counters.mesh_queries = true;
-    }
+    const struct feature mesh = FEATURE(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT,
+                                        VkPhysicalDeviceMeshShaderFeaturesEXT, meshShaderQueries);
+    struct counter_features *enabled = &request->features->counters;
+    enabled->statistics =
+        supported.statistics && request_add_feature(request, CORE_FEATURE(pipelineStatisticsQuery));
+    enabled->precise_occlusion = supported.precise_occlusion &&
+                                 request_add_feature(request, CORE_FEATURE(occlusionQueryPrecise));
+    enabled->mesh_queries = supported.mesh_queries &&
+                            device_info_enables(request->info, VK_EXT_MESH_SHADER_EXTENSION_NAME) &&
+                            chain_find(request->info->pNext, mesh.type) &&
+                            request_add_feature(request, mesh);
 }
 
 static void add_host_reset(const struct device_request *request)
@@ -194,29 +184,25 @@ static void add_hardware(const struct device_request *request)
     if (!request_add_extension(request, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME,
                                COMMANDS("vkAcquireProfilingLockKHR", "vkReleaseProfilingLockKHR")))
         return;
-    VkPhysicalDevicePerformanceQueryFeaturesKHR *enabled =
-        chain_edit_or_add(request->arena, &request->info->pNext, supported.sType);
-    if (enabled) {
-        enabled->performanceCounterQueryPools = VK_TRUE;
-        enabled->performanceCounterMultipleQueryPools =
-            supported.performanceCounterMultipleQueryPools;
-        features->counters.hardware = true;
-        features->several_hardware_pools = supported.performanceCounterMultipleQueryPools;
-    }
+    features->counters.hardware =
+        request_add_feature(request, HARDWARE_FEATURE(performanceCounterQueryPools));
+    features->several_hardware_pools =
+        features->counters.hardware && supported.performanceCounterMultipleQueryPools &&
+        request_add_feature(request, HARDWARE_FEATURE(performanceCounterMultipleQueryPools));
 }
 
 void features_add(struct features *features, const struct instance *instance,
-                  VkPhysicalDevice physical_device, VkDeviceCreateInfo *info, struct arena *arena)
+                  VkPhysicalDevice physical_device, VkDeviceCreateInfo *info, struct arena *arena,
+                  bool may_add)
 {
+    struct blocked_features blocked = {""};
     const struct device_request request = {
-        features, &features->hidden, instance, physical_device, info, arena};
+        may_add, features, &features->hidden, instance, physical_device, info, arena, &blocked};
     /* These are enabled whatever the settings say, because the program may ask for any of their
      * counters later, through the C API. */
     struct counter_features supported = device_counters_supported(
         instance->get_address, instance->handle, instance->api_version, physical_device);
-    add_core_features(&request, supported);
-    if (supported.mesh_queries)
-        add_mesh_queries(&request);
+    add_queries(&request, supported);
     add_host_reset(&request);
     add_calibration(&request);
     add_creation_feedback(&request);
@@ -226,6 +212,12 @@ void features_add(struct features *features, const struct instance *instance,
         shader_features_add_statistics(&request);
     if (instance->counts_shaders)
         shader_features_add_counting(&request, supported.shaders);
+    if (blocked.names[0]) {
+        log_warn_once("cannot enable %s, because the program's VkDeviceCreateInfo has a struct "
+                      "that is newer than this build; some values will be absent. Build vktally "
+                      "with newer Vulkan headers",
+                      blocked.names);
+    }
 }
 
 void features_load(struct features *features, PFN_vkGetDeviceProcAddr get_address, VkDevice device)

@@ -40,9 +40,13 @@ struct features {
  */
 void features_read(struct features *features, const struct instance *instance,
                    VkPhysicalDevice physical_device, VkDeviceCreateInfo *info, struct arena *arena);
-/* Adds to `info` the features and extensions that the layer can use. */
+/*
+ * Adds to `info` the features and extensions that the layer can use. Without `may_add` it changes
+ * nothing, and only takes note of those that the program enabled itself.
+ */
 void features_add(struct features *features, const struct instance *instance,
-                  VkPhysicalDevice physical_device, VkDeviceCreateInfo *info, struct arena *arena);
+                  VkPhysicalDevice physical_device, VkDeviceCreateInfo *info, struct arena *arena,
+                  bool may_add);
 void features_load(struct features *features, PFN_vkGetDeviceProcAddr get_address, VkDevice device);
 
 bool features_hide_command(const struct features *features, const char *name);

@@ -1,7 +1,6 @@
 #include "layer/device/shader_features.h"
 
 #include "common/util/log.h"
-#include "layer/device/chain.h"
 
 #define BUFFER_ADDRESS                                                               \
     FEATURE_OF_1_2(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES, \
@@ -26,12 +25,9 @@ void shader_features_add_statistics(const struct device_request *request)
                                         "vkGetPipelineExecutableStatisticsKHR",
                                         "vkGetPipelineExecutableInternalRepresentationsKHR")))
         return;
-    VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR *enabled =
-        chain_edit_or_add(request->arena, &request->info->pNext, supported.sType);
-    if (enabled) {
-        enabled->pipelineExecutableInfo = VK_TRUE;
-        request->features->executable_statistics = true;
-    }
+    request->features->executable_statistics = request_add_feature(
+        request, FEATURE(supported.sType, VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR,
+                         pipelineExecutableInfo));
 }
 
 /*
@@ -40,7 +36,7 @@ void shader_features_add_statistics(const struct device_request *request)
  */
 static bool add_device_scope(const struct device_request *request)
 {
-    if (!request_has_feature(request, MEMORY_MODEL(vulkanMemoryModel)))
+    if (!device_info_has_feature(request->info, MEMORY_MODEL(vulkanMemoryModel)))
         return true;
     VkPhysicalDeviceVulkanMemoryModelFeatures supported = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_MEMORY_MODEL_FEATURES};
@@ -51,16 +47,9 @@ static bool add_device_scope(const struct device_request *request)
 
 static bool add_core_features(const struct device_request *request)
 {
-    const VkPhysicalDeviceFeatures *given = device_info_core_features(request->info);
-    if (given->shaderInt64 && given->fragmentStoresAndAtomics &&
-        given->vertexPipelineStoresAndAtomics)
-        return true;
-    VkPhysicalDeviceFeatures *core = request_edit_core_features(request);
-    if (core) {
-        core->shaderInt64 = VK_TRUE;
-        core->fragmentStoresAndAtomics = core->vertexPipelineStoresAndAtomics = VK_TRUE;
-    }
-    return core != NULL;
+    return request_add_feature(request, CORE_FEATURE(shaderInt64)) &&
+           request_add_feature(request, CORE_FEATURE(fragmentStoresAndAtomics)) &&
+           request_add_feature(request, CORE_FEATURE(vertexPipelineStoresAndAtomics));
 }
 
 static VkShaderStageFlags subgroup_stages(const struct device_request *request)

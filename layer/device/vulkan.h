@@ -1,6 +1,7 @@
 /*
  * The Vulkan headers, plus the few newer definitions that the layer must understand even when it is
- * built with headers 1.3.239. Programs use them whichever headers the layer was built with.
+ * built with headers 1.3.239. Programs use them whichever headers the layer was built with. What
+ * the layer only copies or passes on is in layer/newer_vulkan.txt.
  */
 #pragma once
 
@@ -69,12 +70,22 @@ typedef VkResult(VKAPI_PTR *PFN_vkUnmapMemory2KHR)(VkDevice, const VkMemoryUnmap
 #ifndef VK_VERSION_1_4
 typedef PFN_vkMapMemory2KHR PFN_vkMapMemory2;
 typedef PFN_vkUnmapMemory2KHR PFN_vkUnmapMemory2;
-#define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_4_FEATURES ((VkStructureType)55)
+#define VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_LOCATION_INFO ((VkStructureType)1000232001)
+#define VK_STRUCTURE_TYPE_RENDERING_INPUT_ATTACHMENT_INDEX_INFO ((VkStructureType)1000232002)
 typedef struct {
     VkStructureType sType;
-    void *pNext;
-    VkBool32 features[21];
-} VkPhysicalDeviceVulkan14Features;
+    const void *pNext;
+    uint32_t colorAttachmentCount;
+    const uint32_t *pColorAttachmentLocations;
+} VkRenderingAttachmentLocationInfo;
+
+typedef struct {
+    VkStructureType sType;
+    const void *pNext;
+    uint32_t colorAttachmentCount;
+    const uint32_t *pColorAttachmentInputIndices;
+    const uint32_t *pDepthInputAttachmentIndex, *pStencilInputAttachmentIndex;
+} VkRenderingInputAttachmentIndexInfo;
 #endif
 
 #ifndef VK_EXT_nested_command_buffer
@@ -87,19 +98,6 @@ typedef struct {
 #define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FRAME_BOUNDARY_FEATURES_EXT ((VkStructureType)1000375000)
 #define VK_STRUCTURE_TYPE_FRAME_BOUNDARY_EXT ((VkStructureType)1000375001)
 #define VK_FRAME_BOUNDARY_FRAME_END_BIT_EXT 0x1U
-typedef struct {
-    VkStructureType sType;
-    const void *pNext;
-    VkFlags flags;
-    uint64_t frameID;
-    uint32_t imageCount;
-    const VkImage *pImages;
-    uint32_t bufferCount;
-    const VkBuffer *pBuffers;
-    uint64_t tagName;
-    size_t tagSize;
-    const void *pTag;
-} VkFrameBoundaryEXT;
 #endif
 
 #ifndef VK_EXT_layer_settings

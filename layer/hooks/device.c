@@ -37,9 +37,9 @@ static VkResult create_below(struct device *device, const VkDeviceCreateInfo *as
         VkDeviceCreateInfo info = *asked;
         struct arena arena = {.from_reserve = true};
         features_read(&device->features, device->instance, device->physical_device, &info, &arena);
-        if (attempt == 0 && !device->features.several_gpus)
+        if (!device->features.several_gpus)
             features_add(&device->features, device->instance, device->physical_device, &info,
-                         &arena);
+                         &arena, attempt == 0);
         result = create(device->physical_device, &info, allocator, handle);
         arena_finish(&arena);
         if (attempt == 1 && result == VK_SUCCESS)

@@ -24,7 +24,7 @@ static bool keep_array(struct arena *arena, const uint32_t **array, uint32_t cou
  */
 static bool keep_contents(struct arena *arena, VkBaseOutStructure *node)
 {
-    switch (node->sType) {
+    switch ((uint32_t)node->sType) {
     case VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_RENDERING_INFO: {
         VkCommandBufferInheritanceRenderingInfo *rendering = (void *)node;
         rendering->pColorAttachmentFormats =
@@ -32,7 +32,6 @@ static bool keep_contents(struct arena *arena, VkBaseOutStructure *node)
                        rendering->colorAttachmentCount * sizeof(VkFormat));
         return rendering->pColorAttachmentFormats != NULL;
     }
-#ifdef VK_VERSION_1_4
     case VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_LOCATION_INFO: {
         VkRenderingAttachmentLocationInfo *locations = (void *)node;
         return keep_array(arena, &locations->pColorAttachmentLocations,
@@ -45,7 +44,6 @@ static bool keep_contents(struct arena *arena, VkBaseOutStructure *node)
                keep_array(arena, &inputs->pDepthInputAttachmentIndex, 1) &&
                keep_array(arena, &inputs->pStencilInputAttachmentIndex, 1);
     }
-#endif
     case VK_STRUCTURE_TYPE_ATTACHMENT_SAMPLE_COUNT_INFO_AMD: {
         VkAttachmentSampleCountInfoAMD *samples = (void *)node;
         const uint32_t *counts = (const uint32_t *)samples->pColorAttachmentSamples;

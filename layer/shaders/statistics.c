@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "common/util/decimal.h"
+#include "common/util/log.h"
+#include "layer/device/chain.h"
 #include "layer/shaders/create_info.h"
 
 enum {
@@ -16,11 +18,17 @@ enum {
 void statistics_request(struct arena *arena, const void **chain, VkPipelineCreateFlags *flags)
 {
     uint64_t given = create_info_flags(*chain, *flags);
-    if (!(given & (VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT |
-                   PIPELINE_CREATE_2_CAPTURE_DATA)) &&
-        !create_info_has_binaries(*chain))
-        create_info_set_flags(arena, chain, flags,
-                              given | VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR);
+    if ((given & (VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT |
+                  PIPELINE_CREATE_2_CAPTURE_DATA)) ||
+        create_info_has_binaries(*chain))
+        return;
+    if (chain_hides(*chain, STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2)) {
+        log_warn_once("a pipeline has none of the driver's statistics, because its create info has "
+                      "a struct that is newer than this build");
+        return;
+    }
+    create_info_set_flags(arena, chain, flags,
+                          given | VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR);
 }
 
 static void format_value(const VkPipelineExecutableStatisticKHR *statistic, char text[VALUE_SIZE])

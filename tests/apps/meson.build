@@ -9,6 +9,7 @@ executable('player', 'player/main.c', link_with: player_library, dependencies: k
 
 executable(
   'scenes',
+  'scenes/addresses.c',
   'scenes/commands.c', 'scenes/creation.c', 'scenes/ecosystem.c', 'scenes/generated.c',
   'scenes/main.c', 'scenes/names.c', 'scenes/rays.c', 'scenes/shader_objects.c',
   'scenes/shaders.c', 'scenes/threads.c', 'scenes/transfers.c', 'scenes/workgroups.c',

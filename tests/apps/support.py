@@ -19,11 +19,6 @@ ALL_COUNTERS = "time,statistics,occlusion"
 each_detail = pytest.mark.parametrize("detail", ["pass", "draw"])
 
 
-def layer_knows(version):
-    """Whether the layer was built with headers of at least that version, such as (1, 3, 296)."""
-    return harness.layer_version(harness.LAYER) >= version
-
-
 def finish(run, allow_validation=False, warnings=0):
     """Waits for a program. `warnings` is how many the layer must print, or None for any."""
     run.wait(status=None, allow_validation=allow_validation)

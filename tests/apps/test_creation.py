@@ -29,7 +29,8 @@ def test_each_version_with_read_only_create_infos(vulkan, minor, form):
 
 def test_an_unknown_struct_before_the_features_loses_only_the_statistics(vulkan):
     # Validation does not know the struct either, and the current one crashes on it.
-    run = scene(vulkan, "read_only 3 features2+unknown", validation=False, warnings=None)
+    run = scene(vulkan, "read_only 3 features2+unknown", validation=False, warnings=1)
+    assert "cannot enable pipelineStatisticsQuery" in run.warnings[0]
     whole = run.rows.one("render_pass")
     assert whole.gpu_time_ns > 0 and whole.draws == 1
     assert whole.get("ia_vertices") is None

@@ -3,7 +3,7 @@
 import re
 
 import harness
-from apps.support import each_detail, layer_knows, scene
+from apps.support import each_detail, scene
 
 DRAWS = {
     "vkCmdDraw": 2 * 3,
@@ -83,21 +83,9 @@ def test_the_aliases_of_passes_and_submits(vulkan, detail):
     assert rows.of("render_pass").column("ia_vertices") == [90, 120, 0]
 
 
-def assert_unknown_command_fallback(run):
-    """Checks the result when a layer built with older headers meets an unknown command."""
-    frame = run.rows.one("frame")
-    assert len(run.warnings) == 1 and "vkCmd" in run.warnings[0]
-    assert frame.ia_vertices is None and "unknown_command" in frame.flags
-    assert frame.gpu_time_ns > 0
-
-
 @each_detail
 def test_end_rendering2_ends_the_render_pass(vulkan, detail):
-    run = scene(vulkan, "end_rendering2", detail, warnings=None)
-    if not layer_knows((1, 4, 330)):
-        assert_unknown_command_fallback(run)
-        return
-    assert not run.warnings
+    run = scene(vulkan, "end_rendering2", detail)
     assert (run.rows.one("render_pass").ia_vertices, run.rows[0].cs_invocations) == (30, 40)
     assert run.rows.one("render_pass").dispatches == 0
 
@@ -163,17 +151,28 @@ def test_a_newer_command_that_only_sets_state_loses_no_counts(vulkan, detail):
 
 @each_detail
 def test_generated_commands_have_a_time_and_no_statistics(vulkan, detail):
-    run = scene(vulkan, "generated_commands", detail, warnings=None)
+    run = scene(vulkan, "generated_commands", detail)
     passes = run.rows.of("render_pass")
-    assert passes[0].ia_vertices == 30
-    if not layer_knows((1, 3, 296)):
-        assert_unknown_command_fallback(run)
-        return
-    assert not run.warnings
     assert passes.column("ia_vertices") == [30, None, 60]
     assert "generated" in passes[1].flags and passes[1].gpu_time_ns > 0
     if detail == "draw":
         assert run.rows.one(name="vkCmdExecuteGeneratedCommandsEXT").gpu_time_ns is not None
+
+
+@each_detail
+def test_commands_that_take_device_addresses(vulkan, detail):
+    # Validation does not know the extension.
+    run = scene(vulkan, "address_commands", detail, validation=False)
+    assert run.stdout == "300 2\n"
+    frame = run.rows.one("frame")
+    assert (frame.draws, frame.ia_vertices) == (2, 330)
+    assert (frame.dispatches, frame.cs_invocations) == (1, 2 * 2 * 2 * 8)
+    assert None not in run.rows.column("gpu_time_ns")
+    if detail == "draw":
+        assert run.rows.of("transfer").column("name") == [
+            "vkCmdUpdateMemoryKHR", "vkCmdFillMemoryKHR"]
+        assert run.rows.one("draw", name="vkCmdDrawIndirect2KHR").ia_vertices == 300
+        assert "conditional" in run.rows.one("dispatch", name="vkCmdDispatchIndirect2KHR").flags
 
 
 def test_host_image_copies_work_and_are_in_the_report(vulkan):

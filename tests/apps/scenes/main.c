@@ -24,9 +24,19 @@ struct kit_buffer scene_buffer(struct kit *kit, VkBufferUsageFlags usage, const 
 int main(int argc, char **argv)
 {
     const struct kit_scene *const tables[] = {
-        command_scenes, creation_scenes, ecosystem_scenes,     generated_scenes,
-        name_scenes,    ray_scenes,      shader_object_scenes, shader_scenes,
-        thread_scenes,  transfer_scenes, workgroup_scenes,     NULL,
+        address_scenes,
+        command_scenes,
+        creation_scenes,
+        ecosystem_scenes,
+        generated_scenes,
+        name_scenes,
+        ray_scenes,
+        shader_object_scenes,
+        shader_scenes,
+        thread_scenes,
+        transfer_scenes,
+        workgroup_scenes,
+        NULL,
     };
     return kit_main(argc, argv, tables);
 }

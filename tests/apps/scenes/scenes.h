@@ -7,9 +7,9 @@
 
 #include "tests/apps/kit/kit.h"
 
-extern const struct kit_scene command_scenes[], creation_scenes[], ecosystem_scenes[],
-    generated_scenes[], name_scenes[], ray_scenes[], shader_object_scenes[], shader_scenes[],
-    thread_scenes[], transfer_scenes[], workgroup_scenes[];
+extern const struct kit_scene address_scenes[], command_scenes[], creation_scenes[],
+    ecosystem_scenes[], generated_scenes[], name_scenes[], ray_scenes[], shader_object_scenes[],
+    shader_scenes[], thread_scenes[], transfer_scenes[], workgroup_scenes[];
 
 /* One submit: a pass with a draw of 30 vertices, then a dispatch of 5 groups. Vulkan 1.0. */
 void scene_run_plain_frame(struct kit *kit);
