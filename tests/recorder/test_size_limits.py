@@ -2,8 +2,6 @@
 
 import re
 
-import pytest
-
 import harness
 from harness import tool
 from recorder.long_runs import checked_frames, play, whole_frames
