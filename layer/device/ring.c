@@ -189,7 +189,7 @@ bool ring_alloc(struct ring *ring, uint64_t result_count, struct ring_region *re
     os_mutex_lock(&ring->lock);
     struct ring_chunk *chunk = chunk_with_room(ring, bytes);
     if (chunk) {
-        *region = (struct ring_region){chunk, chunk->buffer, chunk->used};
+        *region = (struct ring_region){chunk, chunk->buffer, chunk->used, bytes};
         chunk->used += bytes;
         chunk->regions++;
         ring->current = chunk;
@@ -213,15 +213,18 @@ void ring_free(struct ring_region *region)
 const uint64_t *ring_read(struct ring *ring, const struct ring_region *region)
 {
     const struct ring_chunk *chunk = region->chunk;
-    /* The host never writes to the ring, so the whole chunk can be invalidated, which needs no
-     * alignment. */
-    VkMappedMemoryRange all = {
+    /* VUID-VkMappedMemoryRange-offset-00687, -size-01390. The range may reach into other regions,
+     * which is harmless because the host never writes to the ring. A chunk holds whole atoms. */
+    VkDeviceSize atom = ring->device->properties.limits.nonCoherentAtomSize;
+    VkDeviceSize first = region->offset / atom * atom;
+    VkMappedMemoryRange range = {
         .sType = VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE,
         .memory = chunk->memory,
-        .size = VK_WHOLE_SIZE,
+        .offset = first,
+        .size = (region->offset + region->size - first + atom - 1) / atom * atom,
     };
-    if (!chunk->coherent &&
-        ring->device->vk.InvalidateMappedMemoryRanges(ring->device->handle, 1, &all) != VK_SUCCESS)
+    if (!chunk->coherent && ring->device->vk.InvalidateMappedMemoryRanges(ring->device->handle, 1,
+                                                                          &range) != VK_SUCCESS)
         return NULL;
     return (const uint64_t *)chunk->mapped + region->offset / sizeof(uint64_t);
 }

@@ -30,7 +30,7 @@ struct ring {
 struct ring_region {
     struct ring_chunk *chunk;
     VkBuffer buffer;
-    VkDeviceSize offset;
+    VkDeviceSize offset, size;
 };
 
 void ring_init(struct ring *ring, struct device *device);
