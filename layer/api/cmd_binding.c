@@ -107,8 +107,9 @@ static vktally_status get_pass_sampling(const struct api_device *api,
 {
     struct family *family = recording->family;
     const struct pass_queries *queries = plan_queries(set->schedule->plan, pass, family->index);
-    *wanted = (struct sampling){queries->time, queries->builtins,
-                                slot_store_hardware(&family->slots, queries), queries->shaders};
+    *wanted = (struct sampling){
+        queries->time, queries->builtins,
+        slot_store_hardware(&family->slots, queries, set->schedule->pass_count), queries->shaders};
     if (queries->hardware_count && !wanted->hardware)
         return api_fail_memory(api);
     for (const struct cmd_binding *other = recording->cmd_bindings; other; other = other->next) {

@@ -37,7 +37,7 @@ bool family_plan(struct family *family)
         family->counter_passes[pass] = (struct sampling){
             .time = queries->time,
             .builtins = queries->builtins,
-            .hardware = slot_store_hardware(&family->slots, queries),
+            .hardware = slot_store_hardware(&family->slots, queries, plan->pass_count),
             .shaders = queries->shaders,
         };
     }

@@ -13,7 +13,10 @@ enum {
     POOL_SLOTS = 2048,
     /* A command buffer may be limited to one performance query pool
      * (VUID-vkCmdBeginQuery-queryPool-03226), so a hardware source has one pool of a fixed size. */
-    HARDWARE_POOL_SLOTS = 16384,
+    HARDWARE_POOL_SLOTS_MAX = 16384,
+    /* For all counter passes together. ANV has dozens, and a slot takes over 500 bytes there. The
+     * passes take turns, so with many of them a pool serves only one frame at a time. */
+    HARDWARE_PLAN_SLOTS = 8 * HARDWARE_POOL_SLOTS_MAX,
 };
 
 struct slot_pool {
@@ -119,6 +122,7 @@ struct slot_source *slot_store_source(struct slot_store *store, VkQueryType type
                 .type = type,
                 .builtins = builtins,
                 .values = builtins ? (uint32_t)__builtin_popcount(builtins) : 1,
+                .pool_slots = POOL_SLOTS,
                 .host_read = !store->family->copies,
             };
             store->sources = source;
@@ -128,8 +132,17 @@ struct slot_source *slot_store_source(struct slot_store *store, VkQueryType type
     return source;
 }
 
+static uint32_t hardware_pool_slots(uint32_t pass_count)
+{
+    uint32_t slots = HARDWARE_PLAN_SLOTS / pass_count / block_slots[0] * block_slots[0];
+    return slots < POOL_SLOTS                ? POOL_SLOTS
+           : slots > HARDWARE_POOL_SLOTS_MAX ? HARDWARE_POOL_SLOTS_MAX
+                                             : slots;
+}
+
 static struct slot_source *add_hardware_source(struct slot_store *store,
-                                               const struct pass_queries *queries)
+                                               const struct pass_queries *queries,
+                                               uint32_t pass_count)
 {
     size_t list_size = queries->hardware_count * sizeof(uint32_t);
     struct slot_source *source = memory_alloc(1, sizeof(*source) + 2 * list_size);
@@ -149,6 +162,7 @@ static struct slot_source *add_hardware_source(struct slot_store *store,
         .hardware.counters = memcpy(lists, queries->hardware, list_size),
         .driver_indices =
             memcpy(lists + queries->hardware_count, queries->hardware_indices, list_size),
+        .pool_slots = hardware_pool_slots(pass_count),
         .outside_render_passes = queries->render_pass_scope,
     };
     store->hardware_sources = source;
@@ -156,7 +170,7 @@ static struct slot_source *add_hardware_source(struct slot_store *store,
 }
 
 struct slot_source *slot_store_hardware(struct slot_store *store,
-                                        const struct pass_queries *queries)
+                                        const struct pass_queries *queries, uint32_t pass_count)
 {
     if (queries->hardware_count == 0)
         return NULL;
@@ -167,7 +181,7 @@ struct slot_source *slot_store_hardware(struct slot_store *store,
                              source->values * sizeof(uint32_t)) != 0))
         source = source->next;
     if (!source)
-        source = add_hardware_source(store, queries);
+        source = add_hardware_source(store, queries, pass_count);
     os_mutex_unlock(&store->lock);
     return source;
 }
@@ -215,7 +229,7 @@ static void add_pool(struct slot_source *source, unsigned size_class)
         .sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
         .pNext = hardware ? &performance : NULL,
         .queryType = source->type,
-        .queryCount = hardware ? HARDWARE_POOL_SLOTS : POOL_SLOTS,
+        .queryCount = source->pool_slots,
         .pipelineStatistics = source->builtins & BUILTIN_STATISTICS,
     };
     uint32_t slots = block_slots[size_class];

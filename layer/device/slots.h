@@ -37,7 +37,8 @@ struct slot_source {
     VkQueryType type;
     uint32_t builtins;
     uint32_t values; /* the number of values in one slot's result */
-    bool host_read;  /* no command can copy its results, so the host reads them */
+    uint32_t pool_slots;
+    bool host_read; /* no command can copy its results, so the host reads them */
 
     struct hardware_set hardware; /* of a performance query */
     uint32_t *driver_indices;
@@ -67,9 +68,9 @@ void slot_store_trim(struct slot_store *store);
  */
 struct slot_source *slot_store_source(struct slot_store *store, VkQueryType type,
                                       uint32_t builtins);
-/* The same for the hardware counters of a counter pass. NULL also if the pass has none. */
+/* The same for the hardware counters of one of `pass_count` passes. NULL also if it has none. */
 struct slot_source *slot_store_hardware(struct slot_store *store,
-                                        const struct pass_queries *queries);
+                                        const struct pass_queries *queries, uint32_t pass_count);
 /*
  * Whether a command buffer may use this hardware source, on a device where a primary and its
  * secondaries must share one performance query pool. A secondary cannot know which pool its primary
