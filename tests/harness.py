@@ -54,6 +54,9 @@ VALIDATION_RACE = "UNASSIGNED-VkSemaphore-state-timeout"
 VALIDATION_RACE_IDS = {VALIDATION_RACE, "UNASSIGNED-VkFence-state-timeout"}
 MAX_ATTEMPTS = 5
 
+# The VkDriverId of Mesa's drivers, for SHIM_DRIVER_ID.
+DRIVER_IDS = {"radv": 3, "anv": 6, "turnip": 18, "v3dv": 19, "panvk": 20, "nvk": 24,
+              "honeykrisp": 26}
 TIMEOUT_SECONDS = 180
 VALIDATION_MESSAGE = re.compile(r"Validation (?:Error|Warning|Performance Warning): \[ (\S+) \].*")
 SHIM_VIOLATION = re.compile(r"shim: violation [a-z-]+")

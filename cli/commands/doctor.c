@@ -7,9 +7,11 @@
 
 #include "cli/support/command.h"
 #include "cli/support/devices.h"
+#include "cli/support/hidden_counters.h"
 #include "cli/support/layer_path.h"
 #include "cli/support/table.h"
 #include "cli/support/text.h"
+#include "common/counters/driver.h"
 #include "common/counters/selection.h"
 #include "common/os/gpu_clocks.h"
 #include "common/os/os.h"
@@ -199,10 +201,13 @@ static void print_time(struct page *page, const struct devices *devices,
                                            "VK_EXT_calibrated_timestamps") ||
                       device_has_extension(vkGetInstanceProcAddr, devices->instance, device->handle,
                                            "VK_KHR_calibrated_timestamps");
-    page_paragraph(page, STYLE_PLAIN, "  time", INDENT, "yes, in ticks of %g ns; %s",
+    page_paragraph(page, STYLE_PLAIN, "  time", INDENT, "yes, in ticks of %g ns; %s%s",
                    device->properties.limits.timestampPeriod,
                    calibrated ? "calibrated against the CPU's clock"
-                              : "not calibrated, so start times are approximate");
+                              : "not calibrated, so start times are approximate",
+                   driver_renders_in_tiles(device->host_driver_id)
+                       ? "; none inside render passes, because the GPU renders in tiles"
+                       : "");
 }
 
 static void print_counts(struct page *page, const struct counter_features *features)
@@ -224,7 +229,11 @@ static void print_hardware(struct page *page, const struct physical_device *devi
                            const struct catalog *catalog)
 {
     if (!device->features.hardware) {
-        print_line(page, "  hardware", false, "no: the driver lacks VK_KHR_performance_query");
+        struct text text = {0};
+        text_add(&text, "no: ");
+        hidden_counters_explain(&text, device);
+        print_line(page, "  hardware", false, text_string(&text));
+        text_finish(&text);
         return;
     }
     uint32_t listed = 0;

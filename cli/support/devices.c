@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/support/command.h"
+#include "common/counters/driver.h"
 #include "common/util/scan.h"
 
 void driver_text(const char *name, const char *info, uint32_t version, char text[DRIVER_TEXT_SIZE])
@@ -26,6 +27,12 @@ static void describe_driver(const struct devices *devices, struct physical_devic
         vkGetPhysicalDeviceProperties2(device->handle, &properties);
     driver_text(driver.driverName, driver.driverInfo, device->properties.driverVersion,
                 device->driver);
+    device->driver_id = device->host_driver_id = driver.driverID;
+    if (driver.driverID == VK_DRIVER_ID_MESA_VENUS &&
+        device_has_extension(vkGetInstanceProcAddr, devices->instance, device->handle,
+                             "VK_KHR_maintenance7"))
+        device->host_driver_id =
+            driver_behind_venus(vkGetPhysicalDeviceProperties2, device->handle);
 }
 
 static void describe_device(const struct devices *devices, struct physical_device *device)

@@ -13,6 +13,8 @@ struct physical_device {
     VkPhysicalDevice handle;
     VkPhysicalDeviceProperties properties;
     char driver[DRIVER_TEXT_SIZE]; /* its name and version */
+    uint32_t driver_id;            /* its VkDriverId, or 0 */
+    uint32_t host_driver_id;       /* the same, or behind Venus that of the host */
     struct counter_features features;
     int render_node; /* the N of /dev/dri/renderDN, or -1 */
 };

@@ -3,6 +3,7 @@ cli_sources += files(
   'command.c',
   'devices.c',
   'help.c',
+  'hidden_counters.c',
   'json_writer.c',
   'layer_path.c',
   'locate.c',

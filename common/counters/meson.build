@@ -4,6 +4,7 @@ common_sources += files(
   'counter_list.c',
   'define.c',
   'device_counters.c',
+  'driver.c',
   'error.c',
   'formula.c',
   'formula_parse.c',

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "common/counters/formula.h"
+
 /* An absent count that also has a reason which applies to this counter alone. */
 static struct counter_value absent_because(const struct scope_sums *sums, uint32_t reason)
 {
@@ -37,6 +39,19 @@ struct counter_value values_gpu_busy(const struct scope_sums *sums)
         memcpy(&busy.bits, &percent, sizeof(percent));
     }
     return busy;
+}
+
+static bool is_gpu_time(uint32_t index)
+{
+    return index == COUNTER_GPU_TIME_NS || index == COUNTER_GPU_BUSY_PERCENT;
+}
+
+bool values_need_gpu_time(const struct counter *counter)
+{
+    bool needs = is_gpu_time(counter->index);
+    for (uint32_t i = 0; counter->formula && i < counter->formula->input_count; i++)
+        needs |= is_gpu_time(counter->formula->inputs[i]);
+    return needs;
 }
 
 struct counter_value values_read(const struct scope_sums *sums, const struct counter *counter)

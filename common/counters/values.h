@@ -68,8 +68,7 @@ static inline uint32_t values_present_counts(const struct scope_sums *sums)
 /* The value of every other slot. A fault of the scope's timestamps does not explain a count. */
 static inline struct counter_value values_absent_count(const struct scope_sums *sums)
 {
-    const uint32_t time_reasons =
-        SCOPE_NO_TIMESTAMPS | SCOPE_WRAPPED | SCOPE_REVERSED | SCOPE_OTHER_PASS;
+    const uint32_t time_reasons = SCOPE_FLAGS_OF_TIMES | SCOPE_OTHER_PASS;
     return values_absent(sums->counts->flags | (sums->flags & ~time_reasons));
 }
 
@@ -86,6 +85,12 @@ static inline struct counter_value values_cpu_time(const struct scope_sums *sums
     return time->absent ? values_absent(time->flags)
                         : (struct counter_value){.bits = time->busy_ns};
 }
+
+/*
+ * Whether the counter is the GPU time, or is computed from it. A formula of that kind has no value
+ * for a frame with SCOPE_PARTIAL, whose counts cover more work than its time does.
+ */
+bool values_need_gpu_time(const struct counter *counter);
 
 /*
  * The share of `cpu_ns` in which the GPU had work. It is at most 100: with several frames in

@@ -69,6 +69,7 @@ static void take_run(struct description_reader *reader, struct cursor *item)
     info->draw_share_ppm = take_up_to(item, 1000000);
     info->budget_ppm = take_number_up_to(item, 1000000);
     info->keeps_calls = take_number(item) == 1;
+    info->driver_id = (uint32_t)take_number(item);
 }
 
 static void take_queue(struct description_reader *reader, struct cursor *item)

@@ -57,6 +57,7 @@ struct capture_info {
     uint32_t vendor_id, device_id;
     uint32_t device_type; /* VkPhysicalDeviceType */
     const char *driver_name, *driver_info;
+    uint32_t driver_id; /* the VkDriverId, behind Venus that of the host; 0 if not known */
     uint32_t driver_version, api_version;
     uint32_t queue_count;
     const struct capture_queue *queues;

@@ -121,6 +121,7 @@ static uint8_t *put_run(uint8_t *at, const struct capture_info *info, uint32_t i
         info->device_id,  info->device_type,    info->driver_version, info->api_version,
         info->detail,     info->frame_end,      info->first_frame,    info->last_frame,
         info->pass_count, info->draw_share_ppm, info->budget_ppm,     info->keeps_calls,
+        info->driver_id,
     };
     for (size_t i = 0; i < ARRAY_LENGTH(texts); i++)
         at = put_description_text(at, texts[i]);

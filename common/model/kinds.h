@@ -101,7 +101,11 @@
     X(SCOPE_SHARED_SHADER, "shared_shader", REASON, \
       "other draws of the render pass, or another queue, add to the same shader's counts") \
     X(SCOPE_HIDDEN_FRAGMENTS, "hidden_fragments", REMARK, \
-      "its shader counts may include fragments that fail the depth or stencil test")
+      "its shader counts may include fragments that fail the depth or stencil test") \
+    X(SCOPE_TILED, "tiled", REASON, \
+      "the GPU renders in tiles, so only whole render passes can be timed") \
+    X(SCOPE_PARTIAL, "partial", REMARK, \
+      "the frame's GPU time leaves out its work on queues without timestamps")
 
 #define SCOPE_TRAIT_GROUP 0
 #define SCOPE_TRAIT_COMMAND 1
@@ -111,8 +115,9 @@
 #define SCOPE_KIND_ENUMERATOR(name, word, trait) name,
 #define SCOPE_KIND_IF_COMMAND(name, word, trait) | (uint64_t)SCOPE_TRAIT_##trait << (name)
 #define SCOPE_FLAG_BIT(name, word, trait, explanation) name##_BIT,
-#define SCOPE_FLAG_ENUMERATOR(name, word, trait, explanation) name = 1 << name##_BIT,
-#define SCOPE_FLAG_IF_REMARK(name, word, trait, explanation) | SCOPE_TRAIT_##trait << name##_BIT
+#define SCOPE_FLAG_ENUMERATOR(name, word, trait, explanation) name = (int)(1U << name##_BIT),
+#define SCOPE_FLAG_IF_REMARK(name, word, trait, explanation) \
+    | (uint32_t)SCOPE_TRAIT_##trait << name##_BIT
 #define SCOPE_FLAG_WORD(name, word, trait, explanation) word "|"
 
 enum scope_kind { SCOPE_KINDS(SCOPE_KIND_ENUMERATOR) SCOPE_KIND_COUNT };
@@ -122,13 +127,16 @@ enum scope_flag { SCOPE_FLAGS(SCOPE_FLAG_ENUMERATOR) };
 /* clang-format on */
 
 /* The file has room for 64 flags, so widening the fields in memory needs no new format. */
-_Static_assert(SCOPE_FLAG_COUNT <= 31, "flags are enumerators, and are kept in uint32_t fields");
+_Static_assert(SCOPE_FLAG_COUNT <= 32, "flags are enumerators, and are kept in uint32_t fields");
 
-#define SCOPE_FLAGS_ALL ((UINT32_C(1) << SCOPE_FLAG_COUNT) - 1)
+#define SCOPE_FLAGS_ALL (UINT32_MAX >> (32 - SCOPE_FLAG_COUNT))
 #define SCOPE_FLAGS_REMARKS ((uint32_t)(0 SCOPE_FLAGS(SCOPE_FLAG_IF_REMARK)))
 #define SCOPE_FLAGS_REASONS (SCOPE_FLAGS_ALL & ~SCOPE_FLAGS_REMARKS)
 /* The reasons that only the user's settings cause. */
 #define SCOPE_FLAGS_OF_SETTINGS ((uint32_t)(SCOPE_NOT_SAMPLED | SCOPE_FILTERED | SCOPE_REPLAYED))
+/* The reasons that only a time can have. */
+#define SCOPE_FLAGS_OF_TIMES \
+    ((uint32_t)(SCOPE_NO_TIMESTAMPS | SCOPE_WRAPPED | SCOPE_REVERSED | SCOPE_TILED))
 #define SCOPE_FLAGS_TEXT_SIZE sizeof(SCOPE_FLAGS(SCOPE_FLAG_WORD))
 
 /* Whether a scope of this kind is a single vkCmd* call. `kind` is below SCOPE_KIND_COUNT. */

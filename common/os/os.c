@@ -140,6 +140,11 @@ bool os_is_privileged(void)
     return getauxval(AT_SECURE) != 0;
 }
 
+bool os_is_root(void)
+{
+    return geteuid() == 0;
+}
+
 const char *os_environment(const char *name)
 {
     return secure_getenv(name);

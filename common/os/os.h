@@ -57,6 +57,8 @@ size_t os_length_before_options(const char *command_line);
  * must then not trust its environment or its working directory.
  */
 bool os_is_privileged(void);
+/* Whether the effective user is root. */
+bool os_is_root(void);
 
 /* The value of a variable. NULL if it is not set, or if the process is privileged. */
 const char *os_environment(const char *name);

@@ -28,6 +28,7 @@ struct device {
 
     uint64_t created_ns;
     struct features features;
+    uint32_t driver_id; /* of the driver that runs the work, which may be behind Venus; or 0 */
     struct quirks quirks;
     VkPhysicalDeviceProperties properties;
     VkPhysicalDeviceDriverProperties driver;

@@ -2,24 +2,19 @@
 
 #include <string.h>
 
-#include "common/util/memory.h"
+#include "common/counters/driver.h"
 
-/*
- * Matched by the device's name, because a Vulkan 1.0 instance may be unable to query the driver id.
- */
-static const struct {
-    const char *name_prefix;
-    struct quirks quirks;
-} drivers[] = {
-    {"llvmpipe", {.timestamps_per_edge = 2, .first_view_has_all = true, .spilled_slots = 7}},
-};
-
-struct quirks quirks_of(const VkPhysicalDeviceProperties *device)
+struct quirks quirks_of(uint32_t driver_id, const char *device_name)
 {
-    for (size_t i = 0; i < ARRAY_LENGTH(drivers); i++) {
-        const char *prefix = drivers[i].name_prefix;
-        if (strncmp(device->deviceName, prefix, strlen(prefix)) == 0)
-            return drivers[i].quirks;
-    }
-    return (struct quirks){.timestamps_per_edge = 1};
+    /* A Vulkan 1.0 instance may be unable to ask for the id, and an older Venus does not tell. */
+    bool knows_driver = driver_id != 0 && driver_id != VK_DRIVER_ID_MESA_VENUS;
+    if (knows_driver ? driver_id == VK_DRIVER_ID_MESA_LLVMPIPE
+                     : strstr(device_name, "llvmpipe") != NULL)
+        return (struct quirks){
+            .timestamps_per_edge = 2, .first_view_has_all = true, .spilled_slots = 7};
+    return (struct quirks){
+        .timestamps_per_edge = 1,
+        .renders_in_tiles = driver_renders_in_tiles(driver_id),
+        .only_primaries_arm_counters = driver_id == VK_DRIVER_ID_MESA_RADV,
+    };
 }

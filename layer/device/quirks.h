@@ -16,6 +16,12 @@ struct quirks {
     /* How many slots after its own a query may overwrite. After a multiview render pass, lavapipe
      * 26 keeps writing one slot per view until the next render pass, also in secondaries. */
     uint32_t spilled_slots;
+    /* No timestamp is written inside a render pass; see driver_renders_in_tiles(). */
+    bool renders_in_tiles;
+    /* RADV switches the hardware counters on for a batch only if one of its primaries begins a
+     * performance query itself. */
+    bool only_primaries_arm_counters;
 };
 
-struct quirks quirks_of(const VkPhysicalDeviceProperties *device);
+/* `driver_id` is a VkDriverId, or 0 if it is not known. */
+struct quirks quirks_of(uint32_t driver_id, const char *device_name);

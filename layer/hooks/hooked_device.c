@@ -1,6 +1,7 @@
 #include "layer/hooks/hooked_device.h"
 
 #include "common/counters/counter_list.h"
+#include "common/counters/driver.h"
 #include "common/os/os.h"
 #include "layer/api/api.h"
 #include "layer/record/command_pool.h"
@@ -29,7 +30,6 @@ static void read_properties(struct device *device)
     const struct instance *instance = device->instance;
     instance->get_properties(device->physical_device, &device->properties);
     instance->get_memory(device->physical_device, &device->memory);
-    device->quirks = quirks_of(&device->properties);
     device->is_traced = is_traced(device);
     /* The extension only adds to a query of the physical device, so it need not be enabled. */
     device->has_memory_budget = instance->get_memory2 && !device->is_traced &&
@@ -43,6 +43,11 @@ static void read_properties(struct device *device)
         instance_offers_extension(instance, device->physical_device,
                                   VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME))
         instance->get_properties2(device->physical_device, &all);
+    device->driver_id = device->driver.driverID;
+    if (device->driver_id == VK_DRIVER_ID_MESA_VENUS &&
+        instance_offers_extension(instance, device->physical_device, "VK_KHR_maintenance7"))
+        device->driver_id = driver_behind_venus(instance->get_properties2, device->physical_device);
+    device->quirks = quirks_of(device->driver_id, device->properties.deviceName);
 }
 
 static bool make_families(struct device *device)

@@ -243,7 +243,8 @@ bool recorder_end(struct recorder *r)
     recording_finalize(recording);
     recording->in_untimed_counter_pass =
         !recording->has_samples &&
-        (recording->binds_twins || (r->device->wants_time && !state->sampling.time &&
-                                    !(state->blockers & (SCOPE_NOT_SAMPLED | SCOPE_REPLAYED))));
+        (recording->binds_twins ||
+         (r->device->wants_time && recording->family->has_timestamps && !state->sampling.time &&
+          !(state->blockers & (SCOPE_NOT_SAMPLED | SCOPE_REPLAYED))));
     return !state->failed;
 }

@@ -99,6 +99,10 @@ static uint32_t why_no_hardware(const struct recorder *r)
         return SCOPE_SIMULTANEOUS_USE;
     if (state->reset_by_parent)
         return SCOPE_NESTED;
+    /* The query that would arm the counters needs a reset by the host. */
+    if (r->secondary && r->device->quirks.only_primaries_arm_counters &&
+        !r->device->features.host_reset)
+        return SCOPE_UNSUPPORTED;
     /* VUID-vkCmdBeginQuery-queryPool-03226 */
     if (!r->device->features.several_hardware_pools &&
         ((used && used->source != source) || !slot_source_may_use(source, r->secondary)))

@@ -11,6 +11,8 @@ static inline uint32_t recorder_why_untimed(const struct recorder *r)
 {
     if (!r->recording->family->has_timestamps)
         return SCOPE_NO_TIMESTAMPS;
+    if (r->state.render_pass.inside && r->device->quirks.renders_in_tiles)
+        return SCOPE_TILED | (recorder_blockers(r) & ~(uint32_t)SCOPE_SECONDARY_CONTENTS);
     if (recorder_blockers(r))
         return recorder_blockers(r);
     /* VUID-vkCmdWriteTimestamp-suspended */

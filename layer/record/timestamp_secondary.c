@@ -159,6 +159,7 @@ VkCommandBuffer timestamp_secondary_record(struct recorder *primary,
     /* Inside a secondary it would add a level of nesting, which the device may not support. */
     if (!state->has_untimed_work || primary->secondary || !neighbour->inheritance ||
         !(state->timestamps_scopes || primary->recording->has_samples) || !state->sampling.time ||
+        primary->device->quirks.renders_in_tiles ||
         (recorder_blockers(primary) & ~(uint32_t)SCOPE_SECONDARY_CONTENTS))
         return NULL;
     VkCommandBuffer timestamp_secondary = record_timestamp(primary, neighbour->inheritance->info);

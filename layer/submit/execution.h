@@ -20,6 +20,7 @@ struct submitted_cmdbuf {
     bool starts_group, ends_group; /* of command buffers that share one reset and one copy */
     bool has_begin_timestamp, has_end_timestamp;
     struct slot begin_timestamp, end_timestamp; /* written by the injected command buffers */
+    struct slot arming_query; /* the same, if it has a pool; see `only_primaries_arm_counters` */
 };
 
 struct execution {

@@ -105,6 +105,57 @@ static bool lay_out_shaders(const struct queue *queue, struct execution *executi
     return shader_reads_add(execution->layer_recording);
 }
 
+/* The source of a performance query in the recording itself, or NULL. */
+static struct slot_source *own_hardware_source(const struct recording *recording)
+{
+    for (size_t i = 0; i < recording->ranges.count; i++) {
+        if (recording->ranges.items[i].source->hardware.count)
+            return recording->ranges.items[i].source;
+    }
+    return NULL;
+}
+
+static void find_hardware_source(struct recording *recording, uint64_t offset, void *context)
+{
+    (void)offset;
+    struct slot_source **found = context;
+    if (!*found)
+        *found = own_hardware_source(recording);
+}
+
+/* The source for a query that arms the counters of the group, or NULL if it needs none. */
+static struct slot_source *choose_arming_source(const struct submitted_cmdbuf *group_start)
+{
+    struct slot_source *source = NULL;
+    for (const struct submitted_cmdbuf *in_group = group_start;; in_group++) {
+        if (own_hardware_source(in_group->recording))
+            return NULL;
+        if (in_group->recording->counts_hardware)
+            recording_for_each(in_group->recording, 0, find_hardware_source, &source);
+        if (in_group->ends_group)
+            return source;
+    }
+}
+
+/*
+ * Where only secondaries have performance queries, the injected command buffer before their group
+ * gets an empty one. Unlike their primary, it is never inside a render pass or a suspension.
+ */
+static bool lay_out_arming_queries(struct execution *execution)
+{
+    struct slot_cursor cursor = {0};
+    for (size_t i = 0; i < execution->cmdbufs.count; i++) {
+        struct submitted_cmdbuf *submitted = &execution->cmdbufs.items[i];
+        struct slot_source *source = submitted->starts_group && !submitted->why_lost
+                                         ? choose_arming_source(submitted)
+                                         : NULL;
+        if (source && !recording_take_slots(execution->layer_recording, &cursor, source, 1, 1,
+                                            &submitted->arming_query))
+            return false;
+    }
+    return true;
+}
+
 /* Takes the slots for the injected timestamps, and gives every result its offset in the ring. */
 static bool lay_out(struct queue *queue, struct execution *execution)
 {
@@ -124,6 +175,10 @@ static bool lay_out(struct queue *queue, struct execution *execution)
              !recording_take_timestamp(layer_recording, &cursor, 1, &submitted->end_timestamp)))
             return false;
     }
+    const struct device *device = queue->family->device;
+    if (device->quirks.only_primaries_arm_counters && device->holds_profiling_lock &&
+        !lay_out_arming_queries(execution))
+        return false;
     if (!lay_out_shaders(queue, execution))
         return false;
     recording_finalize(layer_recording);
@@ -219,6 +274,12 @@ static void record_before(struct execution *execution, VkCommandBuffer injected,
         reset_slots(in_group->recording, injected);
         if (in_group->ends_group)
             break;
+    }
+    const struct slot *arming = &submitted->arming_query;
+    if (arming->pool) {
+        const struct device_dispatch *vk = &execution->layer_recording->family->device->vk;
+        vk->CmdBeginQuery(injected, arming->pool, arming->index, 0);
+        vk->CmdEndQuery(injected, arming->pool, arming->index);
     }
     if (submitted->has_begin_timestamp)
         write_timestamp(execution, injected, &submitted->begin_timestamp);

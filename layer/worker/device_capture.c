@@ -106,6 +106,7 @@ struct capture_writer *device_capture_open(struct device *device, const struct q
         .device_type = device->properties.deviceType,
         .driver_name = device->driver.driverName,
         .driver_info = device->driver.driverInfo,
+        .driver_id = device->driver_id,
         .driver_version = device->properties.driverVersion,
         .api_version = device->properties.apiVersion,
         .keeps_calls = device->calls.enabled,

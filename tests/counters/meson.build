@@ -11,6 +11,7 @@ if libdrm.found()
     override_options: ['b_sanitize=none'],
   )
 endif
+shared_module('intel_standin', 'intel_standin.c', override_options: ['b_sanitize=none'])
 executable('clocks_client', 'clocks_client.c', dependencies: common)
 executable('driver_passes', 'driver_passes.c', dependencies: vulkan_loader)
 executable('print_catalog', 'print_catalog.c', dependencies: common)

@@ -3,7 +3,11 @@
 import re
 import shutil
 
+import pytest
+
 import harness
+
+LACKS = "no: the driver lacks VK_KHR_performance_query"
 
 
 def doctor(vulkan, status=0, **options):
@@ -21,7 +25,7 @@ def test_a_working_setup_has_no_problem(vulkan):
     assert says["settings"] == "the defaults"
     assert says["time"].startswith("yes, in ticks of 1 ns")
     assert ("with task" in says["statistics"]) == (harness.STACK == "current")
-    assert says["hardware"] == "no: the driver lacks VK_KHR_performance_query"
+    assert says["hardware"] == LACKS
     assert says["clock modes"] == "not supported"
     assert says["family 0"] == "1 graphics queue, 64-bit timestamps"
 
@@ -65,3 +69,52 @@ def test_wrong_settings_are_problems(vulkan):
 def test_no_driver_is_a_problem(vulkan):
     says = doctor(vulkan, status=1, env={"VK_ICD_FILENAMES": "/nonexistent.json"})
     assert "finds no driver" in says["text"]
+
+
+def on_driver(vulkan, driver, traits="", **variables):
+    return doctor(vulkan, shim=True, validation=False, env={
+        "VK_ICD_FILENAMES": harness.lavapipe_manifest(), "SHIM_FAMILIES": "graphics",
+        "SHIM_DRIVER_ID": harness.DRIVER_IDS[driver], "SHIM_TRAITS": traits, **variables})
+
+
+@pytest.mark.parametrize("driver, traits, variables, reason", [
+    ("turnip", "", {"TU_DEBUG": "sysmem"},
+     "no: Turnip hides VK_KHR_performance_query; run with TU_DEBUG=perfc. "
+     "As of Mesa 26.1, Turnip has it only up to Adreno 7xx"),
+    ("turnip", "", {"TU_DEBUG": "sysmem,perfc"},
+     f"{LACKS}. As of Mesa 26.1, Turnip has it only up to Adreno 7xx"),
+    ("turnip", "venus", {}, LACKS),
+    ("radv", "", {}, f"{LACKS}. As of Mesa 26.1, RADV has it only on RDNA2"),
+    ("radv", "", {"MESA_VK_TRACE": "rgp"},
+     "no: RADV hides VK_KHR_performance_query while MESA_VK_TRACE has rgp; unset that. "
+     "As of Mesa 26.1, RADV has it only on RDNA2"),
+    ("nvk", "", {}, LACKS),
+])
+def test_hidden_hardware_counters_get_their_reason(vulkan, driver, traits, variables, reason):
+    says = on_driver(vulkan, driver, traits, **variables)
+    assert says["hardware"] == reason
+    assert ("none inside render passes" in says["time"]) == (driver == "turnip")
+
+
+@pytest.mark.parametrize("kernel, i915, xe, user, sysctl", [
+    ("i915", 1, 1, 1000, "dev.i915.perf_stream_paranoid"),
+    ("xe", 1, 1, 1000, "dev.xe.observation_paranoid"),
+    ("xe", 1, 0, 1000, None),
+    ("xe", 1, None, 1000, None),
+    ("i915", 1, 1, 0, None),
+])
+def test_anvs_sysctl_is_named_only_if_it_is_the_cause(vulkan, kernel, i915, xe, user, sysctl):
+    files = {"sys/class/drm/renderD250/device/uevent": f"DRIVER={kernel}\nPCI_CLASS=30000",
+             "proc/sys/dev/i915/perf_stream_paranoid": i915,
+             "proc/sys/dev/xe/observation_paranoid": xe}
+    for name, text in files.items():
+        (vulkan.scratch / name).parent.mkdir(parents=True)
+        if text is not None:
+            (vulkan.scratch / name).write_text(f"{text}\n")
+    says = on_driver(vulkan, "anv", "render-node", INTEL_STANDIN=vulkan.scratch,
+                     INTEL_STANDIN_USER=user,
+                     ASAN_OPTIONS="verify_asan_link_order=0:detect_leaks=0",
+                     LD_PRELOAD=harness.BUILD / "tests/counters/libintel_standin.so")
+    assert says["hardware"] == (
+        "no: ANV hides VK_KHR_performance_query from all but root; to allow it, run "
+        f"`sudo sysctl {sysctl}=0`" if sysctl else LACKS)

@@ -138,3 +138,20 @@ def gate(base, new, text, *options):
     [result] = json.loads(done.stdout)["gates"]
     assert done.returncode == ["passed", "failed", "undecided"].index(result["result"])
     return done.returncode, result["text"]
+
+
+def with_uploads(path, outside_ms=8, gpu_ms=2, wait_ms=2, uploads=lambda frame: True, **options):
+    """40 frames that work outside Vulkan, upload on a queue without timestamps, draw and wait."""
+    untimed = {"time": "absent", "flags": "no_timestamps"}
+    with Capture(path, calls=True, queues=("graphics", "transfer"), **options) as capture:
+        for frame in range(40):
+            capture.wait(cpu_ns=outside_ms * MS)
+            if uploads(frame):
+                with capture.call(queue=1, cpu_ns=0):
+                    with capture.scope("command_buffer", "uploads", **untimed):
+                        capture.segment()
+            with capture.submit(cpu_ns=0), capture.label("scene"):
+                capture.draw(gpu_ms * MS, ia_vertices=30)
+            capture.vk("vkWaitForFences", wait_ms * MS)
+            capture.present(cpu_ns=0)
+    return path

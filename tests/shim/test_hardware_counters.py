@@ -1,5 +1,6 @@
 """VK_KHR_performance_query from the driver to the report. layer/performance.c has the values."""
 
+import itertools
 import json
 
 import pytest
@@ -119,6 +120,31 @@ def test_secondaries_share_their_primarys_pool(vulkan):
     rows = count(vulkan, "secondaries 3", ["hw_shim_groups"]).rows
     assert rows.of(name="both").column("hw_shim_groups") == [(3 + 5 + 5) * 7] * 3
     assert rows.of("secondary").column("hw_shim_groups") == [35] * 6
+
+
+@pytest.mark.parametrize("traits, groups", [("", 35), ("no-host-reset", None)])
+def test_radvs_counters_are_armed_when_only_secondaries_count(vulkan, traits, groups):
+    """The shim's rule `counter-unarmed` fails the run otherwise."""
+    rows = count(vulkan, "secondaries 3 alone", ["hw_shim_groups"], traits=traits,
+                 shim={"driver_id": harness.DRIVER_IDS["radv"]}).rows
+    assert rows.of("secondary").column("hw_shim_groups") == [groups] * 6
+    assert rows.of("frame").column("hw_shim_groups") == [groups and 2 * groups] * 3
+    assert rows.of("frame").column("gpu_time_ns") == [1000] * 3
+
+
+@pytest.mark.parametrize("formulas, slots_each", [(2, 16384), (16, 8192)])
+def test_many_counter_passes_get_smaller_pools(vulkan, formulas, slots_each):
+    """Each formula has its own counter pass and its own set of counters."""
+    sets = [*itertools.combinations(ADDITIVE, 2), *itertools.combinations(ADDITIVE, 3)][:formulas]
+    defined = {f"sum{index}": "+".join(names) for index, names in enumerate(sets)}
+    settings = {"counters": ",".join(defined), "passes": "one_each",
+                "define": ";".join(map("=".join, defined.items()))}
+    run = simulate(vulkan, f"frames {formulas}", settings, traits="counters",
+                   shim={"counters_per_pass": 3})
+    assert run.totals[0]["performance_slots"] == formulas * slots_each
+    for name, names in zip(defined, sets):
+        total = sum(expected("main")[counter] for counter in names)
+        assert total in run.rows.of(name="main").column(name)
 
 
 def test_with_several_counter_passes_secondaries_cannot_know_their_primarys_pool(vulkan):

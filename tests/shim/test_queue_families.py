@@ -108,6 +108,19 @@ def test_a_family_without_timestamps_still_counts(vulkan):
     assert rows.of("frame").column("gpu_time_ns") == [FRAME_TICKS, None, None]
 
 
+@pytest.mark.parametrize("families, traits", [("graphics,transfer:2:0", "discrete"),
+                                              ("graphics,video:1:0", ""),
+                                              ("graphics,transfer", "no-host-reset")])
+def test_a_frame_with_uploads_on_an_untimed_queue_has_a_partial_time(vulkan, families, traits):
+    rows = simulate(vulkan, "uploads 3", {"frame_end": "label:end"}, families=families,
+                    traits=traits).rows
+    assert len(rows.of("frame")) == 3
+    for frame in rows.of("frame"):
+        assert (frame.gpu_time_ns, frame.transfer_bytes, frame.flags) == (63000, 256, {"partial"})
+    assert rows.of(name="main").column("flags") == [set()] * 3
+    assert rows.of(name="upload").column("flags") == [{"no_timestamps"}] * 3
+
+
 def test_a_transfer_queue_without_host_reset_has_no_times(vulkan):
     rows = simulate(vulkan, "every-queue 2", families="graphics,transfer",
                     traits="no-host-reset").rows
@@ -138,7 +151,10 @@ def test_imprecise_occlusion_is_not_shown_as_a_count(vulkan):
 
 
 def test_results_arrive_through_memory_that_is_not_coherent(vulkan):
-    assert_frames(simulate(vulkan, "frames 20", traits="non-coherent").rows, 20)
+    run = simulate(vulkan, "frames 20", traits="non-coherent")
+    assert_frames(run.rows, 20)
+    # A frame has fewer than 100 results of 8 bytes, and an atom of 64 bytes may lie on each side.
+    assert 0 < run.totals[0]["invalidated_bytes"] <= 20 * (100 * 8 + 2 * 64)
 
 
 def test_a_protected_batch_is_left_alone_on_a_protected_queue(vulkan):

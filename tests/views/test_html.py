@@ -9,7 +9,7 @@ import pytest
 import harness
 from browser import CONTROL, Browser
 from captures.tally import Capture
-from report.report_scenes import budgeted, shared_draws
+from report.report_scenes import budgeted, shared_draws, with_uploads
 from view_scenes import NAMES, game_frame, write_names, write_numbered
 
 # In pixels: the left edge of the timeline's time axis, and the middle of the row of labels.
@@ -433,6 +433,13 @@ def test_an_unmeasured_value_is_a_dash_with_a_reason(show, tmp_path):
     assert page.texts("#absences li") != []
     assert "only in the tree: 3 scopes" in page.text("#timeline-note")
     assert "is incomplete" in page.text("#warnings")
+
+
+def test_a_partial_time_is_marked(show, tmp_path):
+    page = show(with_uploads(tmp_path / "a.tally"))
+    assert page.texts("#tiles .figure")[1].split() == ["≥", "2.00", "ms"]
+    assert "GPU time is partial" in page.text("#warnings")
+    assert column(page, "flags")[0] == "partial"
 
 
 def test_the_options_of_report_apply_to_the_page(show, game):

@@ -13,7 +13,7 @@ import pytest
 import harness
 from captures import raw
 from captures.tally import Capture, Stage
-from report.report_scenes import budgeted, Summary, rotating, shared_draws
+from report.report_scenes import budgeted, Summary, rotating, shared_draws, with_uploads
 from view_scenes import game_frame, numbered_frame, write_names, write_numbered
 
 FIRST_ROW = 5
@@ -458,3 +458,9 @@ def test_shader_counts_rank_the_rows_and_take_few_columns(terminal, tmp_path):
         "path", "alu_instructions", "share", "runs", "calls", "alu_per_fragment", "draws"]
     assert [row.split()[:3] for row in screen[FIRST_ROW:FIRST_ROW + 2]] == [
         ["heavy", "900", "75.0%"], ["light", "300", "25.0%"]]
+
+
+def test_a_partial_time_is_marked(terminal, tmp_path):
+    terminal.top(with_uploads(tmp_path / "a.tally"), width=160)
+    screen = terminal.wait_for("Ended; the GPU time is partial; not measured: no_timestamps")
+    assert "GPU >=2.00 ms  busy >=20.0%" in screen[1]

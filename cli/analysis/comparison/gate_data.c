@@ -1,5 +1,6 @@
 #include "cli/analysis/comparison/gate_data.h"
 
+#include "common/counters/values.h"
 #include "common/model/kinds.h"
 
 /*
@@ -123,6 +124,7 @@ bool gate_has_data(const struct gate *gate, const struct gate_evidence *evidence
                    bool absent, struct text *reason)
 {
     const struct comparison *comparison = evidence->comparison;
+    bool needs_time = values_need_gpu_time(evidence->counter->counter);
     if (selects_part_of_sum(gate, comparison, node)) {
         text_add(reason, "the pattern matches only some of the paths in ");
         comparison_append_name(reason, comparison, node);
@@ -134,6 +136,14 @@ bool gate_has_data(const struct gate *gate, const struct gate_evidence *evidence
             text_format(reason, "%s did not sample ", side_name(side));
             comparison_append_name(reason, comparison, node);
         }
+        /* Work that grows on such a queue, or moves there, would pass. */
+        if (path && needs_time && (path->stats.flags & SCOPE_PARTIAL)) {
+            text_format(reason,
+                        "the frames' GPU time in %s leaves out a queue without timestamps "
+                        "(partial); gate on the time of paths, or on a count",
+                        side_name(side));
+            break;
+        }
         if (!path || !has_missing_values(comparison->runs[side], &path->stats,
                                          evidence->counter->columns[side]))
             continue;
@@ -141,6 +151,8 @@ bool gate_has_data(const struct gate *gate, const struct gate_evidence *evidence
         if (!catalog_uses_source(comparison->runs[SIDE_NEW]->catalog,
                                  evidence->counter->counter->index, SOURCE_SHADER))
             reason_flags &= ~(uint32_t)(SCOPE_SHARED_SHADER | SCOPE_UNCOUNTED_SHADER);
+        if (!needs_time)
+            reason_flags &= ~SCOPE_FLAGS_OF_TIMES;
         bool unmatched =
             leaves_out_too_much(path, comparison_path(comparison, node, side_other(side)));
         if (!absent && !unmatched && (reason_flags & ~(uint32_t)SCOPE_OTHER_PASS) == 0)

@@ -41,11 +41,12 @@ static void warn_if_different(struct warnings *warnings, const char *what, const
     }
 }
 
-/* Whether a "not measured" note is about lost data, which could look like a change of work. */
+/* Whether a "not measured" note is about something that could look like a change of work. */
 static bool affects_comparison(const struct summary_note *note)
 {
-    static const char *const topics[] = {"not_whole", "dropped_samples", "incomplete_frames",
-                                         "path_limit", "passes_differ"};
+    static const char *const topics[] = {"not_whole",  "dropped_samples", "incomplete_frames",
+                                         "path_limit", "passes_differ",   "partial",
+                                         "counts_vary"};
     for (size_t i = 0; i < ARRAY_LENGTH(topics); i++) {
         if (strcmp(note->topic, topics[i]) == 0)
             return true;

@@ -180,7 +180,10 @@ static void pause_queue(struct builder *builder, struct queue_state *queue, stru
     if (!queue->work.running)
         return;
     span_pause(&queue->work, now);
-    require_memory(builder, span_union_add(&builder->frame_time, &queue->work));
+    if (queue->work.flags & SCOPE_NO_TIMESTAMPS)
+        builder->has_untimed_queue = true;
+    else
+        require_memory(builder, span_union_add(&builder->frame_time, &queue->work));
     for (size_t i = 0; i < queue->open.count; i++) {
         if (queue->open.items[i].time.running)
             span_pause(&queue->open.items[i].time, now);
@@ -381,6 +384,17 @@ void builder_close_open_scopes(struct builder *builder, uint32_t queue_index, bo
     }
 }
 
+/* The frame has work on a queue without timestamps. It keeps the time of the others, if any. */
+static void mark_untimed_queue(const struct builder *builder, struct open_scope *frame)
+{
+    if (frame->time.absent)
+        return;
+    if (!frame->time.started)
+        span_invalidate(&frame->time, SCOPE_NO_TIMESTAMPS);
+    else if (builder->part.columns->items[COLUMN_GPU_TIME_NS].collected)
+        frame->flags |= SCOPE_PARTIAL;
+}
+
 void builder_end_frame(struct builder *builder, const struct span *cpu_time)
 {
     for (uint32_t index = 0; index < builder->info->queue_count; index++) {
@@ -399,6 +413,9 @@ void builder_end_frame(struct builder *builder, const struct span *cpu_time)
         .flags = builder->frame_flags,
         .time = span_union_take(&builder->frame_time),
     };
+    if (builder->has_untimed_queue)
+        mark_untimed_queue(builder, &frame);
+    builder->has_untimed_queue = false;
     if (frame.time.absent)
         frame.time.start_ns = frame.time.end_ns = EVENT_TIME_ABSENT;
     complete_row(builder, &frame, builder->frame_sum, cpu_time);

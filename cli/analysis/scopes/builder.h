@@ -60,6 +60,7 @@ struct builder {
     uint32_t frame_flags, incomplete_flags;
     struct segment_sum *frame_sum, *scratch;
     struct span_union frame_time;
+    bool has_untimed_queue; /* `frame_time` leaves out work on a queue without timestamps */
 
     ARRAY(struct final_row) final_rows; /* of the current frame */
     ARRAY(uint64_t) final_cells;

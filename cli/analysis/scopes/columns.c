@@ -292,6 +292,10 @@ void columns_derive(const struct columns *columns, struct scope *scope)
     for (size_t i = 0; i < columns->derived.count; i++) {
         const struct scope_column *column = &columns->items[columns->derived.items[i]];
         const struct formula *formula = column->counter->formula;
+        if ((scope->flags & SCOPE_PARTIAL) && values_need_gpu_time(column->counter)) {
+            scope->flags |= SCOPE_NO_TIMESTAMPS;
+            continue;
+        }
         double inputs[FORMULA_INPUTS_MAX];
         uint32_t known = 0;
         for (; known < formula->input_count && scope_has(scope, column->inputs[known]); known++) {

@@ -174,6 +174,7 @@ static void read_run(struct baseline_reader *reader, const json_t *root)
     summary->program = field_text(reader, root, "program", true);
     summary->device = field_text(reader, root, "device", true);
     summary->driver = field_text(reader, root, "driver", true);
+    summary->counts_vary = field_bool(reader, root, "counts_vary", false);
     summary->frame_end = field_text(reader, root, "frame_end", true);
     const char *detail = field_text(reader, root, "detail", true);
     int chosen = scan_choice(detail, detail_names);

@@ -1,6 +1,7 @@
 #include "cli/analysis/summary/describe.h"
 
 #include "cli/support/devices.h"
+#include "common/counters/driver.h"
 #include "common/counters/shipped.h"
 
 static bool copy_info(struct summary *summary, const struct capture_info *info)
@@ -13,6 +14,7 @@ static bool copy_info(struct summary *summary, const struct capture_info *info)
     summary->detail = info->detail;
     summary->draw_share = info->detail == DETAIL_DRAW ? info->draw_share_ppm / 1e6 : 1;
     summary->has_budget = info->budget_ppm > 0;
+    summary->counts_vary = driver_counts_vary(info->driver_id);
     summary->pass_count = info->pass_count;
     for (uint32_t i = 0; i < info->setting_count; i++) {
         struct summary_setting setting = {summary_keep(summary, info->settings[i].name),

@@ -72,7 +72,7 @@ static void find_idle_gpu(struct summary *summary, double late_time, struct text
         frame_time = summary_mean(summary, &root->stats, COUNTER_CPU_TIME_NS);
         frames = root->stats.frames;
     }
-    if (!(busy < BUSY_PERCENT_MAX) || frames < OUTLIER_FRAMES_MIN)
+    if (!(busy < BUSY_PERCENT_MAX) || frames < OUTLIER_FRAMES_MIN || summary_is_partial(summary))
         return;
     double idle_time = (1 - busy / 100) * frame_time * (double)frames;
     text_format(text,

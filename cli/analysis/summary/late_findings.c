@@ -111,14 +111,16 @@ static void explain_waits(struct late_finding *finding, double excess)
     double gpu_excess = excess_of(finding, PACE_GPU_BUSY);
     text_format(text, " It waited %s", units_time(pace_waits(frame->own.values)).text);
     if (!(gpu_excess >= excess / 2)) {
-        bool awaits_display = call_type_class(type) == CALL_CLASS_WAIT_DISPLAY;
+        bool awaits_display =
+            call_type_class(type) == CALL_CLASS_WAIT_DISPLAY && !frame->own.is_partial;
         text_format(text, "%s in %s",
                     awaits_display && !isnan(gpu_excess) ? " for the display" : "",
                     call_type_name(type));
         if (isnan(gpu_excess))
             text_add(text, "; the GPU's work was not timed.");
         else
-            text_format(text, ", while the GPU worked for %s.",
+            text_format(text, ", while %s worked for %s.",
+                        frame->own.is_partial ? "the queues with timestamps" : "the GPU",
                         units_time(frame->own.values[PACE_GPU_BUSY]).text);
         return;
     }
@@ -242,6 +244,8 @@ static void explain(struct late_finding *finding)
     if (!frame_pace_has_calls(&frame->own)) {
         if (isnan(gpu_time))
             text_add(finding->text, ". The budget did not sample it, so the cause is not known.");
+        else if (frame->own.is_partial)
+            text_add(finding->text, ". A queue has no timestamps, so the cause is not known.");
         else
             text_format(finding->text,
                         ", but its GPU work took %s. The program was busy on the CPU, or waiting.",

@@ -153,6 +153,31 @@ static void note_counters(struct summary *summary, struct text *text)
     }
 }
 
+static bool has_statistics(const struct summary *summary)
+{
+    bool found = false;
+    for (uint32_t i = 0; i < summary->measured_count; i++) {
+        const struct summary_column *column = &summary->columns.items[i];
+        found |= column->collected && column->counter->definition.source == SOURCE_STATISTICS;
+    }
+    return found;
+}
+
+static void note_device(struct summary *summary, struct text *text)
+{
+    if (summary_is_partial(summary)) {
+        text_add(text, "The frames' GPU time and busy share leave out the work on queues without "
+                       "timestamps, so they are lower bounds, and frames have no rates (partial).");
+        add_note(summary, "partial", SUMMARY_NONE, text);
+    }
+    if (summary->counts_vary && has_statistics(summary)) {
+        text_add(text, "This driver adds up a render pass's statistics once for each tile, and "
+                       "chooses the tiling as it runs, so the same work can give other counts. "
+                       "With TU_DEBUG=sysmem it uses no tiles, which changes the times.");
+        add_note(summary, "counts_vary", SUMMARY_NONE, text);
+    }
+}
+
 static void note_detail(struct summary *summary, struct text *text)
 {
     const struct stats *frame = &summary->paths.items[SUMMARY_ROOT].stats;
@@ -379,6 +404,7 @@ bool not_measured_add(struct summary *summary)
     memory_findings_add_notes(summary, &text);
     if (summary_frames(summary) > 0) {
         note_counters(summary, &text);
+        note_device(summary, &text);
         note_flags(summary, &text);
         note_counter_passes(summary, &text);
         note_detail(summary, &text);

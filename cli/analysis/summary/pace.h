@@ -32,6 +32,8 @@ struct frame_pace {
     uint64_t number;
     uint64_t begin_ns, end_ns; /* on CLOCK_MONOTONIC */
     double values[PACE_VALUE_COUNT];
+    /* A queue without timestamps may have worked in it, so the GPU's values are lower bounds. */
+    bool is_partial;
     /* Of the pipelines that were first submitted in it. Only late frames have these. */
     uint64_t first_uses;
     const char *first_used_pipeline;
@@ -60,6 +62,7 @@ enum pace_limit {
     LIMIT_DISPLAY,
     LIMIT_CPU,
     LIMIT_NOT_GPU, /* the display or the CPU: the frame's calls are not known */
+    LIMIT_UNKNOWN, /* it may be a queue without timestamps */
     LIMIT_COUNT,
 };
 

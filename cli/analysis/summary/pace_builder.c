@@ -17,6 +17,7 @@
 struct recent_frame {
     struct frame_pace pace;
     struct interval gpu_extent;
+    bool has_untimed_queue;
 };
 
 struct pace_builder {
@@ -167,7 +168,10 @@ static const struct frame_pace *measure_frame(struct pace_builder *builder,
     *recent = (struct recent_frame){
         .pace = {frame->number, frame->cpu_calls.begin_ns, frame->cpu_calls.end_ns},
         .gpu_extent = interval_of(builder, frame->frame),
+        .has_untimed_queue = frame->frame->flags & (SCOPE_PARTIAL | SCOPE_NO_TIMESTAMPS),
     };
+    for (size_t i = 0; i < FRAMES_IN_FLIGHT_MAX; i++)
+        recent->pace.is_partial |= builder->recent[i].has_untimed_queue;
     double *values = recent->pace.values;
     for (size_t i = 0; i < PACE_VALUE_COUNT; i++)
         values[i] = SUMMARY_ABSENT;
@@ -181,8 +185,9 @@ static const struct frame_pace *measure_frame(struct pace_builder *builder,
     return &recent->pace;
 }
 
-static bool add_to_verdict(struct pace_builder *builder, const double values[PACE_VALUE_COUNT])
+static bool add_to_verdict(struct pace_builder *builder, const struct frame_pace *frame)
 {
+    const double *values = frame->values;
     struct run_pace *pace = &builder->summary->pace;
     for (size_t i = 0; i < PACE_VALUE_COUNT; i++) {
         if (!isnan(values[i]) && !series_add(&builder->series[i], &builder->pool, values[i]))
@@ -193,7 +198,7 @@ static bool add_to_verdict(struct pace_builder *builder, const double values[PAC
     bool has_vsync =
         !pace->is_software && (pace->swapchain.present_mode == VK_PRESENT_MODE_FIFO_KHR ||
                                pace->swapchain.present_mode == VK_PRESENT_MODE_FIFO_RELAXED_KHR);
-    enum pace_limit limit = verdict_judge_frame(values, has_vsync);
+    enum pace_limit limit = verdict_judge_frame(frame, has_vsync);
     pace->limits[limit].frames++;
     for (size_t i = 0; i < PACE_VALUE_COUNT; i++) {
         if (!isnan(values[i])) {
@@ -285,7 +290,7 @@ bool pace_builder_add(struct pace_builder *builder, const struct scope_frame *fr
         return true;
     if (may_be_late(builder, frame, pace))
         keep_if_long(builder, frame, pace);
-    return !is_warm || add_to_verdict(builder, pace->values);
+    return !is_warm || add_to_verdict(builder, pace);
 }
 
 static bool note_first_use(struct pace_builder *builder, struct frame_pace *frame,

@@ -7,6 +7,7 @@
 #include "cli/analysis/scopes/path_text.h"
 #include "cli/analysis/summary/series.h"
 #include "common/counters/shipped.h"
+#include "common/counters/values.h"
 
 const char *const summary_key_names[] = {"path", "pipeline", "name", "kind", NULL};
 
@@ -174,8 +175,11 @@ double summary_share(const struct summary *summary, const struct stats *root, do
 }
 
 double summary_evaluate(const struct summary *summary, const struct counter *counter,
-                        const struct column_stats *by_column, const struct formula_facts *facts)
+                        const struct column_stats *by_column, const struct formula_facts *facts,
+                        uint32_t flags)
 {
+    if ((flags & SCOPE_PARTIAL) && values_need_gpu_time(counter))
+        return SUMMARY_ABSENT;
     const struct formula *formula = counter->formula;
     double inputs[FORMULA_INPUTS_MAX];
     for (uint32_t i = 0; i < formula->input_count; i++) {
@@ -193,7 +197,7 @@ void summary_evaluate_derived(const struct summary *summary, struct stats *stats
     for (size_t column = summary->measured_count; column < summary->columns.count; column++) {
         const struct counter *counter = summary->columns.items[column].counter;
         struct column_stats *derived = &stats->by_column[column];
-        derived->mean = summary_evaluate(summary, counter, stats->by_column, facts);
+        derived->mean = summary_evaluate(summary, counter, stats->by_column, facts, stats->flags);
         derived->frames = isnan(derived->mean) ? 0 : stats->frames;
         for (uint32_t i = 0; derived->frames > 0 && i < counter->formula->input_count; i++) {
             uint32_t input = summary_column_of(summary, counter->formula->inputs[i]);

@@ -203,6 +203,7 @@ struct summary {
     enum detail detail;
     double draw_share;
     bool has_budget;
+    bool counts_vary;    /* see driver_counts_vary() */
     bool has_calls;      /* it is of a capture that has the calls of common/model/calls.h */
     uint32_t pass_count; /* the number of counter passes, which rotate from frame to frame */
     bool from_baseline;
@@ -303,9 +304,10 @@ void summary_set_sampled_frames(struct summary *summary, uint32_t index);
 /* Links the tree, evaluates the derived counters and sorts the groups. */
 void summary_finish(struct summary *summary);
 
-/* Evaluates a derived counter from the means of its inputs. `facts` may be NULL. */
+/* Evaluates a derived counter from its inputs' means and scope flags. `facts` may be NULL. */
 double summary_evaluate(const struct summary *summary, const struct counter *counter,
-                        const struct column_stats *by_column, const struct formula_facts *facts);
+                        const struct column_stats *by_column, const struct formula_facts *facts,
+                        uint32_t flags);
 /* Sets the means of the derived columns. `facts` may be NULL. */
 void summary_evaluate_derived(const struct summary *summary, struct stats *stats,
                               const struct formula_facts *facts);
@@ -376,6 +378,13 @@ static inline uint32_t summary_settle_shaders(const struct summary *summary, dou
 static inline uint64_t summary_frames(const struct summary *summary)
 {
     return summary->paths.items[SUMMARY_ROOT].stats.frames;
+}
+
+/* Whether the GPU time of some frames leaves out work on a queue without timestamps. */
+static inline bool summary_is_partial(const struct summary *summary)
+{
+    return (summary->paths.items[SUMMARY_ROOT].stats.flags | summary->calls_only_flags) &
+           SCOPE_PARTIAL;
 }
 
 /* The number of calls in a row of the summary's `calls`. */

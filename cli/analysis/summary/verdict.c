@@ -8,12 +8,17 @@
 #define LIMITER_SPREAD_MAX 0.01
 #define LIMITER_FRAMES_MIN 10
 
-enum pace_limit verdict_judge_frame(const double values[PACE_VALUE_COUNT], bool has_vsync)
+enum pace_limit verdict_judge_frame(const struct frame_pace *frame, bool has_vsync)
 {
+    const double *values = frame->values;
     double length = values[PACE_LENGTH], gpu = values[PACE_GPU_BUSY];
     double cpu = length - pace_waits(values), slack = SLACK_SHARE * length;
     if (length - gpu <= slack)
         return LIMIT_GPU;
+    /* Any wait may be for the queue without timestamps. */
+    if (frame->is_partial)
+        return length - cpu <= slack && values[PACE_OTHER_WAITS] <= slack ? LIMIT_CPU
+                                                                          : LIMIT_UNKNOWN;
     if (isnan(cpu))
         return LIMIT_NOT_GPU;
     /* The render thread may leave the waiting to another, and then only seems to work. */
@@ -61,7 +66,8 @@ const char *verdict_limit_name(enum pace_limit limit)
     static const char *const names[LIMIT_COUNT] = {[LIMIT_GPU] = "gpu",
                                                    [LIMIT_DISPLAY] = "display",
                                                    [LIMIT_CPU] = "cpu",
-                                                   [LIMIT_NOT_GPU] = "cpu_or_display"};
+                                                   [LIMIT_NOT_GPU] = "cpu_or_display",
+                                                   [LIMIT_UNKNOWN] = "unknown"};
     return names[limit];
 }
 
@@ -93,6 +99,8 @@ void verdict_add_limit(struct text *text, const struct summary *summary, enum pa
         text_format(text, "the CPU %s", activities[main_cpu_activity(summary)]);
     else if (limit == LIMIT_NOT_GPU)
         text_add(text, summary->shape.never_presents ? "the CPU" : "the CPU or the display");
+    else if (limit == LIMIT_UNKNOWN)
+        text_add(text, "not known (a queue has no timestamps)");
     else
         text_add(text, limit == LIMIT_GPU ? "the GPU" : "the display");
 }
@@ -141,7 +149,8 @@ void verdict_add_evidence(struct text *text, const struct summary *summary)
         text_add(text, "in that time");
     else
         text_format(text, "per frame of %s", evidence_figure(summary, PACE_LENGTH).text);
-    text_format(text, ": GPU %s busy", evidence_figure(summary, PACE_GPU_BUSY).text);
+    text_format(text, ": GPU %s%s busy", summary_is_partial(summary) ? "at least " : "",
+                evidence_figure(summary, PACE_GPU_BUSY).text);
     if (verdict == LIMIT_DISPLAY && means[PACE_GPU_HELD] > means[CALL_CLASS_WAIT_DISPLAY])
         text_format(text, ", %s waiting for an image",
                     evidence_figure(summary, PACE_GPU_HELD).text);

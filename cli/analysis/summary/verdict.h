@@ -4,7 +4,7 @@
 #include "cli/analysis/summary/summary.h"
 
 /* The frame's length and the GPU's busy time must be known. */
-enum pace_limit verdict_judge_frame(const double values[PACE_VALUE_COUNT], bool has_vsync);
+enum pace_limit verdict_judge_frame(const struct frame_pace *frame, bool has_vsync);
 
 /* The limit with the greatest share, or LIMIT_COUNT if no frame was judged. */
 enum pace_limit verdict_of(const struct summary *summary);

@@ -108,6 +108,7 @@ static void html_write_overview(const struct html *html, struct json_writer *jso
     html_write_quantiles(json, "gpu", &frames->time);
     html_write_quantiles(json, "cpu", &summary->frame_time);
     json_put_double(json, "busy", summary_busy_percent(summary));
+    json_put_bool(json, "partial", summary_is_partial(summary));
     json_put_string(json, "version", VKTALLY_VERSION);
 }
 

@@ -39,7 +39,8 @@ static void timeline_write_values(struct html_timeline *timeline, struct json_wr
     struct formula_facts facts = formula_facts_of(scope->facts.views ? &scope->facts : NULL);
     for (size_t column = summary->measured_count; column < summary->columns.count; column++) {
         const struct counter *counter = summary->columns.items[column].counter;
-        double value = summary_evaluate(summary, counter, timeline->by_column, &facts);
+        double value =
+            summary_evaluate(summary, counter, timeline->by_column, &facts, scope->flags);
         if (isfinite(value))
             text_rounded(json_begin_value(json, NULL), value);
         else

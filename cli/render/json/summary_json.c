@@ -351,6 +351,8 @@ void summary_json_put_head(struct json_writer *json, const struct summary *summa
     json_put_unsigned(json, "counter_passes", summary->pass_count);
     if (summary->has_budget)
         json_put_bool(json, "budget", true);
+    if (summary->counts_vary)
+        json_put_bool(json, "counts_vary", true);
     write_settings(json, summary);
     if (summary->names == NAMES_MERGED)
         write_rules(json, summary);

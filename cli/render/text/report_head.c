@@ -60,6 +60,17 @@ static void describe_run(struct text *text, const struct summary *summary)
     text_format(text, "; detail: %s", detail_names[summary->detail]);
 }
 
+static const char *partial_mark(const struct summary *summary)
+{
+    return summary_is_partial(summary) ? "partial: at least " : "";
+}
+
+static void describe_busy(struct text *text, const struct summary *summary, double percent)
+{
+    text_format(text, "; busy %s%s of the time", summary_is_partial(summary) ? "at least " : "",
+                units_value(percent, UNIT_PERCENT).text);
+}
+
 static void describe_run_time(struct text *text, const struct summary *summary)
 {
     if (summary_counts_shaders(summary) && summary->columns.items[summary->time_column].collected)
@@ -67,11 +78,11 @@ static void describe_run_time(struct text *text, const struct summary *summary)
     else if (isnan(summary->run_time))
         text_add(text, "time not measured");
     else
-        text_format(text, "%s in all", units_time(summary->run_time).text);
-    if (!isnan(summary->steady_busy_percent) && !summary_counts_shaders(summary))
-        text_format(text, "; busy %s of the time%s",
-                    units_value(summary->steady_busy_percent, UNIT_PERCENT).text,
-                    summary->shape.warmup_frames > 0 ? " after the start-up" : "");
+        text_format(text, "%s%s in all", partial_mark(summary), units_time(summary->run_time).text);
+    if (!isnan(summary->steady_busy_percent) && !summary_counts_shaders(summary)) {
+        describe_busy(text, summary, summary->steady_busy_percent);
+        text_add(text, summary->shape.warmup_frames > 0 ? " after the start-up" : "");
+    }
 }
 
 static void describe_rate(struct text *text, const struct summary *summary)
@@ -93,12 +104,13 @@ static void describe_gpu(struct text *text, const struct summary *summary)
 {
     const struct stats *frame = &summary->paths.items[SUMMARY_ROOT].stats;
     double busy = summary_busy_percent(summary);
+    text_add(text, frame->time.count ? partial_mark(summary) : "");
     text_add(text, frame->time.count ? units_time(frame->time.median).text : "time not measured");
     if (frame->time.count > 1)
         text_format(text, " median, %s p95, %s max", units_time(frame->time.p95).text,
                     units_time(frame->time.max).text);
     if (!isnan(busy))
-        text_format(text, "; busy %s of the time", units_value(busy, UNIT_PERCENT).text);
+        describe_busy(text, summary, busy);
 }
 
 static void describe_overhead(struct text *text, const struct layer_cost *cost)

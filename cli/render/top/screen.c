@@ -146,10 +146,11 @@ static void screen_draw_frames(const struct screen *screen, const struct summary
     const struct stats *frame = &summary->paths.items[SUMMARY_ROOT].stats;
     double cpu_ns = summary_mean(summary, frame, COUNTER_CPU_TIME_NS);
     double busy = summary_busy_percent(summary);
+    const char *bound = summary_is_partial(summary) ? ">=" : "";
     struct text text = {0};
-    text_format(&text, "Frames %" PRIu64 "-%" PRIu64 "  GPU %s  busy %s  frame time %s",
-                summary->first_frame, summary->last_frame,
-                units_time(summary_mean(summary, frame, COUNTER_GPU_TIME_NS)).text,
+    text_format(&text, "Frames %" PRIu64 "-%" PRIu64 "  GPU %s%s  busy %s%s  frame time %s",
+                summary->first_frame, summary->last_frame, bound,
+                units_time(summary_mean(summary, frame, COUNTER_GPU_TIME_NS)).text, bound,
                 units_value(busy, UNIT_PERCENT).text, units_time(cpu_ns).text);
     if (cpu_ns > 0)
         text_format(&text, "  %.1f frames/s", 1e9 / cpu_ns);
@@ -228,6 +229,8 @@ static void screen_draw_status(const struct screen *screen, const struct screen_
         text_add(&text, "; every other frame counts shaders");
         flags &= ~(uint32_t)SCOPE_OTHER_PASS;
     }
+    if (summary_is_partial(summary))
+        text_add(&text, "; the GPU time is partial");
     char reasons[SCOPE_FLAGS_TEXT_SIZE];
     if (scope_flags_text(flags & SCOPE_FLAGS_REASONS, reasons) > 0)
         text_format(&text, "; not measured: %s", reasons);

@@ -57,6 +57,8 @@ static bool note_timestamp(struct command_buffer *buffer, VkQueryPool pool, uint
 {
     check_query_command(buffer, "vkCmdWriteTimestamp",
                         family_of(buffer)->timestampValidBits ? ~0U : 0);
+    __atomic_fetch_add(&buffer->object.device->totals.timestamps_in_passes, buffer->in_pass,
+                       __ATOMIC_RELAXED);
     return add_write(buffer, OP_TIMESTAMP, pool, slot);
 }
 

@@ -136,6 +136,8 @@ static VkResult copy_ranges(uint32_t count, const VkMappedMemoryRange *ranges, b
             memcpy(memory->cache + start, memory->bytes + start, end - start);
         else if (memory->cache)
             memcpy(memory->bytes + start, memory->cache + start, end - start);
+        __atomic_fetch_add(&memory->object.device->totals.invalidated_bytes,
+                           to_host ? end - start : 0, __ATOMIC_RELAXED);
     }
     return VK_SUCCESS;
 }

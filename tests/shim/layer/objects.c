@@ -111,6 +111,9 @@ void device_report(struct device *device)
     PRINT_TOTAL(statistics);
     PRINT_TOTAL(copies_without_barrier);
     PRINT_TOTAL(early_signals);
+    PRINT_TOTAL(timestamps_in_passes);
+    PRINT_TOTAL(performance_slots);
+    PRINT_TOTAL(invalidated_bytes);
     PRINT_TOTAL(calibrations);
     PRINT_TOTAL(wraps_in_work);
     PRINT_TOTAL(lock_requests);

@@ -94,6 +94,8 @@ void performance_init_pool(struct query_pool *pool, const VkQueryPoolCreateInfo 
     if (count_passes(&device->settings, chosen->counterIndexCount) != 1)
         violation("counter-passes", "%u counters need the work to be replayed",
                   chosen->counterIndexCount);
+    __atomic_fetch_add(&pool->object.device->totals.performance_slots, info->queryCount,
+                       __ATOMIC_RELAXED);
     pool->family = chosen->queueFamilyIndex;
     for (uint32_t i = 0; i < chosen->counterIndexCount && i < COUNTERS_MAX; i++)
         pool->counters[pool->counter_count++] =

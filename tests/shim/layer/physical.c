@@ -79,11 +79,48 @@ static void VKAPI_CALL shim_GetPhysicalDeviceProperties(VkPhysicalDevice physica
     }
 }
 
+/* The beginnings of VK_KHR_maintenance7's structs, which the oldest headers lack. */
+#define LAYERED_API_LIST ((VkStructureType)1000562002)
+#define LAYERED_VULKAN ((VkStructureType)1000562004)
+
+struct layered_api_list {
+    VkBaseOutStructure head;
+    uint32_t count;
+    VkBaseOutStructure *apis;
+};
+
+struct layered_vulkan {
+    VkBaseOutStructure head;
+    VkPhysicalDeviceProperties2 properties;
+};
+
+static void set_driver_id(void *chain, uint32_t id)
+{
+    VkPhysicalDeviceDriverProperties *driver =
+        chain_find(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES);
+    if (driver && id)
+        driver->driverID = (VkDriverId)id;
+}
+
+static void describe_driver(const struct settings *settings, VkPhysicalDeviceProperties2 *chain)
+{
+    bool is_venus = settings_have(settings, "venus");
+    set_driver_id(chain, is_venus ? VK_DRIVER_ID_MESA_VENUS : settings->driver_id);
+    struct layered_api_list *list = is_venus ? chain_find(chain, LAYERED_API_LIST) : NULL;
+    if (!list)
+        return;
+    list->count = 1;
+    struct layered_vulkan *host = chain_find(list->apis, LAYERED_VULKAN);
+    if (host)
+        set_driver_id(&host->properties, settings->driver_id);
+}
+
 static void VKAPI_CALL shim_GetPhysicalDeviceProperties2(VkPhysicalDevice physical,
                                                          VkPhysicalDeviceProperties2 *chain)
 {
     instance_of(physical)->next.GetPhysicalDeviceProperties2(physical, chain);
     shim_GetPhysicalDeviceProperties(physical, &chain->properties);
+    describe_driver(&instance_of(physical)->settings, chain);
     VkPhysicalDevicePerformanceQueryPropertiesKHR *performance =
         chain_find(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_PROPERTIES_KHR);
     if (performance)
@@ -150,11 +187,13 @@ static VkResult VKAPI_CALL shim_EnumerateDeviceExtensionProperties(VkPhysicalDev
     if (layer && *layer)
         return instance->next.EnumerateDeviceExtensionProperties(physical, layer, count, out);
 
-    uint32_t total = EXTENSIONS_MAX - 3;
+    uint32_t total = EXTENSIONS_MAX - 4;
     VkExtensionProperties *all = shim_allocate(EXTENSIONS_MAX * sizeof *all);
     instance->next.EnumerateDeviceExtensionProperties(physical, NULL, &total, all);
     if (settings_have(&instance->settings, "counters"))
         all[total++] = (VkExtensionProperties){PERFORMANCE_QUERY, 1};
+    if (settings_have(&instance->settings, "venus"))
+        all[total++] = (VkExtensionProperties){"VK_KHR_maintenance7", 1};
     if (settings_have(&instance->settings, "two-heaps"))
         all[total++] = (VkExtensionProperties){VK_EXT_MEMORY_BUDGET_EXTENSION_NAME, 1};
     if (settings_have(&instance->settings, "render-node"))

@@ -87,7 +87,8 @@ static struct work work_combine(struct work a, int sign, struct work b)
                          a.groups + factor * b.groups, a.words + factor * b.words};
 }
 
-static void run_query_op(struct execution *execution, uint32_t family, const struct op *op)
+static void run_query_op(struct execution *execution, const struct command_buffer *buffer,
+                         const struct op *op)
 {
     struct query_pool *pool = query_pool_of(op->pool);
     if (!pool) {
@@ -103,13 +104,16 @@ static void run_query_op(struct execution *execution, uint32_t family, const str
         break;
     case OP_TIMESTAMP:
         begin_slot_writes(pool, op);
-        slot->ticks = clock_timestamp(execution->device, family);
+        slot->ticks = clock_timestamp(execution->device, buffer->pool->family);
         slot->written_ns = pool->emulated ? clock_host_ns(execution->device) : 0;
         slot->state = SLOT_WRITTEN;
         break;
     case OP_BEGIN:
         begin_slot_writes(pool, op);
         slot->work = execution->work;
+        if (pool->type == VK_QUERY_TYPE_PERFORMANCE_QUERY_KHR)
+            *(buffer->is_secondary ? &execution->secondary_counts : &execution->primary_counts) =
+                true;
         break;
     case OP_END:
         slot->work = work_combine(execution->work, -1, slot->work);
@@ -138,10 +142,17 @@ void execution_run(struct execution *execution, VkCommandBuffer handle)
         } else if (op->type == OP_HOST_BARRIER) {
             execution->copy_needs_barrier = false;
         } else {
-            run_query_op(execution, buffer->pool->family, op);
+            run_query_op(execution, buffer, op);
         }
     }
     pthread_mutex_unlock(&shim_lock);
+}
+
+void execution_end(const struct execution *execution)
+{
+    if (execution->device->settings.driver_id == VK_DRIVER_ID_MESA_RADV &&
+        execution->secondary_counts && !execution->primary_counts)
+        violation("counter-unarmed", "only secondaries of a batch have performance queries");
 }
 
 static VkResult VKAPI_CALL shim_CreateQueryPool(VkDevice handle, const VkQueryPoolCreateInfo *info,

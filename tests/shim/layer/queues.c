@@ -153,6 +153,7 @@ static void job_execute(struct device *device, const struct job *job)
             device->next.QueueWaitIdle(device->gpu->driver_queue))
             abort();
     }
+    execution_end(&execution);
     gpu_resume(device);
     if (!settings_have(&device->settings, "virtual-clock"))
         host_sleep_until(clock_host_ns(device));

@@ -88,6 +88,7 @@ void settings_read(struct settings *settings)
         .reversed_units = number_of("SHIM_REVERSED_UNITS", "0"),
         .counters_per_pass = number_of("SHIM_COUNTERS_PER_PASS", "2"),
         .lose_at_submit = number_of("SHIM_LOSE_AT_SUBMIT", "0"),
+        .driver_id = (uint32_t)number_of("SHIM_DRIVER_ID", "0"),
         .refresh_ns = number_of("SHIM_REFRESH_MS", "0") * 1000000,
     };
     snprintf(settings->traits, sizeof settings->traits, ",%s,", text_of("SHIM_TRAITS", ""));

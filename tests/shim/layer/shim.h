@@ -37,6 +37,7 @@ struct settings {
     uint64_t counters_per_pass;
     uint64_t lose_at_submit;
     uint64_t refresh_ns;
+    uint32_t driver_id; /* 0: the driver's own */
     char fail_name[48];
     uint64_t fail_first, fail_count;
     char traits[256];
@@ -145,6 +146,9 @@ struct totals {
     uint64_t copies_without_barrier;  /* submits with no host barrier after their last copy */
     uint64_t early_signals;           /* batches whose semaphores may signal before they finish */
     uint64_t statistics;              /* the bits of all statistics pools */
+    uint64_t timestamps_in_passes;    /* recorded */
+    uint64_t performance_slots;       /* of all performance query pools */
+    uint64_t invalidated_bytes;
     uint64_t calibrations;
     uint64_t wraps_in_work;
     uint64_t lock_requests;
@@ -279,11 +283,14 @@ struct execution {
     struct device *device;
     struct work work;
     bool copy_needs_barrier;
+    bool primary_counts, secondary_counts; /* such a command buffer began a performance query */
 };
 
 /* Returns NULL for a pool whose query type the model does not track. */
 struct query_pool *query_pool_of(VkQueryPool handle);
 void execution_run(struct execution *execution, VkCommandBuffer handle);
+/* Checks the rules for the batch as a whole. */
+void execution_end(const struct execution *execution);
 
 /* queues.c, sync.c */
 

@@ -309,7 +309,10 @@ static void novel_commands(void)
     fixture_destroy(&fixture);
 }
 
-/* secondaries FRAMES: the label "both" holds a dispatch and then two secondaries with one each. */
+/*
+ * secondaries FRAMES [alone]: the label "both" holds a dispatch, unless "alone" is given, and then
+ * two secondaries with one each.
+ */
 static void secondaries(void)
 {
     struct fixture fixture = fixture_create(kit_create(NULL));
@@ -322,10 +325,95 @@ static void secondaries(void)
         }
         kit_begin(fixture.commands, ONE_TIME);
         kit_begin_label(fixture.kit, fixture.commands, "both");
-        kit_dispatch(fixture.commands, fixture.compute, 3);
+        if (!has_argument("alone"))
+            kit_dispatch(fixture.commands, fixture.compute, 3);
         vkCmdExecuteCommands(fixture.commands, KIT_COUNT(parts), parts);
         kit_end_label(fixture.kit, fixture.commands);
         kit_end_and_run(fixture.kit, fixture.commands);
+    }
+    fixture_destroy(&fixture);
+}
+
+/* A draw of 30 vertices, and two of 300 in the label "props". */
+static void record_draws(const struct kit *kit, VkCommandBuffer commands, VkPipeline pipeline)
+{
+    kit_draw(commands, pipeline, 30);
+    kit_begin_label(kit, commands, "props");
+    kit_draw(commands, VK_NULL_HANDLE, 300);
+    kit_draw(commands, VK_NULL_HANDLE, 300);
+    kit_end_label(kit, commands);
+}
+
+static void execute_draws(const struct kit *kit, VkCommandBuffer commands,
+                          const struct kit_pass *pass, VkPipeline pipeline,
+                          VkCommandBufferUsageFlags usage)
+{
+    VkCommandBuffer secondary = kit_secondary(kit, usage, pass, 0);
+    record_draws(kit, secondary, pipeline);
+    kit_end(secondary);
+    vkCmdExecuteCommands(commands, 1, &secondary);
+}
+
+/*
+ * pass-parts subpasses|secondaries|simultaneous|suspended: one submit with a render pass and then
+ * "physics". The render pass has the work of record_draws() twice, in two parts of that kind.
+ */
+static void pass_parts(void)
+{
+    bool subpasses = has_argument("subpasses"), suspends = has_argument("suspended");
+    struct kit *kit = kit_create(&(struct kit_options){.needs = KIT_DYNAMIC_RENDERING});
+    struct fixture fixture = fixture_create(kit);
+    struct kit_pass pass =
+        kit_pass(kit, &(struct kit_pass_options){.subpasses = 1 + subpasses, .dynamic = suspends});
+    VkPipeline pipeline = kit_pipeline(kit, &pass, NULL);
+    VkCommandBuffer commands[2] = {kit_primary(kit, ONE_TIME)};
+    if (subpasses) {
+        kit_begin_pass(commands[0], &pass, 0);
+        record_draws(kit, commands[0], pipeline);
+        kit_next_subpass(commands[0], &pass, 0);
+        record_draws(kit, commands[0],
+                     kit_pipeline(kit, &pass, &(struct kit_pipeline_options){.subpass = 1}));
+    } else if (suspends) {
+        kit_begin_pass(commands[0], &pass, KIT_SUSPENDING);
+        record_draws(kit, commands[0], pipeline);
+        kit_end_pass(commands[0], &pass);
+        kit_end(commands[0]);
+        commands[1] = kit_primary(kit, ONE_TIME);
+        kit_begin_pass(commands[1], &pass, KIT_RESUMING);
+        record_draws(kit, commands[1], pipeline);
+    } else {
+        kit_begin_pass(commands[0], &pass, KIT_SECONDARIES);
+        for (int i = 0; i < 2; i++)
+            execute_draws(kit, commands[0], &pass, pipeline,
+                          has_argument("simultaneous") ? SIMULTANEOUS : ONE_TIME);
+    }
+    kit_end_pass(commands[suspends], &pass);
+    fixture_record_dispatch(&fixture, commands[suspends]);
+    kit_end(commands[suspends]);
+    kit_submit(kit->queue, 1 + suspends, commands, fixture.fence);
+    kit_wait(kit, fixture.fence);
+    fixture_destroy(&fixture);
+}
+
+/*
+ * uploads FRAMES: as in DXVK, the second family's queue fills a buffer, and signals the frame that
+ * the graphics queue then runs. The label "end" follows each frame.
+ */
+static void uploads(void)
+{
+    struct kit *kit =
+        kit_create(&(struct kit_options){.all_families = true, .needs = KIT_TIMELINE});
+    struct fixture fixture = fixture_create(kit);
+    VkSemaphore timeline = kit_timeline(kit);
+    const struct kit_queue *transfer = &kit->queues[1];
+    for (uint64_t frame = 0; frame < kit_number(0, 1); frame++) {
+        fixture_submit_between(transfer->handle, record_for_queue(&fixture, transfer, ONE_TIME),
+                               timeline, 2 * frame, 2 * frame + 1);
+        VkCommandBuffer commands = kit_primary(kit, ONE_TIME);
+        fixture_record_pass(&fixture, commands);
+        kit_insert_label(kit, commands, "end");
+        kit_end(commands);
+        fixture_submit_between(kit->queue, commands, timeline, 2 * frame + 1, 2 * frame + 2);
     }
     fixture_destroy(&fixture);
 }
@@ -342,5 +430,7 @@ const struct kit_scene device_scenes[] = {
     {"inherited-query", inherited_query},
     {"novel-commands", novel_commands},
     {"secondaries", secondaries},
+    {"pass-parts", pass_parts},
+    {"uploads", uploads},
     {0},
 };

@@ -21,6 +21,8 @@ function showHeader() {
   byId("facts").textContent = facts.filter(Boolean).map(escapeControls).join(" \u00b7 ");
   const warnings = [
     report.damage && `This report is incomplete: ${escapeControls(report.damage)}`,
+    report.partial &&
+      "The frames' GPU time is partial: it leaves out the work on queues without timestamps.",
     report.exactPattern &&
       `Exact paths are shown: no merged path matches "${escapeControls(report.exactPattern)}".`,
     report.omittedPaths &&
@@ -31,12 +33,13 @@ function showHeader() {
   const { frames, gpu, cpu, busy, sampling } = report;
   const range = frames.count ? `${frames.first} to ${frames.last}` : "";
   const unsampled = frames.unsampled && `the budget left out ${formatExact(frames.unsampled)}`;
+  const bound = report.partial ? "\u2265 " : "";
   const tiles = [
     ["Frames", formatExact(frames.count), unsampled || range],
-    ["GPU time, median", formatTime(gpu.median), `95th percentile ${formatTime(gpu.p95)}`],
-    ["GPU time, slowest", formatTime(gpu.max), `fastest ${formatTime(gpu.min)}`],
+    ["GPU time, median", bound + formatTime(gpu.median), `95th percentile ${formatTime(gpu.p95)}`],
+    ["GPU time, slowest", bound + formatTime(gpu.max), `fastest ${formatTime(gpu.min)}`],
     ["Frame time, median", formatTime(cpu.median), `95th percentile ${formatTime(cpu.p95)}`],
-    ["GPU busy", formatValue(busy, "percent"), "mean over the frames"],
+    ["GPU busy", bound + formatValue(busy, "percent"), "mean over the frames"],
   ];
   if (sampling.slowdown !== null) {
     const figure = (sampling.measured ? "" : "~") + formatShare(sampling.slowdown);
