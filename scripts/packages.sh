@@ -20,7 +20,10 @@ pytest_packages=(
     clang g++ git groff-base locales tmux
     chromium-common # for its SwiftShader driver
 )
-clients_packages=(vkd3d-demos glmark2-x11 piglit ffmpeg mangohud libgl1-mesa-dri)
+clients_packages=(
+    vkd3d-demos glmark2-x11 piglit ffmpeg libgl1-mesa-dri
+    mangohud vkbasalt librenderdoc libprimus-vk1 # implicit layers, each off without its variable
+)
 viewers_packages=(chromium fonts-dejavu-core protobuf-compiler nodejs:node npm:npm ca-certificates)
 packaging_packages=(dpkg-dev xz-utils)
 fuzz_packages=(clang libclang-rt-dev)

@@ -197,10 +197,9 @@ static void print_time(struct page *page, const struct devices *devices,
         print_line(page, "  time", false, "no: no queue family has timestamps");
         return;
     }
-    bool calibrated = device_has_extension(vkGetInstanceProcAddr, devices->instance, device->handle,
-                                           "VK_EXT_calibrated_timestamps") ||
-                      device_has_extension(vkGetInstanceProcAddr, devices->instance, device->handle,
-                                           "VK_KHR_calibrated_timestamps");
+    bool calibrated =
+        device_has_extension(&devices->vk, device->handle, "VK_EXT_calibrated_timestamps") ||
+        device_has_extension(&devices->vk, device->handle, "VK_KHR_calibrated_timestamps");
     page_paragraph(page, STYLE_PLAIN, "  time", INDENT, "yes, in ticks of %g ns; %s%s",
                    device->properties.limits.timestampPeriod,
                    calibrated ? "calibrated against the CPU's clock"

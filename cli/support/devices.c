@@ -29,8 +29,7 @@ static void describe_driver(const struct devices *devices, struct physical_devic
                 device->driver);
     device->driver_id = device->host_driver_id = driver.driverID;
     if (driver.driverID == VK_DRIVER_ID_MESA_VENUS &&
-        device_has_extension(vkGetInstanceProcAddr, devices->instance, device->handle,
-                             "VK_KHR_maintenance7"))
+        device_has_extension(&devices->vk, device->handle, "VK_KHR_maintenance7"))
         device->host_driver_id =
             driver_behind_venus(vkGetPhysicalDeviceProperties2, device->handle);
 }
@@ -39,10 +38,8 @@ static void describe_device(const struct devices *devices, struct physical_devic
 {
     vkGetPhysicalDeviceProperties(device->handle, &device->properties);
     describe_driver(devices, device);
-    device->features = device_counters_supported(vkGetInstanceProcAddr, devices->instance,
-                                                 devices->loader_version, device->handle);
-    device->render_node = device_render_node(vkGetInstanceProcAddr, devices->instance,
-                                             devices->loader_version, device->handle);
+    device->features = device_counters_supported(&devices->vk, device->handle);
+    device->render_node = device_render_node(&devices->vk, device->handle);
 }
 
 static const char *instance_failure_text(VkResult result)
@@ -84,6 +81,8 @@ const char *devices_init(struct devices *devices,
     if (result != VK_SUCCESS)
         return instance_failure_text(result);
     devices->instance = instance;
+    physical_functions_load(&devices->vk, vkGetInstanceProcAddr, instance, devices->loader_version,
+                            false);
 
     VkPhysicalDevice handles[DEVICES_MAX];
     uint32_t count = DEVICES_MAX;
@@ -128,8 +127,7 @@ bool device_catalog_init(struct device_catalog *offered, const struct devices *d
                          const struct physical_device *device)
 {
     offered->catalog = NULL;
-    if (device_counters_init(&offered->counters, vkGetInstanceProcAddr, devices->instance,
-                             device->handle, device->features))
+    if (device_counters_init(&offered->counters, &devices->vk, device->handle, device->features))
         offered->catalog = catalog_create(&offered->counters.description);
     if (!offered->catalog)
         command_error("out of memory");

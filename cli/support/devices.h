@@ -21,6 +21,7 @@ struct physical_device {
 
 struct devices {
     VkInstance instance;
+    struct physical_functions vk;
     uint32_t loader_version;
     uint32_t count;
     struct physical_device items[DEVICES_MAX];

@@ -4,17 +4,14 @@
 
 #include "common/util/memory.h"
 
-#define LOAD(name) ((PFN_##name)get_address(instance, #name))
-
-bool device_has_extension(PFN_vkGetInstanceProcAddr get_address, VkInstance instance,
-                          VkPhysicalDevice physical_device, const char *name)
+bool device_has_extension(const struct physical_functions *vk, VkPhysicalDevice physical_device,
+                          const char *name)
 {
-    PFN_vkEnumerateDeviceExtensionProperties enumerate = LOAD(vkEnumerateDeviceExtensionProperties);
     uint32_t count = 0;
-    if (!enumerate || enumerate(physical_device, NULL, &count, NULL) != VK_SUCCESS)
+    if (vk->get_extensions(physical_device, NULL, &count, NULL) != VK_SUCCESS)
         return false;
     VkExtensionProperties *list = memory_alloc(count, sizeof(*list));
-    if (!list || enumerate(physical_device, NULL, &count, list) < VK_SUCCESS)
+    if (!list || vk->get_extensions(physical_device, NULL, &count, list) < VK_SUCCESS)
         count = 0;
     bool found = false;
     for (uint32_t i = 0; i < count && !found; i++)
@@ -23,79 +20,68 @@ bool device_has_extension(PFN_vkGetInstanceProcAddr get_address, VkInstance inst
     return found;
 }
 
-int device_render_node(PFN_vkGetInstanceProcAddr get_address, VkInstance instance,
-                       uint32_t api_version, VkPhysicalDevice physical_device)
+int device_render_node(const struct physical_functions *vk, VkPhysicalDevice physical_device)
 {
-    PFN_vkGetPhysicalDeviceProperties2 get_properties =
-        api_version >= VK_API_VERSION_1_1 ? LOAD(vkGetPhysicalDeviceProperties2)
-                                          : LOAD(vkGetPhysicalDeviceProperties2KHR);
-    if (!get_properties || !device_has_extension(get_address, instance, physical_device,
-                                                 VK_EXT_PHYSICAL_DEVICE_DRM_EXTENSION_NAME))
+    if (!vk->get_properties2 ||
+        !device_has_extension(vk, physical_device, VK_EXT_PHYSICAL_DEVICE_DRM_EXTENSION_NAME))
         return -1;
     VkPhysicalDeviceDrmPropertiesEXT drm = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRM_PROPERTIES_EXT};
     VkPhysicalDeviceProperties2 properties = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &drm};
-    get_properties(physical_device, &properties);
+    vk->get_properties2(physical_device, &properties);
     return drm.hasRender ? (int)drm.renderMinor : -1;
 }
 
 /* Whether the device knows the features for buffer addresses and 64-bit atomics. */
-static bool knows_shader_features(PFN_vkGetInstanceProcAddr get_address, VkInstance instance,
-                                  uint32_t api_version, VkPhysicalDevice physical_device)
+static bool knows_shader_features(const struct physical_functions *vk,
+                                  VkPhysicalDevice physical_device)
 {
     VkPhysicalDeviceProperties properties;
-    LOAD(vkGetPhysicalDeviceProperties)(physical_device, &properties);
-    return (api_version >= VK_API_VERSION_1_2 && properties.apiVersion >= VK_API_VERSION_1_2) ||
-           (device_has_extension(get_address, instance, physical_device,
+    vk->get_properties(physical_device, &properties);
+    return (vk->api_version >= VK_API_VERSION_1_2 && properties.apiVersion >= VK_API_VERSION_1_2) ||
+           (device_has_extension(vk, physical_device,
                                  VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME) &&
-            device_has_extension(get_address, instance, physical_device,
-                                 VK_KHR_SHADER_ATOMIC_INT64_EXTENSION_NAME));
+            device_has_extension(vk, physical_device, VK_KHR_SHADER_ATOMIC_INT64_EXTENSION_NAME));
 }
 
-struct counter_features device_counters_supported(PFN_vkGetInstanceProcAddr get_address,
-                                                  VkInstance instance, uint32_t api_version,
+struct counter_features device_counters_supported(const struct physical_functions *vk,
                                                   VkPhysicalDevice physical_device)
 {
     VkPhysicalDeviceFeatures core;
-    LOAD(vkGetPhysicalDeviceFeatures)(physical_device, &core);
+    vk->get_features(physical_device, &core);
     struct counter_features features = {
         .statistics = core.pipelineStatisticsQuery,
         .precise_occlusion = core.occlusionQueryPrecise,
     };
 
-    PFN_vkGetPhysicalDeviceFeatures2 get_features = api_version >= VK_API_VERSION_1_1
-                                                        ? LOAD(vkGetPhysicalDeviceFeatures2)
-                                                        : LOAD(vkGetPhysicalDeviceFeatures2KHR);
-    if (!get_features)
+    if (!vk->get_features2)
         return features;
 
     VkPhysicalDeviceFeatures2 chain = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
-    if (device_has_extension(get_address, instance, physical_device,
-                             VK_EXT_MESH_SHADER_EXTENSION_NAME)) {
+    if (device_has_extension(vk, physical_device, VK_EXT_MESH_SHADER_EXTENSION_NAME)) {
         VkPhysicalDeviceMeshShaderFeaturesEXT mesh = {
             .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT};
         chain.pNext = &mesh;
-        get_features(physical_device, &chain);
+        vk->get_features2(physical_device, &chain);
         features.mesh_queries = mesh.meshShaderQueries;
     }
-    if (device_has_extension(get_address, instance, physical_device,
-                             VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME)) {
+    if (device_has_extension(vk, physical_device, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME)) {
         VkPhysicalDevicePerformanceQueryFeaturesKHR performance = {
             .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR};
         chain.pNext = &performance;
-        get_features(physical_device, &chain);
+        vk->get_features2(physical_device, &chain);
         features.hardware = performance.performanceCounterQueryPools;
     }
     if (core.shaderInt64 && core.fragmentStoresAndAtomics && core.vertexPipelineStoresAndAtomics &&
-        knows_shader_features(get_address, instance, api_version, physical_device)) {
+        knows_shader_features(vk, physical_device)) {
         VkPhysicalDeviceShaderAtomicInt64Features atomics = {
             .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_INT64_FEATURES};
         VkPhysicalDeviceBufferDeviceAddressFeatures addresses = {
             .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES,
             .pNext = &atomics};
         chain.pNext = &addresses;
-        get_features(physical_device, &chain);
+        vk->get_features2(physical_device, &chain);
         features.shaders = addresses.bufferDeviceAddress && atomics.shaderBufferInt64Atomics;
     }
     return features;
@@ -156,20 +142,15 @@ static bool fits_one_pass(void *context, uint32_t family, const uint32_t *indice
     return passes == 1;
 }
 
-bool device_counters_init(struct device_counters *counters, PFN_vkGetInstanceProcAddr get_address,
-                          VkInstance instance, VkPhysicalDevice physical_device,
-                          struct counter_features features)
+bool device_counters_init(struct device_counters *counters, const struct physical_functions *vk,
+                          VkPhysicalDevice physical_device, struct counter_features features)
 {
-    *counters = (struct device_counters){.physical_device = physical_device};
-    PFN_vkEnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR enumerate = NULL;
-    if (features.hardware) {
-        enumerate = LOAD(vkEnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR);
-        counters->get_passes = LOAD(vkGetPhysicalDeviceQueueFamilyPerformanceQueryPassesKHR);
-    }
+    *counters =
+        (struct device_counters){.physical_device = physical_device, .get_passes = vk->get_passes};
 
     VkQueueFamilyProperties properties[CATALOG_FAMILIES_MAX];
     uint32_t count = CATALOG_FAMILIES_MAX;
-    LOAD(vkGetPhysicalDeviceQueueFamilyProperties)(physical_device, &count, properties);
+    vk->get_families(physical_device, &count, properties);
     struct family_description *families = memory_alloc(count, sizeof(*families));
     if (!families)
         return false;
@@ -181,8 +162,8 @@ bool device_counters_init(struct device_counters *counters, PFN_vkGetInstancePro
         families[i].builtins = builtins_of(families[i].flags, features);
         families[i].shaders = features.shaders &&
                               (families[i].flags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT));
-        if (enumerate && counters->get_passes &&
-            !list_hardware(enumerate, physical_device, i, &families[i])) {
+        if (features.hardware && vk->get_counters && vk->get_passes &&
+            !list_hardware(vk->get_counters, physical_device, i, &families[i])) {
             device_counters_finish(counters);
             return false;
         }

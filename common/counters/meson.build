@@ -11,6 +11,7 @@ common_sources += files(
   'hardware.c',
   'name.c',
   'packing.c',
+  'physical_functions.c',
   'plan.c',
   'selection.c',
   'shader_counters.c',

@@ -33,9 +33,7 @@ static vktally_status create(struct device *device, uint64_t *id)
             api->index_of_number[api->counter_count++] = index;
     }
     const struct instance *instance = device->instance;
-    gpu_clocks_init(&api->clocks,
-                    device_render_node(instance->get_address, instance->handle,
-                                       instance->api_version, device->physical_device));
+    gpu_clocks_init(&api->clocks, device_render_node(&instance->physical, device->physical_device));
     vktally_status status = handle_publish(&api->handle, id);
     if (status == VKTALLY_OK)
         device->api = api;

@@ -43,7 +43,7 @@ bool device_info_has_feature(const VkDeviceCreateInfo *info, struct feature feat
 uint32_t request_version(const struct device_request *request)
 {
     VkPhysicalDeviceProperties properties;
-    request->instance->get_properties(request->physical_device, &properties);
+    request->instance->physical.get_properties(request->physical_device, &properties);
     uint32_t asked = request->instance->api_version;
     return asked < properties.apiVersion ? asked : properties.apiVersion;
 }
@@ -56,7 +56,7 @@ bool request_add_extension(const struct device_request *request, const char *ext
         return true;
     /* Every extension that the layer adds requires vkGetPhysicalDeviceFeatures2
      * (VUID-vkCreateDevice-ppEnabledExtensionNames-01387). */
-    if (!request->may_add || !request->instance->get_features2 ||
+    if (!request->may_add || !request->instance->physical.get_features2 ||
         !instance_offers_extension(request->instance, request->physical_device, extension))
         return false;
     const char **names = extension_list_add(request->arena, info->ppEnabledExtensionNames,

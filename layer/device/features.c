@@ -102,12 +102,9 @@ static void add_creation_feedback(const struct device_request *request)
 }
 
 static bool can_calibrate(const struct device_request *request, const char *extension,
-                          const char *lister)
+                          PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT list)
 {
     const struct instance *instance = request->instance;
-    PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT list =
-        (PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT)instance->get_address(instance->handle,
-                                                                                  lister);
     VkTimeDomainEXT domains[16];
     uint32_t count = ARRAY_LENGTH(domains);
     if (!list || !instance_offers_extension(instance, request->physical_device, extension) ||
@@ -124,13 +121,13 @@ static bool can_calibrate(const struct device_request *request, const char *exte
 
 static void add_calibration(const struct device_request *request)
 {
-    static const struct {
-        const char *extension, *lister, *command;
+    const struct physical_functions *vk = &request->instance->physical;
+    const struct {
+        const char *extension, *command;
+        PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT lister;
     } spellings[] = {
-        {"VK_EXT_calibrated_timestamps", "vkGetPhysicalDeviceCalibrateableTimeDomainsEXT",
-         "vkGetCalibratedTimestampsEXT"},
-        {"VK_KHR_calibrated_timestamps", "vkGetPhysicalDeviceCalibrateableTimeDomainsKHR",
-         "vkGetCalibratedTimestampsKHR"},
+        {"VK_EXT_calibrated_timestamps", "vkGetCalibratedTimestampsEXT", vk->get_time_domains_ext},
+        {"VK_KHR_calibrated_timestamps", "vkGetCalibratedTimestampsKHR", vk->get_time_domains},
     };
     size_t first = device_info_enables(request->info, spellings[1].extension) ? 1 : 0;
     for (size_t i = first; i < ARRAY_LENGTH(spellings); i++) {
@@ -151,8 +148,7 @@ static bool asks_for_hardware(const struct device_request *request)
 {
     struct device_counters counters;
     const struct instance *instance = request->instance;
-    if (!device_counters_init(&counters, instance->get_address, instance->handle,
-                              request->physical_device,
+    if (!device_counters_init(&counters, &instance->physical, request->physical_device,
                               (struct counter_features){.hardware = true}))
         return false;
     struct catalog *catalog = catalog_create(&counters.description);
@@ -200,8 +196,8 @@ void features_add(struct features *features, const struct instance *instance,
         may_add, features, &features->hidden, instance, physical_device, info, arena, &blocked};
     /* These are enabled whatever the settings say, because the program may ask for any of their
      * counters later, through the C API. */
-    struct counter_features supported = device_counters_supported(
-        instance->get_address, instance->handle, instance->api_version, physical_device);
+    struct counter_features supported =
+        device_counters_supported(&instance->physical, physical_device);
     add_queries(&request, supported);
     add_host_reset(&request);
     add_calibration(&request);

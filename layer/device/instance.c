@@ -45,19 +45,20 @@ void instance_get_features(const struct instance *instance, VkPhysicalDevice phy
 {
     VkPhysicalDeviceFeatures2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
                                      .pNext = features};
-    if (instance->get_features2)
-        instance->get_features2(physical_device, &all);
+    if (instance->physical.get_features2)
+        instance->physical.get_features2(physical_device, &all);
 }
 
 bool instance_offers_extension(const struct instance *instance, VkPhysicalDevice physical_device,
                                const char *name)
 {
     uint32_t count = 0;
-    if (instance->get_extensions(physical_device, NULL, &count, NULL) != VK_SUCCESS)
+    if (instance->physical.get_extensions(physical_device, NULL, &count, NULL) != VK_SUCCESS)
         return false;
     VkExtensionProperties *extensions = memory_alloc_or_reserve(count, sizeof(*extensions));
     bool offered = false;
-    if (extensions && instance->get_extensions(physical_device, NULL, &count, extensions) >= 0) {
+    if (extensions &&
+        instance->physical.get_extensions(physical_device, NULL, &count, extensions) >= 0) {
         for (uint32_t i = 0; i < count; i++)
             offered |= strcmp(extensions[i].extensionName, name) == 0;
     }

@@ -1,12 +1,16 @@
 /* What the layer knows about a VkInstance. It does not change after vkCreateInstance. */
 #pragma once
 
+#include "common/counters/physical_functions.h"
 #include "common/settings/settings.h"
 #include "common/util/arena.h"
+#include "layer/device/dispatch.h"
 #include "layer/device/vulkan.h"
 
 struct instance {
     VkInstance handle;
+    /* Only for passing on the look-ups of others. physical_functions.h says why every function that
+     * the layer itself calls is loaded with the instance. */
     PFN_vkGetInstanceProcAddr get_address;
     PFN_GetPhysicalDeviceProcAddr get_physical_address;
     uint32_t api_version; /* the version that the layers below were asked for */
@@ -14,16 +18,10 @@ struct instance {
     bool counts_shaders; /* the settings name a counter of the group `shader` */
     bool keeps_code;     /* `shaders=code`, which that implies */
 
-    /* Loaded by their core or their KHR names. NULL if the instance has neither. */
-    PFN_vkGetPhysicalDeviceFeatures2 get_features2;
-    PFN_vkGetPhysicalDeviceProperties2 get_properties2;
-    PFN_vkGetPhysicalDeviceMemoryProperties2 get_memory2;
+    struct physical_functions physical;
+    struct device_dispatch debug_utils; /* only the commands of VK_EXT_debug_utils */
     PFN_vkDestroyInstance destroy;
     PFN_vkDestroySurfaceKHR destroy_surface;
-    PFN_vkEnumerateDeviceExtensionProperties get_extensions;
-    PFN_vkGetPhysicalDeviceProperties get_properties;
-    PFN_vkGetPhysicalDeviceMemoryProperties get_memory;
-    PFN_vkGetPhysicalDeviceQueueFamilyProperties get_families;
     PFN_vkGetPhysicalDeviceFeatures2 get_features2_core;
     PFN_vkGetPhysicalDeviceToolProperties get_tools, get_tools_ext;
 };

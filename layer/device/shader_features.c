@@ -61,7 +61,7 @@ static VkShaderStageFlags subgroup_stages(const struct device_request *request)
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
     VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
                                        .pNext = &subgroups};
-    request->instance->get_properties2(request->physical_device, &all);
+    request->instance->physical.get_properties2(request->physical_device, &all);
     return (subgroups.supportedOperations & needed) == needed ? subgroups.supportedStages : 0;
 }
 

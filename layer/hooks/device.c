@@ -27,6 +27,7 @@ static VkResult create_below(struct device *device, const VkDeviceCreateInfo *as
         return VK_ERROR_INITIALIZATION_FAILED;
     const VkLayerDeviceLink *ours = link->u.pLayerInfo;
     device->get_address = ours->pfnNextGetDeviceProcAddr;
+    /* This comes from the device's own chain, whose end the loader answers for this name. */
     PFN_vkCreateDevice create = (PFN_vkCreateDevice)ours->pfnNextGetInstanceProcAddr(
         device->instance->handle, "vkCreateDevice");
 
@@ -52,13 +53,14 @@ static void load_functions(struct device *device)
 {
     const struct instance *instance = device->instance;
     for (size_t i = 0; i < known_command_count; i++) {
-        const char *name = known_commands[i].name;
-        PFN_vkVoidFunction function = device->get_address(device->handle, name);
+        const struct known_command *command = &known_commands[i];
+        PFN_vkVoidFunction function = device->get_address(device->handle, command->name);
         /* VK_EXT_debug_utils is an instance extension, and some layers and loaders do not return
          * its commands from vkGetDeviceProcAddr. */
-        if (!function && strstr(name, "DebugUtils"))
-            function = instance->get_address(instance->handle, name);
-        memcpy((char *)&device->vk + known_commands[i].offset, &function, sizeof(function));
+        if (!function)
+            memcpy(&function, (const char *)&instance->debug_utils + command->offset,
+                   sizeof(function));
+        memcpy((char *)&device->vk + command->offset, &function, sizeof(function));
     }
     features_load(&device->features, device->get_address, device->handle);
 }

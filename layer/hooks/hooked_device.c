@@ -28,36 +28,37 @@ static bool is_traced(const struct device *device)
 static void read_properties(struct device *device)
 {
     const struct instance *instance = device->instance;
-    instance->get_properties(device->physical_device, &device->properties);
-    instance->get_memory(device->physical_device, &device->memory);
+    instance->physical.get_properties(device->physical_device, &device->properties);
+    instance->physical.get_memory(device->physical_device, &device->memory);
     device->is_traced = is_traced(device);
     /* The extension only adds to a query of the physical device, so it need not be enabled. */
-    device->has_memory_budget = instance->get_memory2 && !device->is_traced &&
+    device->has_memory_budget = instance->physical.get_memory2 && !device->is_traced &&
                                 instance_offers_extension(instance, device->physical_device,
                                                           VK_EXT_MEMORY_BUDGET_EXTENSION_NAME);
 
     device->driver.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES;
     VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
                                        .pNext = &device->driver};
-    if (instance->get_properties2 &&
+    if (instance->physical.get_properties2 &&
         instance_offers_extension(instance, device->physical_device,
                                   VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME))
-        instance->get_properties2(device->physical_device, &all);
+        instance->physical.get_properties2(device->physical_device, &all);
     device->driver_id = device->driver.driverID;
     if (device->driver_id == VK_DRIVER_ID_MESA_VENUS &&
         instance_offers_extension(instance, device->physical_device, "VK_KHR_maintenance7"))
-        device->driver_id = driver_behind_venus(instance->get_properties2, device->physical_device);
+        device->driver_id =
+            driver_behind_venus(instance->physical.get_properties2, device->physical_device);
     device->quirks = quirks_of(device->driver_id, device->properties.deviceName);
 }
 
 static bool make_families(struct device *device)
 {
     uint32_t count = 0;
-    device->instance->get_families(device->physical_device, &count, NULL);
+    device->instance->physical.get_families(device->physical_device, &count, NULL);
     VkQueueFamilyProperties *properties = memory_alloc_or_reserve(count, sizeof(*properties));
     device->families = properties ? memory_alloc_or_reserve(count, sizeof(struct family)) : NULL;
     if (device->families) {
-        device->instance->get_families(device->physical_device, &count, properties);
+        device->instance->physical.get_families(device->physical_device, &count, properties);
         device->family_count = count;
         for (uint32_t i = 0; i < count; i++)
             family_init(&device->families[i], device, i, &properties[i]);
@@ -109,8 +110,8 @@ static bool make_catalog(struct device *device)
     const struct instance *instance = device->instance;
     if (device->features.counters.hardware)
         take_profiling_lock(device);
-    if (!device_counters_init(&device->counters, instance->get_address, instance->handle,
-                              device->physical_device, device->features.counters))
+    if (!device_counters_init(&device->counters, &instance->physical, device->physical_device,
+                              device->features.counters))
         return false;
     device->has_counters = true;
     struct device_description *description = &device->counters.description;

@@ -1,5 +1,6 @@
 /* Hooks for instances and physical devices. */
 #include <stdio.h>
+#include <string.h>
 
 #include "common/counters/selection.h"
 #include "common/util/memory.h"
@@ -16,24 +17,20 @@ static void load_functions(struct instance *instance, bool has_properties2)
     VkInstance handle = instance->handle;
 #define LOAD(member, name) (instance->member = (__typeof__(instance->member))get(handle, name))
     LOAD(destroy, "vkDestroyInstance");
-    LOAD(get_extensions, "vkEnumerateDeviceExtensionProperties");
     LOAD(destroy_surface, "vkDestroySurfaceKHR");
-    LOAD(get_properties, "vkGetPhysicalDeviceProperties");
-    LOAD(get_memory, "vkGetPhysicalDeviceMemoryProperties");
-    LOAD(get_families, "vkGetPhysicalDeviceQueueFamilyProperties");
     LOAD(get_tools, "vkGetPhysicalDeviceToolProperties");
     LOAD(get_tools_ext, "vkGetPhysicalDeviceToolPropertiesEXT");
     LOAD(get_features2_core, "vkGetPhysicalDeviceFeatures2");
-    if (instance->api_version >= VK_API_VERSION_1_1) {
-        instance->get_features2 = instance->get_features2_core;
-        LOAD(get_properties2, "vkGetPhysicalDeviceProperties2");
-        LOAD(get_memory2, "vkGetPhysicalDeviceMemoryProperties2");
-    } else if (has_properties2) {
-        LOAD(get_features2, "vkGetPhysicalDeviceFeatures2KHR");
-        LOAD(get_properties2, "vkGetPhysicalDeviceProperties2KHR");
-        LOAD(get_memory2, "vkGetPhysicalDeviceMemoryProperties2KHR");
-    }
 #undef LOAD
+    physical_functions_load(&instance->physical, get, handle, instance->api_version,
+                            has_properties2);
+    for (size_t i = 0; i < known_command_count; i++) {
+        const struct known_command *command = &known_commands[i];
+        if (!strstr(command->name, "DebugUtils"))
+            continue;
+        PFN_vkVoidFunction function = get(handle, command->name);
+        memcpy((char *)&instance->debug_utils + command->offset, &function, sizeof(function));
+    }
 }
 
 static VkLayerInstanceCreateInfo *find_link(const void *chain)
@@ -145,8 +142,8 @@ static VKAPI_ATTR void VKAPI_CALL get_features2(VkPhysicalDevice physical_device
                                                 VkPhysicalDeviceFeatures2 *features)
 {
     const struct instance *instance = instance_find(physical_device);
-    (instance->get_features2 ? instance->get_features2
-                             : instance->get_features2_core)(physical_device, features);
+    (instance->physical.get_features2 ? instance->physical.get_features2
+                                      : instance->get_features2_core)(physical_device, features);
     struct chained_uint32 *boundary = (struct chained_uint32 *)chain_find(
         features->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FRAME_BOUNDARY_FEATURES_EXT);
     if (boundary)

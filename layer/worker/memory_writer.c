@@ -53,7 +53,7 @@ static bool write_budget(struct memory_writer *state, struct device *device,
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT};
     VkPhysicalDeviceMemoryProperties2 all = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2, .pNext = &budget};
-    device->instance->get_memory2(device->physical_device, &all);
+    device->instance->physical.get_memory2(device->physical_device, &all);
 
     struct budget_sample sample = {.time_ns = now, .count = device->memory.memoryHeapCount};
     uint64_t allocated = 0;
