@@ -22,7 +22,7 @@ struct capture_writer {
     uint64_t max_size, disk_reserve;
     uint64_t disk_limit;        /* the size at which the file would leave only the reserve */
     enum capture_ending ending; /* if it is full */
-    bool is_crammed;            /* a thread record did not fit, so no later one is taken */
+    bool refuses_unordered;     /* a thread record did not fit, so no later one is taken */
     uint32_t counter_count;
     uint64_t start_ns;
     uint16_t seen;                 /* enum chunk_flag */
@@ -42,6 +42,11 @@ struct capture_writer {
 static uint8_t *payload_of(struct capture_writer *writer)
 {
     return writer->chunk + CHUNK_HEADER_SIZE;
+}
+
+uint64_t capture_disk_reserve(uint64_t free_bytes)
+{
+    return free_bytes / 2 < DISK_RESERVE ? free_bytes / 2 : DISK_RESERVE;
 }
 
 static void measure_disk(struct capture_writer *writer)
@@ -273,8 +278,9 @@ static bool open_target(struct capture_writer *writer, const struct capture_targ
     writer->max_size = target->max_size ? target->max_size : UINT64_MAX;
     if (!output_file_open(&writer->file, &target->output, nonce))
         return false;
-    uint64_t half = os_output_free_space(&writer->file.output) / 2;
-    writer->disk_reserve = half < DISK_RESERVE ? half : DISK_RESERVE;
+    writer->disk_reserve = target->disk_reserve
+                               ? target->disk_reserve
+                               : capture_disk_reserve(os_output_free_space(&writer->file.output));
     return true;
 }
 
@@ -420,8 +426,8 @@ static bool claim_unordered_room(struct capture_writer *writer, const struct att
     /* A long value has the heads of further chunks and elements in it. */
     for (size_t i = 0; i < count; i++)
         size += ELEMENT_HEAD_SIZE_MAX + attributes[i].size + attributes[i].size / 1024;
-    writer->is_crammed |= !claim_room(writer, size) && !has_room(writer, size);
-    return !writer->is_crammed;
+    writer->refuses_unordered |= !claim_room(writer, size) && !has_room(writer, size);
+    return !writer->refuses_unordered;
 }
 
 void capture_writer_object(struct capture_writer *writer, const struct capture_object *object)

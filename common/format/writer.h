@@ -44,8 +44,12 @@ struct capture_target {
     struct capture_sink sink; /* if this is set, the rest is ignored */
     struct output_request output;
     uint64_t max_size;               /* or 0 */
+    uint64_t disk_reserve;           /* or 0 for capture_disk_reserve() of what is free now */
     struct capture_outcome *outcome; /* or NULL. It is filled in at a failure to open, or the end */
 };
+
+/* How much of a disk with these free bytes is to stay free. */
+uint64_t capture_disk_reserve(uint64_t free_bytes);
 
 /*
  * Opens the file that the `output` setting names (see output_file.h), writes `info` and logs the

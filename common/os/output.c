@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "common/os/os.h"
+#include "common/os/path.h"
 
 #define FILE_MODE 0644
 #define LINKS_MAX 40
@@ -241,15 +242,33 @@ const char *os_output_append(struct os_output *output, const void *bytes, size_t
     return problem;
 }
 
+static uint64_t free_space_of(os_file file)
+{
+    struct statvfs disk;
+    /* Some file systems have no size. */
+    if (fstatvfs(file, &disk) != 0 || disk.f_blocks == 0)
+        return UINT64_MAX;
+    return (uint64_t)disk.f_bavail * disk.f_frsize;
+}
+
 uint64_t os_output_free_space(const struct os_output *output)
 {
     struct os_file_info info;
-    struct statvfs disk;
-    /* Some file systems have no size. */
-    if (!still_owns_descriptor(output, &info) || info.kind != OS_FILE_REGULAR ||
-        fstatvfs(output->file, &disk) != 0 || disk.f_blocks == 0)
+    bool is_on_disk = still_owns_descriptor(output, &info) && info.kind == OS_FILE_REGULAR;
+    return is_on_disk ? free_space_of(output->file) : UINT64_MAX;
+}
+
+uint64_t os_output_free_space_at(const char *path)
+{
+    struct os_file_info info;
+    if (os_path_get_info(path, &info) && info.kind != OS_FILE_REGULAR)
         return UINT64_MAX;
-    return (uint64_t)disk.f_bavail * disk.f_frsize;
+    char copy[PATH_MAX];
+    snprintf(copy, sizeof(copy), "%s", path);
+    os_file folder = open(os_path_folder(copy), O_PATH | O_CLOEXEC);
+    uint64_t free_bytes = free_space_of(folder);
+    os_file_close(folder);
+    return free_bytes;
 }
 
 void os_output_close(struct os_output *output)

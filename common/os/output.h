@@ -56,6 +56,8 @@ const char *os_output_append(struct os_output *output, const void *bytes, size_t
 
 /* The bytes that this user may still write to the file's disk. UINT64_MAX if it is on none. */
 uint64_t os_output_free_space(const struct os_output *output);
+/* The same for a file that is yet to be made. */
+uint64_t os_output_free_space_at(const char *path);
 
 /* Safe in a fork handler. A descriptor that the program has reused for another file stays open. */
 void os_output_close(struct os_output *output);

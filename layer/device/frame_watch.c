@@ -21,6 +21,7 @@ static void judge_frame(struct frame_watch *watch, struct watched_frame frame, b
         return;
     bool is_slow = frame.to_ns > frame.from_ns + watch->slow_ns;
     if (watch->steady_frames < STEADY_FRAMES) {
+        watch->has_slow_startup |= is_slow;
         watch->steady_frames = is_slow ? 0 : watch->steady_frames + 1;
     } else if (is_slow && !watch->has_slow) {
         watch->slow = frame;

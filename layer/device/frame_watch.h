@@ -33,6 +33,7 @@ struct frame_watch {
     bool is_between_frames;
     uint64_t frame_from_ns;
     atomic_uint steady_frames;
+    bool has_slow_startup; /* a frame was slow before that */
 
     /* The worker owns `origin` and `slow` while their flags are set. */
     atomic_bool wants_origin, has_origin, has_slow;

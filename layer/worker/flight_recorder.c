@@ -111,6 +111,7 @@ static void take_slow_frame(struct flight_recorder *recorder)
         return;
     }
     recorder->slow = slow;
+    recorder->added_at_slow = recorder->kept.added_bytes;
 }
 
 static void trim(struct flight_recorder *recorder)
@@ -226,6 +227,19 @@ static bool choose_name(const struct flight_recorder *recorder, char name[PATH_M
     return false;
 }
 
+/* On a disk that is nearly full, the latest frames matter most. */
+static void fit_to_disk(struct flight_recorder *recorder, const char *name)
+{
+    uint64_t free_bytes = os_output_free_space_at(name);
+    if (!recorder->disk_reserve)
+        recorder->disk_reserve = capture_disk_reserve(free_bytes);
+    uint64_t room = free_bytes > recorder->disk_reserve ? free_bytes - recorder->disk_reserve : 0;
+    size_t origin_count = recorder->kept.origins.count;
+    kept_run_shorten(&recorder->kept, room);
+    if (recorder->kept.origins.count < origin_count)
+        log_warn("keep: saving fewer frames, because the disk is nearly full");
+}
+
 static struct capture_writer *open_file(struct flight_recorder *recorder)
 {
     struct device *device = recorder->device;
@@ -238,6 +252,7 @@ static struct capture_writer *open_file(struct flight_recorder *recorder)
     outcome->problem = "out of memory";
     if (!kept_run_is_whole(kept))
         return NULL;
+    fit_to_disk(recorder, name);
 
     /* A first frame that may lack work is left out, unless there is no other. */
     const struct frame_origin *place = &kept->origins.items[0].place;
@@ -245,6 +260,7 @@ static struct capture_writer *open_file(struct flight_recorder *recorder)
     struct capture_start start = {kept_run_origin(kept), skips_frame ? place->frame + 1 : 0};
     struct capture_target target = {.output = {name, occasion, has_own_name},
                                     .max_size = device->settings->max_size,
+                                    .disk_reserve = recorder->disk_reserve,
                                     .outcome = outcome};
     return device_capture_open(device, recorder->queues, recorder->queue_count, &target, &start);
 }
@@ -289,8 +305,11 @@ static void write_chunks(struct flight_recorder *recorder, uint64_t bytes_max)
 
 static bool is_slow_frame_due(const struct flight_recorder *recorder, uint64_t now_ns)
 {
-    return recorder->slow.to_ns && now_ns >= recorder->next_slow_save_ns &&
-           now_ns >= recorder->slow.to_ns + context_ns(recorder);
+    const struct kept_run *kept = &recorder->kept;
+    bool has_waited = now_ns >= recorder->next_slow_save_ns &&
+                      now_ns >= recorder->slow.to_ns + context_ns(recorder);
+    bool may_be_pushed_out = kept->added_bytes - recorder->added_at_slow > kept->max_bytes / 4;
+    return recorder->slow.to_ns && (has_waited || may_be_pushed_out);
 }
 
 static void look_for_reason(struct flight_recorder *recorder, uint64_t now_ns)
@@ -360,7 +379,7 @@ void flight_recorder_close(struct flight_recorder *recorder)
         capture_writer_flush(recorder->writer);
         complete_save(recorder);
     }
-    if (watch->slow_ns && watch->steady_frames < STEADY_FRAMES)
+    if (watch->has_slow_startup && watch->steady_frames < STEADY_FRAMES)
         log_warn("save_above: the program never had %d shorter frames in a row, so all its frames "
                  "counted as start-up",
                  STEADY_FRAMES);

@@ -54,9 +54,11 @@ struct flight_recorder {
     char output[PATH_MAX];
 
     struct watched_frame slow; /* that waits for a save, or all zeros */
+    uint64_t added_at_slow;    /* the kept run's `added_bytes` when that frame came */
     uint32_t slow_saves;
     uint64_t next_slow_save_ns;
     bool has_saved_loss;
+    uint64_t disk_reserve; /* as at the first save, so that many saves cannot eat it up; or 0 */
 
     struct save save;
     _Atomic(struct capture_writer *) file; /* of the save; a fork handler reads it */

@@ -1,6 +1,7 @@
 #include "layer/worker/kept_objects.h"
 
 #include "common/format/attribute.h"
+#include "common/format/memory_records.h"
 #include "common/format/writer.h"
 
 /* The array and the index may each be twice as large as they need be. */
@@ -40,7 +41,7 @@ static struct kept_object *find_or_add(struct kept_objects *objects, uint64_t id
     struct kept_object *kept = find(objects, id);
     if (kept)
         return kept;
-    if (objects->refuses_new || !array_reserve(&objects->list, 1) ||
+    if (objects->live_bytes > objects->live_bytes_max || !array_reserve(&objects->list, 1) ||
         !hash_index_add(&objects->index, hash_number(id), (uint32_t)objects->list.count)) {
         objects->has_lost_one = true;
         return NULL;
@@ -88,16 +89,50 @@ static bool merge(struct kept_object *kept, const struct capture_object *object)
     return true;
 }
 
-void kept_objects_add(struct kept_objects *objects, const struct capture_object *object,
-                      uint64_t now_ns)
+static bool is_memory_or_resource(enum capture_object_type type)
 {
-    struct kept_object *kept = find_or_add(objects, object->id, now_ns);
-    if (!kept)
-        return;
-    kept->used_ns = now_ns;
-    objects->bytes -= kept->block_size;
-    objects->has_lost_one |= !merge(kept, object);
-    objects->bytes += kept->block_size;
+    return type == CAPTURE_OBJECT_MEMORY || type == CAPTURE_OBJECT_BUFFER ||
+           type == CAPTURE_OBJECT_IMAGE;
+}
+
+/* Other objects count from the next sweep on, since only that tells whether they are alive. */
+static size_t live_resource_bytes(const struct kept_object *kept)
+{
+    bool is_live = kept->block_size && is_memory_or_resource(kept->object.type) &&
+                   !attribute_of(&kept->object, ATTRIBUTE_DESTROYED);
+    return is_live ? ENTRY_BYTES + kept->block_size : 0;
+}
+
+static void lose_memory(struct kept_objects *objects, const struct capture_object *object,
+                        uint64_t now_ns)
+{
+    const struct attribute *created = attribute_of(object, ATTRIBUTE_CREATED);
+    uint64_t lost_ns = now_ns;
+    if (created)
+        attribute_to_numbers(created, &lost_ns, 1);
+    if (!objects->memory_lost_ns || lost_ns < objects->memory_lost_ns)
+        objects->memory_lost_ns = lost_ns;
+}
+
+void kept_objects_add(struct kept_objects *objects, const struct capture_object *object,
+                      uint64_t now_ns, bool has_room)
+{
+    bool is_resource = is_memory_or_resource(object->type);
+    bool may_be_new = !is_resource || (has_room && !objects->memory_lost_ns);
+    struct kept_object *kept =
+        may_be_new ? find_or_add(objects, object->id, now_ns) : find(objects, object->id);
+    bool is_kept = false;
+    if (kept) {
+        kept->used_ns = now_ns;
+        objects->bytes -= kept->block_size;
+        objects->live_bytes -= live_resource_bytes(kept);
+        is_kept = merge(kept, object);
+        objects->bytes += kept->block_size;
+        objects->live_bytes += live_resource_bytes(kept);
+    }
+    objects->has_lost_one |= !is_kept;
+    if (!is_kept && is_resource)
+        lose_memory(objects, object, now_ns);
 }
 
 void kept_objects_hold(struct kept_objects *objects, uint64_t id, int change, uint64_t now_ns)
@@ -212,10 +247,24 @@ void kept_objects_sweep(struct kept_objects *objects, uint64_t from_ns, uint64_t
         hash_index_add(&objects->index, hash_number(list[i].object.id), i);
 }
 
+/* Tells readers from when on the figures of memory would be too low. */
+static void write_heaps(const struct capture_object *object, uint64_t lost_ns,
+                        struct capture_writer *writer)
+{
+    struct memory_heaps heaps;
+    memory_heaps_read(object, &heaps);
+    if (!heaps.losses.stopped_ns || lost_ns < heaps.losses.stopped_ns)
+        heaps.losses.stopped_ns = lost_ns;
+    memory_heaps_write(writer, object->id, &heaps);
+}
+
 void kept_objects_write(const struct kept_objects *objects, struct capture_writer *writer)
 {
     for (size_t i = 0; i < objects->list.count; i++) {
-        if (objects->list.items[i].object.attributes)
-            capture_writer_object(writer, &objects->list.items[i].object);
+        const struct capture_object *object = &objects->list.items[i].object;
+        if (object->type == CAPTURE_OBJECT_HEAPS && objects->memory_lost_ns)
+            write_heaps(object, objects->memory_lost_ns, writer);
+        else if (object->attributes)
+            capture_writer_object(writer, object);
     }
 }

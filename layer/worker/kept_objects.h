@@ -16,24 +16,26 @@
 
 struct capture_writer;
 
-/* All zeros is an empty one. */
+/* Set `live_bytes_max`, and zero the rest. */
 struct kept_objects {
     ARRAY(struct kept_object) list;
     struct hash_index index; /* into `list`, by id */
     size_t bytes;            /* of memory */
     size_t swept_bytes;      /* that the last sweep left */
-    size_t live_bytes;       /* of those that were alive at the last sweep */
-    bool refuses_new;
-    bool has_lost_one; /* it was refused, or memory ran out */
+    size_t live_bytes;       /* of those that were alive at the last sweep, or came since */
+    size_t live_bytes_max;   /* beyond it, new ones are refused */
+    bool has_lost_one;       /* it was refused, or memory ran out */
+    /* When the first allocation or resource that was lost was made, or 0. No later one is kept. */
+    uint64_t memory_lost_ns;
     /* A pipeline or a part of one has gone. If it runs again, it has to be written again. */
     bool has_forgotten_pipeline;
 };
 
 void kept_objects_finish(struct kept_objects *objects);
 
-/* Like capture_writer_object(). */
+/* Like capture_writer_object(). Without `has_room`, a new allocation or resource is refused. */
 void kept_objects_add(struct kept_objects *objects, const struct capture_object *object,
-                      uint64_t now_ns);
+                      uint64_t now_ns, bool has_room);
 void kept_objects_hold(struct kept_objects *objects, uint64_t id, int change, uint64_t now_ns);
 void kept_objects_use(struct kept_objects *objects, uint64_t id, uint64_t now_ns);
 

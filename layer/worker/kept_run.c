@@ -27,6 +27,7 @@ bool kept_run_init(struct kept_run *kept, struct frames *frames, uint32_t queue_
         .queue_count = queue_count,
         .queues = memory_alloc(queue_count, sizeof(*kept->queues)),
     };
+    kept->objects.live_bytes_max = (size_t)(kept->max_bytes / 2);
     return kept->queues && array_push(&kept->origins, (struct kept_origin){0});
 }
 
@@ -65,6 +66,12 @@ void kept_run_finish(struct kept_run *kept)
     *kept = (struct kept_run){0};
 }
 
+/* While a program submits nothing, its other threads must not push out the frames before that. */
+static bool has_room_without_record(const struct kept_run *kept)
+{
+    return kept->record_count == 0 || bytes_of(kept) <= kept->bytes_at_record + kept->max_bytes / 4;
+}
+
 static void take_chunk(void *context, enum chunk_type type, const uint8_t *payload, size_t size)
 {
     struct kept_run *kept = context;
@@ -73,6 +80,8 @@ static void take_chunk(void *context, enum chunk_type type, const uint8_t *paylo
         kept->chunk_bytes += size;
         return;
     }
+    if (type == CHUNK_UNORDERED && !has_room_without_record(kept))
+        return;
     struct kept_chunk *chunk = memory_resize(NULL, sizeof(*chunk) + size);
     if (!chunk) {
         kept->lost_ns = os_monotonic_ns();
@@ -84,12 +93,17 @@ static void take_chunk(void *context, enum chunk_type type, const uint8_t *paylo
     *(kept->oldest ? &kept->newest->newer : &kept->oldest) = chunk;
     kept->newest = chunk;
     kept->chunk_bytes += sizeof(*chunk) + size;
+    kept->added_bytes += sizeof(*chunk) + size;
+    if (type == CHUNK_RECORDS)
+        kept->bytes_at_record += sizeof(*chunk) + size;
 }
 
 static void take_object(void *context, const struct capture_object *object)
 {
     struct kept_run *kept = context;
-    kept_objects_add(&kept->objects, object, os_monotonic_ns());
+    size_t before = kept->objects.bytes;
+    kept_objects_add(&kept->objects, object, os_monotonic_ns(), has_room_without_record(kept));
+    kept->added_bytes += kept->objects.bytes > before ? kept->objects.bytes - before : 0;
 }
 
 static void take_cost(void *context, const struct layer_cost *cost)
@@ -185,6 +199,7 @@ static void ask_for_origin_if_due(struct kept_run *kept)
 void kept_run_follow(struct kept_run *kept, const struct record *record)
 {
     kept->record_count++;
+    kept->bytes_at_record = bytes_of(kept);
     /* A note may be the layer's own, which says nothing about how far the program has come. */
     bool is_own = record->type == RECORD_NOTE && !record->event_count;
     uint64_t call_ns = is_own ? record->skipped.cpu_ns : record->cpu_begin_ns;
@@ -215,7 +230,6 @@ static void sweep_objects(struct kept_run *kept)
     uint64_t until_ns =
         frames_are_sampled_now_or_next(kept->frames) ? UINT64_MAX : kept->latest_ns + IN_FLIGHT_NS;
     kept_objects_sweep(objects, kept->origins.items[0].from_ns, until_ns);
-    objects->refuses_new = objects->live_bytes > kept->max_bytes / 2;
 }
 
 static void drop_origins(struct kept_run *kept, size_t count)
@@ -230,6 +244,7 @@ static void drop_origins(struct kept_run *kept, size_t count)
     sweep_objects(kept);
     uint64_t freed = bytes - bytes_of(kept);
     kept->bytes_at_origin -= freed < kept->bytes_at_origin ? freed : kept->bytes_at_origin;
+    kept->bytes_at_record -= freed < kept->bytes_at_record ? freed : kept->bytes_at_record;
 }
 
 static void drop_too_old(struct kept_run *kept, uint64_t pinned_ns)
@@ -268,6 +283,13 @@ static void drop_too_large(struct kept_run *kept)
     }
 }
 
+void kept_run_shorten(struct kept_run *kept, uint64_t bytes)
+{
+    while (bytes_of(kept) + 2 * CAPTURE_END_ROOM > bytes && kept->origins.count > 1 &&
+           kept->origins.items[1].place.origin.sequence < kept->record_count)
+        drop_origins(kept, 1);
+}
+
 static bool lacks_frame_end(const struct kept_run *kept)
 {
     uint64_t from_ns = newest_origin(kept)->from_ns;
@@ -289,8 +311,8 @@ void kept_run_trim(struct kept_run *kept, uint64_t pinned_ns)
     ask_for_origin_if_due(kept);
     if (kept->objects.has_lost_one && !kept->has_warned_of_objects) {
         kept->has_warned_of_objects = true;
-        log_warn("keep: saved captures will lack some pipelines or resources, because %s",
-                 kept->objects.refuses_new ? "they take half of max_size" : "memory ran out");
+        log_warn("keep: saved captures will lack some pipelines or resources, for which there is "
+                 "no room; a larger max_size holds more");
     }
 }
 

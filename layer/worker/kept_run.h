@@ -44,6 +44,8 @@ struct kept_run {
     struct kept_chunk *oldest, *newest;
     uint64_t chunk_bytes;
     uint64_t bytes_at_origin; /* in all, when the newest origin was added */
+    uint64_t bytes_at_record; /* the same for the latest record */
+    uint64_t added_bytes;     /* since the start of the run, also those that were dropped */
     struct kept_objects objects;
     struct layer_cost cost; /* the latest */
 
@@ -70,6 +72,9 @@ bool kept_run_is_too_large(const struct kept_run *kept);
  * next origin when that is due.
  */
 void kept_run_trim(struct kept_run *kept, uint64_t pinned_ns);
+
+/* Drops the oldest frames until a capture would take at most `bytes`, but leaves some. */
+void kept_run_shorten(struct kept_run *kept, uint64_t bytes);
 
 /* False if a capture cannot begin at the oldest origin, because memory has run out since. */
 bool kept_run_is_whole(const struct kept_run *kept);

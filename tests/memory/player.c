@@ -10,7 +10,7 @@
 
 #include "tests/apps/kit/kit.h"
 
-#define SLOTS_MAX 1024
+#define SLOTS_MAX 4096
 #define NUMBERS_MAX 8
 #define THREADS_MAX 16
 #define HOST_ALIGNMENT 65536
