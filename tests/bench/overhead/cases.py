@@ -8,7 +8,7 @@ from typing import Any
 from .measure import (FIRST_FRAMES, ROUND_FRAMES, Series, measure_interleaved, median_margin,
                       started)
 from .modes import OTHER_BUILD, Mode
-from .process import GAME_DISPATCHES, DemoScene, Launcher, Scene
+from .process import GAME_DISPATCHES, DemoScene, Launcher, Process, Scene
 
 Row = dict[str, Any]
 MIB = 1 << 20
@@ -239,6 +239,13 @@ def worker(plan: Plan) -> Result:
                   f"{WORKER_SCOPES_PER_S:,} draws a second", rows)
 
 
+def draw_evenly(process: Process, frames: int, period_us: int) -> None:
+    """In short requests, since the scene makes up for a delay by hurrying to a request's end."""
+    step = 100 if period_us else frames
+    for done in range(0, frames, step):
+        process.draw(min(step, frames - done), period_us=period_us)
+
+
 def resident_rows(plan: Plan, scene: Scene, modes: list[Mode], early: int, late: int,
                   period_us: int = 0) -> list[Row]:
     """Resident memory after `early` and after `late` frames."""
@@ -246,9 +253,9 @@ def resident_rows(plan: Plan, scene: Scene, modes: list[Mode], early: int, late:
     with started(plan.launcher, [(scene, mode) for mode in modes]) as processes:
         for process in processes:
             pace = period_us if process.mode.is_vktally else 0
-            process.draw(early, period_us=pace)
+            draw_evenly(process, early, pace)
             early_mib = process.resident_bytes() / MIB
-            process.draw(late - early, period_us=pace)
+            draw_evenly(process, late - early, pace)
             late_mib = process.resident_bytes() / MIB
             facts = process.finish()
             row = {"mode": process.mode.name, "early_mib": early_mib, "late_mib": late_mib,
