@@ -54,6 +54,7 @@ enum capture_ending {
     ENDING_OF_RUN,
     ENDING_AT_MAX_SIZE,
     ENDING_AT_FULL_DISK,
+    ENDING_AT_SLOW_READER,
 };
 
 struct chunk_header {

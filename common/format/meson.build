@@ -1,4 +1,5 @@
 common_sources += files(
+  'backlog.c',
   'call_record.c',
   'decoder.c',
   'decoder_v1.c',

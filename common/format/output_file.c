@@ -13,6 +13,7 @@
 
 #define EXTENSION ".tally"
 #define NAME_NUMBER_MAX 100000
+#define PIPE_WAIT_NS (5 * NS_PER_SECOND)
 
 static bool expand_pattern(const char *pattern, char path[PATH_MAX])
 {
@@ -203,9 +204,30 @@ bool output_file_open(struct output_file *file, const struct output_request *req
 
 void output_file_write(struct output_file *file, const void *bytes, size_t size)
 {
-    const char *problem = os_output_append(&file->output, bytes, size);
+    const char *problem = backlog_write(&file->backlog, &file->output, bytes, size);
     if (problem)
         output_file_give_up(file, problem);
+}
+
+void output_file_send(struct output_file *file)
+{
+    const char *problem = backlog_send(&file->backlog, &file->output);
+    if (problem)
+        output_file_give_up(file, problem);
+}
+
+void output_file_drain(struct output_file *file)
+{
+    for (output_file_send(file); file->backlog.size && output_file_is_open(file);) {
+        if (file->waited_ns >= PIPE_WAIT_NS) {
+            output_file_give_up(file, "the pipe's reader is too slow, so the rest is dropped");
+            return;
+        }
+        uint64_t begin_ns = os_monotonic_ns();
+        os_output_await_room(&file->output, PIPE_WAIT_NS - file->waited_ns);
+        output_file_send(file);
+        file->waited_ns += os_monotonic_ns() - begin_ns;
+    }
 }
 
 void output_file_give_up(struct output_file *file, const char *problem)
@@ -216,6 +238,12 @@ void output_file_give_up(struct output_file *file, const char *problem)
 }
 
 void output_file_close(struct output_file *file)
+{
+    os_output_close(&file->output);
+    backlog_finish(&file->backlog);
+}
+
+void output_file_abandon(struct output_file *file)
 {
     os_output_close(&file->output);
 }

@@ -12,11 +12,14 @@
 
 #include <limits.h>
 
+#include "common/format/backlog.h"
 #include "common/format/format.h"
 #include "common/os/output.h"
 
 struct output_file {
     struct os_output output;
+    struct backlog backlog;
+    uint64_t waited_ns; /* for the reader of a pipe, in all */
     struct file_header header;
     char path[PATH_MAX];
     const char *problem; /* why it could not be opened or written, or NULL */
@@ -49,10 +52,19 @@ bool output_file_open(struct output_file *file, const struct output_request *req
                       uint32_t nonce);
 /* Logs why nothing more is written, and closes the file. */
 void output_file_give_up(struct output_file *file, const char *problem);
-/* The first failure is logged and closes the file. Later calls do nothing. */
+/*
+ * The first failure is logged and closes the file. Later calls do nothing. What a pipe does not
+ * take at once goes to the backlog.
+ */
 void output_file_write(struct output_file *file, const void *bytes, size_t size);
-/* Safe in a fork handler. */
+/* Passes on as much of the backlog as the pipe takes now. */
+void output_file_send(struct output_file *file);
+/* Waits until the backlog is empty. Gives up once all such waits for the file add up to 5 s. */
+void output_file_drain(struct output_file *file);
+/* Drops the backlog. */
 void output_file_close(struct output_file *file);
+/* Closes the file and frees nothing, so it is safe in a fork handler. */
+void output_file_abandon(struct output_file *file);
 
 static inline bool output_file_is_open(const struct output_file *file)
 {
@@ -62,5 +74,5 @@ static inline bool output_file_is_open(const struct output_file *file)
 /* The offset at which the next write will land. */
 static inline uint64_t output_file_size(const struct output_file *file)
 {
-    return file->output.size;
+    return file->output.size + file->backlog.size;
 }

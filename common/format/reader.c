@@ -290,6 +290,9 @@ static void scan_ending(struct capture_reader *reader, struct cursor payload)
         set_state(reader, CAPTURE_STOPPED, "the capture ends where it reached max_size");
     else if (ending == ENDING_AT_FULL_DISK)
         set_state(reader, CAPTURE_STOPPED, "the capture ends where the disk was nearly full");
+    else if (ending == ENDING_AT_SLOW_READER)
+        set_state(reader, CAPTURE_STOPPED,
+                  "the capture ends where the reader of its pipe fell behind");
     else
         set_state(reader, CAPTURE_STOPPED, "the layer ended the capture early");
 }

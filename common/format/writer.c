@@ -12,6 +12,8 @@
 #define DESCRIPTION_ITEM_ROOM (CHUNK_PAYLOAD_MAX / 2)
 /* This much of the disk stays free, or half of what was free at the start if that is less. */
 #define DISK_RESERVE (UINT64_C(256) << 20)
+/* A capture ends when the reader of its pipe is this far behind. */
+#define BACKLOG_MAX (UINT64_C(32) << 20)
 /* Enough for the headers of the pending chunks, and for those of windows, cost and the end. */
 #define LAST_CHUNKS_ROOM 2048
 
@@ -20,7 +22,9 @@ struct capture_writer {
     struct capture_sink sink;
     struct capture_outcome *outcome;
     uint64_t max_size, disk_reserve;
-    uint64_t disk_limit;        /* the size at which the file would leave only the reserve */
+    /* The size at which the file would leave only the reserve, or fill a pipe's backlog. */
+    uint64_t output_limit;
+    bool has_ended;             /* the end chunk is written, if only to the backlog */
     enum capture_ending ending; /* if it is full */
     bool refuses_unordered;     /* a thread record did not fit, so no later one is taken */
     uint32_t counter_count;
@@ -49,17 +53,21 @@ uint64_t capture_disk_reserve(uint64_t free_bytes)
     return free_bytes / 2 < DISK_RESERVE ? free_bytes / 2 : DISK_RESERVE;
 }
 
-static void measure_disk(struct capture_writer *writer)
+static void measure_output(struct capture_writer *writer)
 {
+    if (writer->file.output.is_pipe) {
+        writer->output_limit = writer->file.output.size + BACKLOG_MAX;
+        return;
+    }
     uint64_t free_bytes = os_output_free_space(&writer->file.output);
     uint64_t usable = free_bytes > writer->disk_reserve ? free_bytes - writer->disk_reserve : 0;
-    writer->disk_limit =
+    writer->output_limit =
         free_bytes == UINT64_MAX ? UINT64_MAX : output_file_size(&writer->file) + usable;
 }
 
 static uint64_t size_limit(const struct capture_writer *writer)
 {
-    return writer->max_size < writer->disk_limit ? writer->max_size : writer->disk_limit;
+    return writer->max_size < writer->output_limit ? writer->max_size : writer->output_limit;
 }
 
 static bool has_room(const struct capture_writer *writer, uint64_t size)
@@ -69,18 +77,28 @@ static bool has_room(const struct capture_writer *writer, uint64_t size)
            size_limit(writer);
 }
 
+static enum capture_ending ending_at_limit(const struct capture_writer *writer)
+{
+    if (size_limit(writer) == writer->max_size)
+        return ENDING_AT_MAX_SIZE;
+    return writer->file.output.is_pipe ? ENDING_AT_SLOW_READER : ENDING_AT_FULL_DISK;
+}
+
 static const char *why_full(const struct capture_writer *writer)
 {
-    return size_limit(writer) == writer->max_size ? "it has reached max_size"
-                                                  : "the disk is nearly full";
+    static const char *const reasons[] = {
+        [ENDING_AT_MAX_SIZE] = "it has reached max_size",
+        [ENDING_AT_FULL_DISK] = "the disk is nearly full",
+        [ENDING_AT_SLOW_READER] = "the pipe's reader has fallen too far behind",
+    };
+    return reasons[ending_at_limit(writer)];
 }
 
 /* Returns false if the writer is full, or has become so because `size` more bytes do not fit. */
 static bool claim_room(struct capture_writer *writer, uint64_t size)
 {
     if (!writer->ending && !has_room(writer, size + CAPTURE_END_ROOM)) {
-        writer->ending =
-            size_limit(writer) == writer->max_size ? ENDING_AT_MAX_SIZE : ENDING_AT_FULL_DISK;
+        writer->ending = ending_at_limit(writer);
         writer->file.problem = why_full(writer);
         log_warn("ending the capture %s here: %s", writer->file.path, writer->file.problem);
     }
@@ -89,7 +107,8 @@ static bool claim_room(struct capture_writer *writer, uint64_t size)
 
 static bool is_open(const struct capture_writer *writer)
 {
-    return writer && (writer->sink.take_chunk || output_file_is_open(&writer->file));
+    return writer && !writer->has_ended &&
+           (writer->sink.take_chunk || output_file_is_open(&writer->file));
 }
 
 /* Writes the payload up to `end`. It keeps errno, since the caller may be a program's thread. */
@@ -104,7 +123,7 @@ static void write_chunk(struct capture_writer *writer, enum chunk_type type, con
     if (!writer->sink.take_chunk) {
         chunk_seal(writer->chunk, header, &writer->file.header, output_file_size(&writer->file));
         output_file_write(&writer->file, writer->chunk, CHUNK_HEADER_SIZE + header.size);
-        measure_disk(writer);
+        measure_output(writer);
     } else if (type != CHUNK_WINDOWS) {
         writer->sink.take_chunk(writer->sink.context, type, payload_of(writer), header.size);
     }
@@ -269,7 +288,7 @@ static void report_outcome(const struct capture_writer *writer)
 static bool open_target(struct capture_writer *writer, const struct capture_target *target,
                         uint32_t nonce)
 {
-    writer->max_size = writer->disk_limit = UINT64_MAX;
+    writer->max_size = writer->output_limit = UINT64_MAX;
     writer->file.output.file = OS_NO_FILE;
     writer->sink = target->sink;
     if (writer->sink.take_chunk)
@@ -314,19 +333,37 @@ struct capture_writer *capture_writer_create(const char *output, const struct ca
 
 void capture_writer_close(struct capture_writer *writer)
 {
-    if (!writer || !output_file_is_open(&writer->file))
+    if (!is_open(writer) || writer->sink.take_chunk)
         return;
     capture_writer_flush(writer);
     uint8_t *payload = payload_of(writer);
     write_chunk(writer, CHUNK_END, trim_zeros(payload, put_varint(payload, writer->ending)));
-    output_file_close(&writer->file);
+    writer->has_ended = true;
+    capture_writer_send(writer);
+}
+
+bool capture_writer_send(struct capture_writer *writer)
+{
+    if (!writer)
+        return false;
+    if (writer->file.backlog.size) {
+        output_file_send(&writer->file);
+        measure_output(writer);
+    }
+    if (writer->has_ended && !writer->file.backlog.size)
+        output_file_close(&writer->file);
+    return writer->file.backlog.size > 0;
 }
 
 void capture_writer_destroy(struct capture_writer *writer)
 {
     if (!writer)
         return;
+    int saved_errno = errno;
     capture_writer_close(writer);
+    output_file_drain(&writer->file);
+    output_file_close(&writer->file);
+    errno = saved_errno;
     report_outcome(writer);
     memory_free(writer);
 }
@@ -334,7 +371,7 @@ void capture_writer_destroy(struct capture_writer *writer)
 void capture_writer_abandon(struct capture_writer *writer)
 {
     if (writer)
-        output_file_close(&writer->file);
+        output_file_abandon(&writer->file);
 }
 
 static void write_unordered(struct capture_writer *writer)
@@ -522,6 +559,9 @@ void capture_writer_copy_chunk(struct capture_writer *writer, enum chunk_type ty
                                const uint8_t *payload, size_t size,
                                const struct capture_excerpt *excerpt)
 {
+    /* A save comes faster than any reader takes it, and may be larger than the backlog. */
+    if (writer)
+        output_file_drain(&writer->file);
     if (!capture_writer_is_live(writer))
         return;
     write_pending(writer);

@@ -11,6 +11,9 @@
  * leave too little free, it logs one line and is *full*: it takes no further record, and has some
  * room left for thread records and for a proper end.
  *
+ * What a pipe does not take at once waits in a backlog, and the writer is full when that is. Only
+ * capture_writer_destroy() and capture_writer_copy_chunk() wait for the reader, for 5 s in all.
+ *
  * One thread at a time may use a writer.
  */
 #pragma once
@@ -60,8 +63,10 @@ struct capture_writer *capture_writer_create(const char *output, const struct ca
 struct capture_writer *capture_writer_create_at(const struct capture_target *target,
                                                 const struct capture_info *info);
 
-/* Flushes, writes the end chunk and closes the file. Later calls do nothing. */
+/* Flushes, writes the end chunk, and closes a file that has no backlog. Later calls do nothing. */
 void capture_writer_close(struct capture_writer *writer);
+/* Passes on some of a pipe's backlog, also after the close. Returns whether any remains. */
+bool capture_writer_send(struct capture_writer *writer);
 /* Closes it first. Call it at exit too. */
 void capture_writer_destroy(struct capture_writer *writer);
 

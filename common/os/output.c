@@ -15,7 +15,8 @@
 
 #define FILE_MODE 0644
 #define LINKS_MAX 40
-#define PIPE_TIMEOUT_MS 5000
+/* The most that Linux allows a user by default. It holds several whole chunks. */
+#define PIPE_SIZE (1 << 20)
 
 static bool is_trusted_owner(uid_t owner)
 {
@@ -94,7 +95,13 @@ static bool adopt(struct os_output *output, os_file file)
         os_file_close(file);
         return false;
     }
-    *output = (struct os_output){.file = file, .process = os_process_id(), .id = info.id};
+    *output = (struct os_output){.file = file,
+                                 .process = os_process_id(),
+                                 .id = info.id,
+                                 .is_pipe = info.kind == OS_FILE_PIPE};
+    /* What is in the pipe reaches the reader even after the program has ended. */
+    if (output->is_pipe && fcntl(file, F_GETPIPE_SZ) < PIPE_SIZE)
+        fcntl(file, F_SETPIPE_SZ, PIPE_SIZE);
     return true;
 }
 
@@ -178,14 +185,7 @@ bool os_output_remove(const char *path, os_output_check *check, const void *cont
 
 const char *os_output_error_text(int error)
 {
-    switch (error) {
-    case ENXIO:
-        return "nothing reads the pipe";
-    case ETIMEDOUT:
-        return "the pipe's reader has stalled";
-    default:
-        return strerror(error);
-    }
+    return error == ENXIO ? "nothing reads the pipe" : strerror(error);
 }
 
 /* Some programs close descriptors that they did not open. The number then goes to another file. */
@@ -194,38 +194,32 @@ static bool still_owns_descriptor(const struct os_output *output, struct os_file
     return os_file_get_info(output->file, info) && os_file_id_equal(info->id, output->id);
 }
 
-/*
- * A non-blocking pipe accepts up to PIPE_BUF bytes either completely or not at all, so a write that
- * found the pipe full can be repeated. The timeout keeps a stalled reader from blocking forever.
- */
-static bool write_to_pipe(os_file file, const uint8_t *bytes, size_t size)
+/* A non-blocking pipe accepts up to PIPE_BUF bytes either completely or not at all. */
+static bool write_to_pipe(struct os_output *output, const uint8_t *bytes, size_t size)
 {
     while (size > 0) {
         size_t count = size < PIPE_BUF ? size : PIPE_BUF;
-        if (os_write_all(file, bytes, count)) {
-            bytes += count;
-            size -= count;
-        } else if (errno != EAGAIN) {
-            return false;
-        } else if (!poll(&(struct pollfd){file, POLLOUT, 0}, 1, PIPE_TIMEOUT_MS)) {
-            errno = ETIMEDOUT;
-            return false;
-        }
+        if (!os_write_all(output->file, bytes, count))
+            return errno == EAGAIN;
+        output->size += count;
+        bytes += count;
+        size -= count;
     }
     return true;
 }
 
 /* Returns NULL, or what went wrong. */
-static const char *try_append(const struct os_output *output, const void *bytes, size_t size)
+static const char *try_append(struct os_output *output, const void *bytes, size_t size)
 {
     struct os_file_info info;
     if (!still_owns_descriptor(output, &info))
         return "the program has closed its descriptor";
     if (info.kind == OS_FILE_REGULAR && info.size != output->size)
         return "something else has changed the file";
-    bool written = info.kind == OS_FILE_PIPE ? write_to_pipe(output->file, bytes, size)
-                                             : os_write_all(output->file, bytes, size);
-    return written ? NULL : os_output_error_text(errno);
+    if (output->is_pipe)
+        return write_to_pipe(output, bytes, size) ? NULL : os_output_error_text(errno);
+    output->size += size;
+    return os_write_all(output->file, bytes, size) ? NULL : os_output_error_text(errno);
 }
 
 const char *os_output_append(struct os_output *output, const void *bytes, size_t size)
@@ -236,10 +230,14 @@ const char *os_output_append(struct os_output *output, const void *bytes, size_t
     if (output->file == OS_NO_FILE)
         return NULL;
     const char *problem = try_append(output, bytes, size);
-    output->size += size;
     if (problem)
         os_output_close(output);
     return problem;
+}
+
+void os_output_await_room(const struct os_output *output, uint64_t timeout_ns)
+{
+    poll(&(struct pollfd){output->file, POLLOUT, 0}, 1, (int)(timeout_ns / 1000000) + 1);
 }
 
 static uint64_t free_space_of(os_file file)

@@ -20,6 +20,7 @@ struct os_output {
     uint64_t size;    /* the bytes appended so far */
     uint32_t process; /* the one that opened the file */
     struct os_file_id id;
+    bool is_pipe;
 };
 
 /* False if the folder of `path` is reached through another user's link. Check this first. */
@@ -50,9 +51,12 @@ const char *os_output_error_text(int error);
 
 /*
  * Returns NULL, or what went wrong, in which case the output is now closed. Appending to a closed
- * output does nothing and returns NULL. A pipe whose reader stalls for 5 s counts as a failure.
+ * output does nothing and returns NULL. It never waits for a pipe, which takes only as many bytes
+ * as `output->size` grows by.
  */
 const char *os_output_append(struct os_output *output, const void *bytes, size_t size);
+/* Waits until a pipe takes more, or has lost its reader. */
+void os_output_await_room(const struct os_output *output, uint64_t timeout_ns);
 
 /* The bytes that this user may still write to the file's disk. UINT64_MAX if it is on none. */
 uint64_t os_output_free_space(const struct os_output *output);

@@ -209,6 +209,7 @@ static void *worker_main(void *argument)
     do {
         is_busy = collect(worker, false);
         stop_sampling_if_full(worker);
+        is_busy |= capture_writer_send(worker->writer);
         is_busy |= poll_flight_recorder(worker);
         trim_after_huge_recording(worker);
         uint64_t now = os_monotonic_ns();
