@@ -8,6 +8,7 @@
 #include "cli/support/run_clocks.h"
 #include "cli/support/run_notes.h"
 #include "cli/support/run_output.h"
+#include "cli/support/run_reasons.h"
 #include "common/counters/selection.h"
 #include "common/format/output_file.h"
 #include "common/os/child.h"
@@ -127,10 +128,12 @@ static int run(const struct arguments *arguments)
     int wait_status = os_child_run(arguments->operands);
     int error = errno;
     run_clocks_finish(&clocks);
+    /* Asked first, because a process that has ended by now has written all its notes. */
+    bool has_survivors = os_child_has_survivors();
     run_notes_read(&notes);
-    if (wait_status >= 0)
-        run_notes_explain(&notes, &settings);
     run_output_settle(&output, &notes);
+    if (wait_status >= 0)
+        run_reasons_print(&notes, &settings, has_survivors);
     run_notes_finish(&notes);
 
     if (wait_status >= 0)

@@ -7,10 +7,12 @@
 #include "common/format/output_file.h"
 #include "common/os/path.h"
 #include "common/settings/settings.h"
+#include "common/util/log.h"
 
 struct lister {
     struct capture_list *list;
     const char *name;
+    const char *folder; /* set if only this run's captures are wanted */
     bool out_of_memory;
 };
 
@@ -35,7 +37,8 @@ static void add_if_capture(struct lister *lister, const char *path, uint64_t num
         return;
     struct listed_capture capture = {.number = number, .size = info.size};
     os_file descriptor = os_file_open_nonblocking(path);
-    if (descriptor == OS_NO_FILE || !output_file_read_header(descriptor, &capture.header)) {
+    if (descriptor == OS_NO_FILE || !output_file_read_header(descriptor, &capture.header) ||
+        (lister->folder && capture.header.run != output_file_run_hash())) {
         os_file_close(descriptor);
         return;
     }
@@ -81,6 +84,45 @@ bool capture_list_init(struct capture_list *list, const char *name)
     return !lister.out_of_memory;
 }
 
+static bool ends_with(const char *text, const char *end)
+{
+    return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
+}
+
+/* `lister->name` is what follows the pattern's last code. A numbered name or a save has .tally. */
+static void add_if_of_run(const char *file_name, void *context)
+{
+    struct lister *lister = context;
+    char path[PATH_MAX];
+    if ((ends_with(file_name, lister->name) || ends_with(file_name, ".tally")) &&
+        snprintf(path, sizeof(path), "%s/%s", lister->folder, file_name) < PATH_MAX)
+        add_if_capture(lister, path, 0);
+}
+
+static int compare_paths(const void *left, const void *right)
+{
+    const struct listed_capture *a = left, *b = right;
+    return strcmp(a->path, b->path);
+}
+
+bool capture_list_init_of_run(struct capture_list *list, const char *pattern)
+{
+    *list = (struct capture_list){0};
+    char copy[PATH_MAX], folder[PATH_MAX];
+    snprintf(copy, sizeof(copy), "%s", pattern);
+    output_file_anchor_pattern(copy);
+    if (!output_file_fixed_name(os_path_folder(copy), folder))
+        return true;
+    const char *name = os_path_file_name(pattern), *code = strrchr(name, '%');
+    struct lister lister = {
+        .list = list, .name = code && code[1] ? code + 2 : name, .folder = folder};
+    os_folder_visit(folder, add_if_of_run, &lister);
+    if (list->captures.count > 1)
+        qsort(list->captures.items, list->captures.count, sizeof(*list->captures.items),
+              compare_paths);
+    return !lister.out_of_memory;
+}
+
 void capture_list_finish(struct capture_list *list)
 {
     for (size_t i = 0; i < list->captures.count; i++) {
@@ -95,4 +137,10 @@ const struct listed_capture *capture_list_named(const struct capture_list *list)
 {
     const struct listed_capture *first = list->captures.items;
     return list->captures.count > 0 && first->number == 1 ? first : NULL;
+}
+
+void capture_list_announce(const char *role, const struct listed_capture *capture, const char *path)
+{
+    log_warn("%s, of %s%s: %s", role, capture->program ? capture->program : "an unknown program",
+             capture->being_written ? ", is still being written" : "", path);
 }

@@ -27,7 +27,15 @@ struct capture_list {
  * be a symbolic link. Returns false when memory runs out; finish the list either way.
  */
 bool capture_list_init(struct capture_list *list, const char *name);
+/*
+ * Lists instead the captures of this `vktally run` in the folder of an output pattern. They have no
+ * numbers, and come in the order of their paths.
+ */
+bool capture_list_init_of_run(struct capture_list *list, const char *pattern);
 void capture_list_finish(struct capture_list *list);
 
 /* The capture at NAME itself, or NULL. */
 const struct listed_capture *capture_list_named(const struct capture_list *list);
+/* Logs "ROLE, of PROGRAM: PATH". */
+void capture_list_announce(const char *role, const struct listed_capture *capture,
+                           const char *path);

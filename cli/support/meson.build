@@ -12,6 +12,7 @@ cli_sources += files(
   'run_clocks.c',
   'run_notes.c',
   'run_output.c',
+  'run_reasons.c',
   'shorten.c',
   'table.c',
   'text.c',

@@ -1,7 +1,4 @@
-/*
- * Reads the progress notes of common/util/run_note.h after the program has ended, and tells the
- * user why a run left no capture or an empty one.
- */
+/* Reads the progress notes of common/util/run_note.h after the program has ended. */
 #pragma once
 
 #include <limits.h>
@@ -11,19 +8,22 @@
 
 /* Which notes the processes of the run have written. */
 struct run_progress {
-    bool instance, device, submit, sampled, keep;
-    size_t capture_count;
+    bool instance, submit, sampled, keep;
+    size_t devices, idle_devices, unsampled_devices;
 };
+
+typedef ARRAY(char *) path_list;
 
 struct run_notes {
     char path[PATH_MAX];
     bool exists; /* if the file could not be created, the run goes on without notes */
 
     /* From run_notes_read(). */
-    bool has_progress;
     struct run_progress progress;
-    ARRAY(char *) taken_names; /* the names that a capture wanted and did not get, each once */
-    ARRAY(char *) saved_paths; /* of what flight recorders saved while the program ran */
+    char *problem; /* the last that was noted, or NULL */
+    path_list capture_paths;
+    path_list taken_names; /* the names that a capture wanted and did not get, each once */
+    path_list saved_paths; /* of what flight recorders saved while the program ran */
 };
 
 /* Creates the file and puts its path into the environment. */
@@ -32,5 +32,3 @@ void run_notes_finish(struct run_notes *notes);
 
 /* Call it once, after the program has ended. */
 void run_notes_read(struct run_notes *notes);
-/* Logs one warning if there is no capture or an empty one, and lists a flight recorder's saves. */
-void run_notes_explain(const struct run_notes *notes, const struct settings *settings);

@@ -186,12 +186,6 @@ static bool exchange(const char *name, const char *other)
     return false;
 }
 
-static void announce(const char *role, const struct listed_capture *capture, const char *path)
-{
-    log_warn("%s, of %s%s: %s", role, capture->program ? capture->program : "an unknown program",
-             capture->being_written ? ", is still being written" : "", path);
-}
-
 static void put_main_first(const struct capture_list *list)
 {
     const struct listed_capture *named = capture_list_named(list), *chosen = choose_main(list);
@@ -199,12 +193,12 @@ static void put_main_first(const struct capture_list *list)
         return;
     bool moved =
         named && named != chosen && is_of_this_run(named) && exchange(named->path, chosen->path);
-    announce("the main capture", chosen, moved ? named->path : chosen->path);
+    capture_list_announce("the main capture", chosen, moved ? named->path : chosen->path);
     for (size_t i = 0; i < list->captures.count; i++) {
         const struct listed_capture *other = &list->captures.items[i];
         if (other != chosen && is_of_this_run(other))
-            announce("another capture", other,
-                     moved && other == named ? chosen->path : other->path);
+            capture_list_announce("another capture", other,
+                                  moved && other == named ? chosen->path : other->path);
     }
 }
 

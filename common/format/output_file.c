@@ -159,6 +159,13 @@ static void note_taken_name(const char *wanted)
     }
 }
 
+static void note_problem(const char *path, const char *problem)
+{
+    char text[PATH_MAX];
+    snprintf(text, sizeof(text), "the layer could not write %.3000s: %s", path, problem);
+    run_note(RUN_NOTE_PROBLEM, text);
+}
+
 bool output_file_open(struct output_file *file, const struct output_request *request,
                       uint32_t nonce)
 {
@@ -176,11 +183,13 @@ bool output_file_open(struct output_file *file, const struct output_request *req
     if (!expand_pattern(request->pattern, wanted)) {
         log_warn("cannot write the capture: its path has more than %d bytes", PATH_MAX - 1);
         file->problem = strerror(ENAMETOOLONG);
+        note_problem(request->pattern, file->problem);
         return false;
     }
     const char *reason_to_keep = NULL;
     if (!open_free_name(file, wanted, request->never_replaces, &reason_to_keep)) {
         log_warn("cannot write the capture %s: %s", file->path, file->problem);
+        note_problem(file->path, file->problem);
         return false;
     }
 
@@ -234,6 +243,7 @@ void output_file_give_up(struct output_file *file, const char *problem)
 {
     log_warn("cannot write the capture %s any further: %s", file->path, problem);
     file->problem = problem;
+    note_problem(file->path, problem);
     output_file_close(file);
 }
 

@@ -1,6 +1,7 @@
 /*
  * Progress notes from the layer to `vktally run`. They tell the tool how far a program got, so that
- * it can explain why there is no capture. cli/support/run_notes.h reads them.
+ * it can explain why there is no capture. cli/support/run_notes.h reads them. A note can be lost,
+ * so "nothing happened" needs a note too.
  *
  * The tool creates a mailbox file and puts its path into VKTALLY_RUN, and every process under the
  * tool appends notes to it. Without that variable no note is written. Any thread may call.
@@ -16,6 +17,9 @@
 #define RUN_NOTE_CAPTURE "capture"   /* a capture was opened; `detail` is its path */
 #define RUN_NOTE_KEEP "keep"         /* a flight recorder began to keep frames */
 #define RUN_NOTE_SAVED "saved"       /* it saved them while the program ran; `detail` is the path */
+#define RUN_NOTE_IDLE "idle"         /* a device ended without a submit */
+#define RUN_NOTE_UNSAMPLED "unsampled" /* a device ended with submits, and none was sampled */
+#define RUN_NOTE_PROBLEM "problem"     /* `detail` says why a device may leave no capture */
 /* A capture got a numbered name. `detail` is the absolute path that it wanted. */
 #define RUN_NOTE_TAKEN "taken"
 

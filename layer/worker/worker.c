@@ -118,7 +118,6 @@ static bool collect(struct worker *worker, bool is_idle)
     struct device *device = worker->device;
     if (!worker->has_opened) {
         worker->has_opened = true;
-        run_note(RUN_NOTE_SUBMIT, NULL);
         worker->writer = open_writer(worker);
     }
     if (object_log_write(&device->object_log, worker->writer))
@@ -270,6 +269,13 @@ static void close_capture(struct worker *worker)
     worker->has_opened = false;
 }
 
+static void note_end(struct worker *worker)
+{
+    if (!worker->has_noted_end && !worker->has_sampled && !worker->device->passive)
+        run_note(worker->is_used ? RUN_NOTE_UNSAMPLED : RUN_NOTE_IDLE, NULL);
+    worker->has_noted_end = true;
+}
+
 static void stop_all_at_exit(void)
 {
     os_mutex_lock(&workers_lock);
@@ -284,8 +290,10 @@ __attribute__((destructor)) static void close_all_at_exit(void)
     os_mutex_lock(&workers_lock);
     for (struct worker *worker = workers; worker; worker = worker->next) {
         os_mutex_lock(&worker->lock);
-        if (!worker->running)
+        if (!worker->running) {
             close_capture(worker);
+            note_end(worker);
+        }
         os_mutex_unlock(&worker->lock);
     }
     os_mutex_unlock(&workers_lock);
@@ -348,8 +356,13 @@ void worker_start(struct worker *worker)
     os_mutex_lock(&worker->lock);
     if (!worker->running) {
         worker->stopping = false;
+        bool is_first = !worker->is_used;
         worker->is_used = true;
+        if (is_first)
+            run_note(RUN_NOTE_SUBMIT, NULL);
         worker->running = os_thread_start(&worker->thread, "vktally", worker_main, worker);
+        if (is_first && !worker->running)
+            run_note(RUN_NOTE_PROBLEM, "the layer could not start its thread");
         /* Exit handlers run in reverse order. Registered this late, ours runs before the
          * destructors of the driver and of other layers. */
         if (!worker->running || atexit(stop_all_at_exit) != 0)
@@ -382,6 +395,7 @@ void worker_finish(struct worker *worker)
         collect(worker, idle == VK_SUCCESS && !device->lost);
         close_capture(worker);
     }
+    note_end(worker);
     flight_recorder_finish(&worker->flight_recorder);
     event_buffer_finish(&worker->buffer);
     os_condition_finish(&worker->wake);

@@ -31,7 +31,7 @@ struct worker {
 
     /* Only the worker thread uses these, or the thread that has stopped it. */
     struct capture_writer *writer;
-    bool has_opened, has_sampled;
+    bool has_opened, has_sampled, has_noted_end;
     bool has_new_records; /* since calls were last written */
     struct call_writer calls;
     struct memory_writer memory;

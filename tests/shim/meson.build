@@ -12,6 +12,7 @@ import('fs').copyfile('VkLayer_vktally_shim.json')
 executable(
   'shim-scenes',
   'scenes/devices.c', 'scenes/failures.c', 'scenes/fixture.c', 'scenes/heap.c', 'scenes/main.c',
-  'scenes/mistakes.c', 'scenes/processes.c', 'scenes/submits.c', 'scenes/translators.c',
+  'scenes/mistakes.c', 'scenes/processes.c', 'scenes/sandbox.c', 'scenes/submits.c',
+  'scenes/translators.c',
   dependencies: [kit, cc.find_library('dl', required: false)],
 )

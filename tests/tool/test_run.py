@@ -140,7 +140,7 @@ def test_the_output_is_relative_to_the_tool_and_is_the_only_message(vulkan):
 
 
 @pytest.mark.parametrize("words, variables, reason", [
-    (["true"], {}, "no capture: the layer was never loaded"),
+    (["true"], {}, "no process reported that it loaded the layer"),
     (["vulkaninfo", "--summary"], {}, "but submitted no work"),
     (DEMO, {"VKTALLY_DISABLE": "0"}, "disabled by VKTALLY_DISABLE"),
     (["--frames", "50-", *DEMO], {}, "ended before frame 50, as counted by frame_end=auto"),

@@ -17,7 +17,7 @@ struct fixture {
 };
 
 extern const struct kit_scene device_scenes[], failure_scenes[], mistake_scenes[], process_scenes[],
-    submit_scenes[], translator_scenes[];
+    sandbox_scenes[], submit_scenes[], translator_scenes[];
 
 /* Takes ownership of the kit. The fixture's objects are exempt from the shim's injected faults. */
 struct fixture fixture_create(struct kit *kit);
