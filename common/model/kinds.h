@@ -126,7 +126,8 @@ enum scope_flag { SCOPE_FLAGS(SCOPE_FLAG_ENUMERATOR) };
 
 /* clang-format on */
 
-/* The file has room for 64 flags, so widening the fields in memory needs no new format. */
+/* The file has room for 64 flags, so widening the fields in memory needs no new format. The 32nd
+ * is a negative int: convert it to uint32_t before anything wider. */
 _Static_assert(SCOPE_FLAG_COUNT <= 32, "flags are enumerators, and are kept in uint32_t fields");
 
 #define SCOPE_FLAGS_ALL (UINT32_MAX >> (32 - SCOPE_FLAG_COUNT))

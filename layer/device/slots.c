@@ -17,6 +17,7 @@ enum {
     /* For all counter passes together. ANV has dozens, and a slot takes over 500 bytes there. The
      * passes take turns, so with many of them a pool serves only one frame at a time. */
     HARDWARE_PLAN_SLOTS = 8 * HARDWARE_POOL_SLOTS_MAX,
+    ARMING_PART = 8, /* one block of this many */
 };
 
 struct slot_pool {
@@ -258,8 +259,17 @@ static void add_pool(struct slot_source *source, unsigned size_class)
     }
 }
 
+/* A submit that gets no slot for its arming query would lose its times too. */
+static bool has_only_arming_blocks(const struct slot_source *source)
+{
+    uint32_t blocks = source->pool_slots / block_slots[0];
+    return source->hardware.count &&
+           source->store->family->device->quirks.only_primaries_arm_counters &&
+           source->taken_blocks >= blocks - blocks / ARMING_PART;
+}
+
 struct slot_block *slot_block_take(struct slot_source *source, const struct slot_block *last,
-                                   uint32_t needed)
+                                   uint32_t needed, bool for_arming)
 {
     unsigned size_class = last && !source->hardware.count ? last->size_class + 1 : 0;
     if (size_class == 0 && needed > usable_slots(source, 0))
@@ -270,8 +280,10 @@ struct slot_block *slot_block_take(struct slot_source *source, const struct slot
     os_mutex_lock(&source->store->lock);
     if (!source->free[size_class])
         add_pool(source, size_class);
-    struct slot_block *block = source->free[size_class];
+    struct slot_block *block =
+        for_arming || !has_only_arming_blocks(source) ? source->free[size_class] : NULL;
     if (block) {
+        source->taken_blocks++;
         source->free[size_class] = block->next;
         block->next = NULL;
         block->used = 0;
@@ -289,6 +301,7 @@ void slot_block_release(struct slot_block *blocks)
     while (blocks) {
         struct slot_block *block = blocks;
         blocks = block->next;
+        block->source->taken_blocks--;
         block->next = block->source->free[block->size_class];
         block->source->free[block->size_class] = block;
     }

@@ -46,6 +46,7 @@ struct slot_source {
 
     struct slot_block *free[SLOT_BLOCK_SIZES];
     struct slot_pool *pools;
+    uint32_t taken_blocks;
 };
 
 struct slot_store {
@@ -81,10 +82,11 @@ bool slot_source_may_use(const struct slot_source *source, bool in_secondary);
 
 /*
  * Takes a block with at least `needed` slots. `last` is the caller's previous block or NULL; each
- * block is larger than the last, up to the largest size. NULL when no slots can be had.
+ * block is larger than the last, up to the largest size. NULL when no slots can be had. Where
+ * injected queries must arm the hardware counters, a part of the pool is only `for_arming`.
  */
 struct slot_block *slot_block_take(struct slot_source *source, const struct slot_block *last,
-                                   uint32_t needed);
+                                   uint32_t needed, bool for_arming);
 /* Returns a list of blocks to their store. No pending work may use them. */
 void slot_block_release(struct slot_block *blocks);
 

@@ -157,7 +157,7 @@ static bool take_block(struct recording *recording, struct slot_cursor *cursor,
                        struct slot_source *source, uint32_t count)
 {
     const struct family *family = recording->family;
-    struct slot_block *block = slot_block_take(source, cursor->block, count);
+    struct slot_block *block = slot_block_take(source, cursor->block, count, cursor->is_for_arming);
     /* The host may not reset the slots of a command buffer that may be pending
      * (VUID-vkResetQueryPool-firstQuery-02741). */
     bool needs_commands = recording->simultaneous || !family->device->features.host_reset;
@@ -169,7 +169,7 @@ static bool take_block(struct recording *recording, struct slot_cursor *cursor,
         return false;
     block->next = recording->blocks;
     recording->blocks = block;
-    *cursor = (struct slot_cursor){block, UINT32_MAX};
+    *cursor = (struct slot_cursor){block, UINT32_MAX, cursor->is_for_arming};
     return true;
 }
 

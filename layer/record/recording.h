@@ -234,6 +234,7 @@ struct recording {
 struct slot_cursor {
     struct slot_block *block;
     uint32_t range;
+    bool is_for_arming; /* see slot_block_take() */
 };
 
 struct slot {

@@ -143,7 +143,7 @@ static struct slot_source *choose_arming_source(const struct submitted_cmdbuf *g
  */
 static bool lay_out_arming_queries(struct execution *execution)
 {
-    struct slot_cursor cursor = {0};
+    struct slot_cursor cursor = {.is_for_arming = true};
     for (size_t i = 0; i < execution->cmdbufs.count; i++) {
         struct submitted_cmdbuf *submitted = &execution->cmdbufs.items[i];
         struct slot_source *source = submitted->starts_group && !submitted->why_lost

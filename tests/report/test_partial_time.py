@@ -57,3 +57,8 @@ def test_a_gate_on_a_partial_time_is_undecided_and_others_work(tmp_path, version
     tool("diff", "--fail-above", "gpu_time_ns=10%@scene", whole, partial)
     tool("diff", "--fail-above", "gpu_time_ns=10%@scene", partial, whole, status=1)
     tool("diff", "--fail-above", "ia_vertices=0", whole, partial)
+
+
+def test_a_start_up_with_a_partial_time_gives_no_time(tmp_path):
+    path = with_uploads(tmp_path / "a.tally", uploads=lambda frame: frame == 0)
+    assert "Start-up 1 frame left out; --skip 0" in words(tool("report", path))

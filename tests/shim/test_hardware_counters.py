@@ -6,6 +6,8 @@ import json
 import pytest
 
 import harness
+from apps.script import Script
+from apps.support import play
 from standard_frame import FRAME_WORK, WORK, assert_frames, simulate
 
 ADDITIVE = [f"hw_shim_{name}" for name in ("vertices", "draws", "groups", "bytes", "balance")]
@@ -130,6 +132,24 @@ def test_radvs_counters_are_armed_when_only_secondaries_count(vulkan, traits, gr
     assert rows.of("secondary").column("hw_shim_groups") == [groups] * 6
     assert rows.of("frame").column("hw_shim_groups") == [groups and 2 * groups] * 3
     assert rows.of("frame").column("gpu_time_ns") == [1000] * 3
+
+
+def test_secondaries_that_fill_radvs_pool_leave_room_to_arm_the_counters(vulkan):
+    """Each of them takes one of the pool's 512 blocks."""
+    script = Script()
+    secondaries = []
+    for _ in range(520):
+        with script.secondary() as secondary:
+            secondary.dispatch(1)
+        secondaries.append(secondary)
+    with script.primary() as primary:
+        primary.execute(secondaries[0])
+    script.submit(primary)
+    environment = {"SHIM_FAMILIES": "graphics", "SHIM_TRAITS": "counters",
+                   "SHIM_DRIVER_ID": harness.DRIVER_IDS["radv"], "LP_NUM_THREADS": 0}
+    frame = play(vulkan, script, "pass", {"counters": "time,hw_shim_groups"}, shim=True,
+                 warnings=None, env=environment).rows.one("frame")
+    assert frame.gpu_time_ns is not None and frame.hw_shim_groups == 7 * 1
 
 
 @pytest.mark.parametrize("formulas, slots_each", [(2, 16384), (16, 8192)])

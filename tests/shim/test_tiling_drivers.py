@@ -98,3 +98,9 @@ def test_turnips_statistics_get_a_warning(vulkan, driver, traits, counters, vari
     harness.tool("baseline", "-o", baseline, capture)
     done = harness.tool("diff", baseline, capture)
     assert " ".join((done.stdout + done.stderr).split()).count("once for each tile") == 2 * varies
+
+
+def test_the_list_of_shaders_says_why_draws_have_no_time(vulkan):
+    run = on_driver(vulkan, "panvk", "frames 1", {"detail": "draw"})
+    text = " ".join(harness.tool("shaders", run.capture).stdout.split())
+    assert "Pipelines that draw have no times, because the GPU renders in tiles." in text

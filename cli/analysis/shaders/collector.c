@@ -1,5 +1,6 @@
 #include "cli/analysis/shaders/collector.h"
 
+#include "common/counters/driver.h"
 bool shader_collector_init(struct shader_collector *collector, struct shader_table *table,
                            const struct scope_stream *stream)
 {
@@ -7,7 +8,9 @@ bool shader_collector_init(struct shader_collector *collector, struct shader_tab
         .table = table,
         .counter_column = SCOPE_COLUMN_NONE,
     };
-    table->has_draw_times = scope_stream_info(stream)->detail == DETAIL_DRAW;
+    table->renders_in_tiles = driver_renders_in_tiles(scope_stream_info(stream)->driver_id);
+    table->has_draw_times =
+        scope_stream_info(stream)->detail == DETAIL_DRAW && !table->renders_in_tiles;
     const struct scope_column *columns = scope_stream_columns(stream);
     for (uint32_t i = 0; i < scope_stream_column_count(stream); i++) {
         bool is_shaders = columns[i].counter->definition.source == SOURCE_SHADER;

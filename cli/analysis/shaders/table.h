@@ -88,6 +88,7 @@ struct shader_table {
     bool is_per_run; /* its frames are unlike submits, so totals say more than means */
     bool asked_for_counts, can_count; /* the run's settings did, and its device can */
     bool has_draw_times;              /* draws have scopes of their own */
+    bool renders_in_tiles;            /* so draws have no times at any detail */
     bool is_cut;                      /* the capture has more shaders or pipelines than fit */
     uint64_t instructions;            /* the sum of shader_instructions() over all shaders */
     bool has_code;                    /* some shader has */

@@ -167,7 +167,8 @@ static void note_device(struct summary *summary, struct text *text)
 {
     if (summary_is_partial(summary)) {
         text_add(text, "The frames' GPU time and busy share leave out the work on queues without "
-                       "timestamps, so they are lower bounds, and frames have no rates (partial).");
+                       "timestamps, so they are lower bounds, and formulas that use them are "
+                       "absent (partial).");
         add_note(summary, "partial", SUMMARY_NONE, text);
     }
     if (summary->counts_vary && has_statistics(summary)) {

@@ -29,6 +29,7 @@ struct frame_record {
     uint64_t work;   /* a hash of its paths' counts; an upload has none */
     uint64_t layout; /* a hash of its paths other than draws */
     double totals[TOTAL_COUNT];
+    bool has_partial_time;
 };
 
 /* The frames that have a path, as indices into `frames`. Each `end` lies one past a frame. */
@@ -132,6 +133,7 @@ bool shape_survey_add(struct shape_survey *survey, const struct scope_frame *fra
     if (frame->first_part)
         survey->current = (struct frame_record){
             .number = frame->number,
+            .has_partial_time = frame->frame->flags & SCOPE_PARTIAL,
             .totals = {[TOTAL_COMMANDS] = (double)scope_command_count(frame->frame),
                        [TOTAL_GPU_NS] = value_of(frame->frame, COLUMN_GPU_TIME_NS),
                        [TOTAL_CPU_NS] = value_of(frame->frame, COLUMN_CPU_TIME_NS)}};
@@ -320,7 +322,7 @@ static void find_warmup(const struct shape_survey *survey, struct run_shape *sha
     shape->first_paced_frame =
         shape->has_budget || shape->never_presents ? shape->first_warm_frame : frames[paced].number;
     for (size_t i = 0; i < count; i++) {
-        shape->warmup_gpu_ns += frames[i].totals[TOTAL_GPU_NS];
+        shape->warmup_gpu_ns += frames[i].has_partial_time ? NAN : frames[i].totals[TOTAL_GPU_NS];
         shape->warmup_cpu_ns += frames[i].totals[TOTAL_CPU_NS];
     }
 }

@@ -274,7 +274,9 @@ static void write_advice(struct shader_writer *writer)
     else
         shader_append_why_uncounted(text, shaders, &(struct shader){0});
     if (lacks_time && (shaders->cost != COST_INSTRUCTIONS || writer->has_times))
-        text_add(text, " Pipelines that draw have times only with `--detail draw`.");
+        text_add(text, shaders->renders_in_tiles
+                           ? " Pipelines that draw have no times, because the GPU renders in tiles."
+                           : " Pipelines that draw have times only with `--detail draw`.");
     write_line(writer, STYLE_DIM, NULL);
 }
 
