@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # The Debian 12 packages that the scripts need, and the function that installs missing ones.
 # An entry PACKAGE:COMMAND counts as installed if COMMAND is on PATH, whatever provided it.
+# PACKAGE:i386 is the package of that architecture.
 # shellcheck disable=SC2034
 
 build_packages=(
@@ -10,6 +11,7 @@ build_packages=(
 )
 demo_packages=("${build_packages[@]}" glslang-tools libcmocka-dev mesa-vulkan-drivers)
 deb_packages=("${build_packages[@]}" dpkg-dev)
+deb_i386_packages=(gcc-12-multilib libinih-dev:i386 libxxhash-dev:i386 libvulkan-dev:i386)
 
 # Each job in stages.py names the groups that it needs, without the suffix _packages.
 compile_packages=("${demo_packages[@]}" libdrm-dev libxcb1-dev)
@@ -33,10 +35,14 @@ is_debian() {
 }
 
 is_installed() {
-    if [[ $1 == *:* ]]; then
+    if [[ $1 == *:* && $1 != *:i386 ]]; then
         command -v "${1#*:}" >/dev/null
     else
-        dpkg-query --show --showformat='${Status}\n' "$1" 2>/dev/null | grep -q ' ok installed$'
+        # A name alone also lists the packages of other architectures.
+        local wanted=${1#*:}
+        [[ $1 == *:* ]] || wanted="all|$(dpkg --print-architecture)"
+        dpkg-query --show --showformat='${Architecture} ${Status}\n' "$1" 2>/dev/null |
+            grep -Eq "^($wanted) .* ok installed$"
     fi
 }
 
@@ -61,7 +67,10 @@ require_packages() {
 
     local package missing=()
     for package; do
-        is_installed "$package" || missing+=("${package%:*}")
+        if ! is_installed "$package"; then
+            [[ $package == *:i386 ]] || package=${package%:*}
+            missing+=("$package")
+        fi
     done
     if ((${#missing[@]} == 0)); then
         return

@@ -1,7 +1,7 @@
 """Each way to install, from a copy of the source that is deleted before the result is used.
 
 With TEST_SYSTEM_INSTALL=1, as in CI, the Debian package is installed and removed with dpkg.
-Otherwise it is only unpacked.
+Otherwise it is only unpacked. TEST_I386=1 also builds the i386 package, which takes longer.
 """
 
 import os
@@ -24,6 +24,9 @@ ALL_FILES = LAYER_FILES | {
     "share/man/man1/vktally.1",
     "share/pkgconfig/vktally.pc",
 }
+LICENCES = {f"usr/share/doc/vktally/copyright{end}" for end in ("", ".inih", ".xxhash")}
+I386_FILES = LICENCES | {"usr/lib/i386-linux-gnu/libVkLayer_vktally.so",
+                         "usr/share/vulkan/implicit_layer.d/VkLayer_vktally.32.json"}
 # Builds without optimisation, to save time.
 QUICK = ["--buildtype=plain", "--libdir=lib", "-Dtests=false"]
 CUBE = ["vkcube", "--c", "3"]
@@ -116,8 +119,10 @@ def test_the_debian_package_works_and_uninstalls_cleanly(vulkan, display, checko
     package = shutil.move(call(checkout / "scripts/package-deb", env=quick).strip(), tmp_path)
     shutil.rmtree(checkout)
     assert re.search(r"libc6 .*libvulkan1", call("dpkg-deb", "--field", package, "Depends"))
+    assert call("dpkg-deb", "--field", package, "Multi-Arch") == "same\n"
     root = tmp_path / "root"
     call("dpkg-deb", "--extract", package, root)
+    assert files_under(root) & I386_FILES == LICENCES
 
     if os.environ.get("TEST_SYSTEM_INSTALL") == "1":
         call("dpkg", "--install", package)
@@ -131,6 +136,24 @@ def test_the_debian_package_works_and_uninstalls_cleanly(vulkan, display, checko
         manifest.write_text(manifest.read_text().replace('"/usr/lib/', f'"{root}/usr/lib/'))
         tool = root / "usr/bin/vktally"
         check_cube(vulkan.run([tool, "run", *CUBE], layer=False, env=as_a_user(display)), tool)
+
+
+@pytest.mark.skipif(os.environ.get("TEST_I386") != "1",
+                    reason="needs TEST_I386=1 and the architecture i386")
+def test_the_i386_package_installs_beside_the_native_one(checkout, tmp_path):
+    quick = {**os.environ, "DEB_BUILD_OPTIONS": "noopt"}
+    native, i386 = (call(checkout / "scripts/package-deb", *options, env=quick).strip()
+                    for options in ([], ["--i386"]))
+    assert re.fullmatch(r"libc6 \(.*\)\n", call("dpkg-deb", "--field", i386, "Depends"))
+    root = tmp_path / "root"
+    (root / "var/lib/dpkg").mkdir(parents=True)
+    dpkg = ["dpkg", f"--root={root}", f"--log={tmp_path}/log", "--force-depends,not-root"]
+    call(*dpkg, "--add-architecture", "i386")
+    call(*dpkg, "--install", native, i386)
+    assert (root / "usr/bin/vktally").exists()
+    call(*dpkg, "--remove", "vktally:amd64")
+    assert {f"usr/{name}" for name in files_under(root / "usr")} == I386_FILES
+    assert "ELF32" in call("readelf", "-h", root / "usr/lib/i386-linux-gnu/libVkLayer_vktally.so")
 
 
 def test_the_layer_builds_alone_and_uninstalls(checkout, tmp_path):
