@@ -129,11 +129,11 @@ static int run(const struct arguments *arguments)
     int error = errno;
     run_clocks_finish(&clocks);
     /* Asked first, because a process that has ended by now has written all its notes. */
-    bool has_survivors = os_child_has_survivors();
+    bool has_survivors = run_notes_has_survivors(&notes);
     run_notes_read(&notes);
-    run_output_settle(&output, &notes);
+    bool has_listed = run_output_settle(&output, &notes);
     if (wait_status >= 0)
-        run_reasons_print(&notes, &settings, has_survivors);
+        run_reasons_print(&notes, &settings, has_listed, has_survivors);
     run_notes_finish(&notes);
 
     if (wait_status >= 0)

@@ -6,8 +6,12 @@
 
 #include "common/os/mailbox.h"
 #include "common/os/os.h"
+#include "common/os/process.h"
+#include "common/os/thread.h"
 #include "common/util/run_note.h"
 #include "common/util/scan.h"
+
+#define SURVIVOR_GRACE_NS (NS_PER_SECOND / 4)
 
 void run_notes_init(struct run_notes *notes)
 {
@@ -49,6 +53,18 @@ static void add_taken_name(struct run_notes *notes, const char *name)
             return;
     }
     add_path(&notes->taken_names, name);
+}
+
+bool run_notes_has_survivors(const struct run_notes *notes)
+{
+    /* A script such as xvfb-run kills its server, and does not wait for it. */
+    uint64_t deadline_ns = os_monotonic_ns() + SURVIVOR_GRACE_NS;
+    while (notes->exists && os_process_any_has_variable(RUN_VARIABLE, notes->path)) {
+        if (os_monotonic_ns() >= deadline_ns)
+            return true;
+        os_thread_sleep(SURVIVOR_GRACE_NS / 10);
+    }
+    return false;
 }
 
 void run_notes_read(struct run_notes *notes)

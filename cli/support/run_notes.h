@@ -30,5 +30,7 @@ struct run_notes {
 void run_notes_init(struct run_notes *notes);
 void run_notes_finish(struct run_notes *notes);
 
+/* Whether processes of the run still exist, once they have had a moment to end. */
+bool run_notes_has_survivors(const struct run_notes *notes);
 /* Call it once, after the program has ended. */
 void run_notes_read(struct run_notes *notes);

@@ -186,11 +186,12 @@ static bool exchange(const char *name, const char *other)
     return false;
 }
 
-static void put_main_first(const struct capture_list *list)
+/* Returns whether there are several, which it then lists. */
+static bool put_main_first(const struct capture_list *list)
 {
     const struct listed_capture *named = capture_list_named(list), *chosen = choose_main(list);
     if (!chosen)
-        return;
+        return false;
     bool moved =
         named && named != chosen && is_of_this_run(named) && exchange(named->path, chosen->path);
     capture_list_announce("the main capture", chosen, moved ? named->path : chosen->path);
@@ -200,6 +201,7 @@ static void put_main_first(const struct capture_list *list)
             capture_list_announce("another capture", other,
                                   moved && other == named ? chosen->path : other->path);
     }
+    return true;
 }
 
 /* Names the captures that could pass for this run's, but were not the tool's to remove. */
@@ -212,29 +214,31 @@ static void warn_of_other_runs(const struct capture_list *list, const char *name
     }
 }
 
-static void settle_name(const char *name, bool is_fixed)
+static bool settle_name(const char *name, bool is_fixed)
 {
     /* A pipe or a device has taken the first capture, and that cannot be undone. */
     struct os_file_info info;
     bool is_stream = os_path_get_info(name, &info) && info.kind != OS_FILE_REGULAR;
     struct capture_list list;
+    bool has_listed = false;
     if (!capture_list_init(&list, name))
         log_warn("out of memory; %s may not be the main capture", name);
     else if (!is_stream)
-        put_main_first(&list);
+        has_listed = put_main_first(&list);
     if (is_fixed)
         warn_of_other_runs(&list, name);
     capture_list_finish(&list);
+    return has_listed;
 }
 
-void run_output_settle(const struct run_output *output, const struct run_notes *notes)
+bool run_output_settle(const struct run_output *output, const struct run_notes *notes)
 {
     if (output->emptied && os_output_remove(output->name, check_empty, NULL))
         log_warn("removed %s, which held the capture of an earlier run", output->name);
-    if (*output->name)
-        settle_name(output->name, true);
+    bool has_listed = *output->name && settle_name(output->name, true);
     for (size_t i = 0; i < notes->taken_names.count; i++) {
         if (strcmp(notes->taken_names.items[i], output->name) != 0)
-            settle_name(notes->taken_names.items[i], false);
+            has_listed |= settle_name(notes->taken_names.items[i], false);
     }
+    return has_listed;
 }

@@ -22,5 +22,6 @@ struct run_output {
  * the numbered captures which that run left beside it.
  */
 void run_output_prepare(struct run_output *output, const struct settings *settings);
-/* Call it after the program has ended or failed to start. With several captures it lists them. */
-void run_output_settle(const struct run_output *output, const struct run_notes *notes);
+/* Call it after the program has ended or failed to start. With several captures it lists them, and
+ * returns true. */
+bool run_output_settle(const struct run_output *output, const struct run_notes *notes);

@@ -24,7 +24,8 @@ static bool is_noted(const struct run_notes *notes, const char *path)
 }
 
 /* Returns whether there are any. */
-static bool list_unnoted_captures(const struct run_notes *notes, const char *output)
+static bool list_unnoted_captures(const struct run_notes *notes, const char *output,
+                                  bool has_listed)
 {
     struct capture_list list;
     bool found = false;
@@ -33,7 +34,8 @@ static bool list_unnoted_captures(const struct run_notes *notes, const char *out
     for (size_t i = 0; i < list.captures.count; i++) {
         const struct listed_capture *capture = &list.captures.items[i];
         if (!is_noted(notes, capture->path)) {
-            capture_list_announce("a capture", capture, capture->path);
+            if (!has_listed)
+                capture_list_announce("a capture", capture, capture->path);
             found = true;
         }
     }
@@ -51,9 +53,8 @@ static void explain_silence(const char *output)
     else
         log_warn("no capture was found: no process reported that it loaded the layer. The program "
                  "may not use Vulkan, be a 32-bit program, be started by a launcher that was "
-                 "already running, or run in a sandbox, where it may have written \"%s\". "
-                 "See `vktally doctor`",
-                 *output ? output : "none");
+                 "already running, or run in a sandbox%s%s%s. See `vktally doctor`",
+                 *output ? ", where it may have written \"" : "", output, *output ? "\"" : "");
 }
 
 static void explain_empty_capture(const struct settings *settings)
@@ -91,47 +92,56 @@ static void explain_no_capture(const struct run_notes *notes, const char *output
 {
     const struct run_progress *progress = &notes->progress;
     if (notes->problem)
-        log_warn("no capture: %s", notes->problem);
+        log_warn("no capture was found: %s", notes->problem);
     else if (!progress->instance)
         explain_silence(output);
     else if (!progress->devices)
         log_warn("no capture was found: the layer reported a Vulkan instance, but no device. The "
                  "program may have created none, or a sandbox may have stopped the reports");
     else if (!progress->submit && progress->idle_devices >= progress->devices)
-        log_warn("no capture: the program created a Vulkan device, but submitted no work to it");
+        log_warn("no capture was found: the program created a Vulkan device, but submitted no work "
+                 "to it. Only a process whose reports a sandbox stops could have written one");
     else if (*output)
         log_warn("no capture was found: the layer reported %s, and nothing after that. The program "
                  "may have been killed, or a sandbox may have forbidden the layer its files",
                  progress->submit ? "a submit" : "a Vulkan device");
 }
 
-void run_reasons_print(const struct run_notes *notes, const struct settings *settings,
-                       bool has_survivors)
+static void explain_lost_frames(const struct run_notes *notes)
+{
+    log_warn("no capture of the last frames was found. With keep, a program that is killed, as by "
+             "Ctrl-C, loses them: use `vktally save PID` first");
+    if (notes->problem)
+        log_warn("the last problem that was reported: %s", notes->problem);
+}
+
+static void explain(const struct run_notes *notes, const struct settings *settings,
+                    bool has_survivors)
 {
     const struct run_progress *progress = &notes->progress;
-    const char *output = settings->output;
-    for (size_t i = 0; i < notes->saved_paths.count; i++)
-        log_warn("saved during the run: %s", notes->saved_paths.items[i]);
-    if (*output && list_unnoted_captures(notes, output))
-        return;
-
     bool has_capture = notes->capture_paths.count > notes->saved_paths.count;
-    if (has_capture && progress->sampled)
-        return;
     if (!progress->instance && getenv("VKTALLY_DISABLE"))
         log_warn("no capture: the layer was disabled by VKTALLY_DISABLE; any value disables it, "
                  "even 0, so unset it");
-    else if (has_survivors && *output)
-        log_warn("the program has ended, but processes that it started still run. If they use "
-                 "Vulkan, their capture goes to \"%s\"",
-                 output);
-    else if (has_capture)
+    else if (has_capture && !progress->sampled)
         explain_unsampled(progress, settings);
-    else if (progress->keep && !notes->problem)
-        log_warn("no capture of the last frames was found. With keep, a program that is killed, as "
-                 "by Ctrl-C, loses them: use `vktally save PID` first");
-    else if (progress->keep)
-        log_warn("the last frames were not saved: %s", notes->problem);
-    else
-        explain_no_capture(notes, output);
+    else if (!has_capture && progress->keep)
+        explain_lost_frames(notes);
+    else if (!has_capture && (progress->instance || !has_survivors))
+        explain_no_capture(notes, settings->output);
+}
+
+void run_reasons_print(const struct run_notes *notes, const struct settings *settings,
+                       bool has_listed, bool has_survivors)
+{
+    const char *output = settings->output;
+    for (size_t i = 0; i < notes->saved_paths.count; i++)
+        log_warn("saved during the run: %s", notes->saved_paths.items[i]);
+    bool has_unnoted = *output && list_unnoted_captures(notes, output, has_listed);
+    if (!has_unnoted)
+        explain(notes, settings, has_survivors && *output);
+    if (has_survivors && *output)
+        log_warn("the program has ended, but processes that it started still run. If they use "
+                 "Vulkan, their capture goes to \"%s\", or to a numbered name if that is taken",
+                 output);
 }

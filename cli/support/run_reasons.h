@@ -10,8 +10,8 @@
 #include "cli/support/run_notes.h"
 
 /*
- * Also lists a flight recorder's saves, and the captures that no note names. `has_survivors` says
- * that processes which the program started still run.
+ * Also lists a flight recorder's saves, and unless the tool `has_listed` the captures, those that
+ * no note names. `has_survivors` says that processes which the program started still run.
  */
 void run_reasons_print(const struct run_notes *notes, const struct settings *settings,
-                       bool has_survivors);
+                       bool has_listed, bool has_survivors);

@@ -15,8 +15,6 @@ static const int blocked_numbers[] = {
 
 static sigset_t blocked, mask_before;
 static struct sigaction child_action_before;
-/* A shell that replaces itself with the tool passes on its children. */
-static bool had_children;
 
 void os_child_block_signals(void)
 {
@@ -51,9 +49,7 @@ static bool needs_forwarding(const siginfo_t *signal, pid_t child)
 static int wait_and_forward_signals(pid_t child)
 {
     int status = 0;
-    for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) != child && ended >= 0;) {
-        if (ended > 0)
-            continue;
+    while (waitpid(child, &status, WNOHANG) == 0) {
         siginfo_t signal;
         int number = sigwaitinfo(&blocked, &signal);
         if (number > 0 && number != SIGCHLD && needs_forwarding(&signal, child))
@@ -62,28 +58,11 @@ static int wait_and_forward_signals(pid_t child)
     return status;
 }
 
-static bool has_running_children(void)
-{
-    pid_t ended;
-    do
-        ended = waitpid(-1, NULL, WNOHANG);
-    while (ended > 0);
-    return ended == 0;
-}
-
-bool os_child_has_survivors(void)
-{
-    return !had_children && has_running_children();
-}
-
 int os_child_run(char *const *arguments)
 {
     int failure_pipe[2];
     if (pipe2(failure_pipe, O_CLOEXEC) != 0)
         return -1;
-    had_children = has_running_children();
-    /* The orphans of the program become our children. */
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
     pid_t child = fork();
     if (child == 0)
         exec_program(arguments, failure_pipe[1]);

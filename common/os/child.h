@@ -7,8 +7,6 @@
  */
 #pragma once
 
-#include <stdbool.h>
-
 /* Blocks the signals that os_child_run() forwards, so that none ends the tool before its cleanup.
  */
 void os_child_block_signals(void);
@@ -18,9 +16,6 @@ void os_child_block_signals(void);
  * os_child_propagate_status(), or -1 with errno set if the program did not start.
  */
 int os_child_run(char *const *arguments);
-
-/* Whether a process that the program started is known to be still running. */
-bool os_child_has_survivors(void);
 
 /* Returns the program's exit status. If a signal killed it, the same signal now kills the tool. */
 int os_child_propagate_status(int wait_status);

@@ -58,6 +58,38 @@ void os_process_each_descendant(os_pid ancestor, void (*visit)(os_pid process, v
     closedir(processes);
 }
 
+static bool has_variable(os_pid process, const char *name, const char *value)
+{
+    char path[32];
+    snprintf(path, sizeof(path), "/proc/%d/environ", process);
+    FILE *environment = fopen(path, "re");
+    if (!environment)
+        return false;
+    char *entry = NULL;
+    size_t capacity = 0, length = strlen(name);
+    bool found = false;
+    while (!found && getdelim(&entry, &capacity, '\0', environment) > 0)
+        found = strncmp(entry, name, length) == 0 && entry[length] == '=' &&
+                strcmp(entry + length + 1, value) == 0;
+    free(entry);
+    fclose(environment);
+    return found;
+}
+
+bool os_process_any_has_variable(const char *name, const char *value)
+{
+    DIR *processes = opendir("/proc");
+    if (!processes)
+        return false;
+    bool found = false;
+    for (const struct dirent *entry; !found && (entry = readdir(processes));) {
+        os_pid process = read_pid(entry->d_name);
+        found = process && process != getpid() && has_variable(process, name, value);
+    }
+    closedir(processes);
+    return found;
+}
+
 /* The permissions of a link in /proc/PID/fd tell how the descriptor was opened. */
 static bool is_written_regular_file(const char *link_path)
 {

@@ -10,6 +10,9 @@ typedef int os_pid;
 void os_process_each_descendant(os_pid ancestor, void (*visit)(os_pid process, void *context),
                                 void *context);
 
+/* Whether another process that this user may look into was started with this variable and value. */
+bool os_process_any_has_variable(const char *name, const char *value);
+
 #define OS_PROCESS_FILE_PATH_SIZE 64
 
 /* A regular file that another process has open for writing. */

@@ -56,7 +56,7 @@ def test_a_launcher_ends_before_its_game_begins(vulkan):
     with run.process.stdin:
         [line] = lines_of_tool(run.wait())
     assert line.startswith("the program has ended, but processes that it started still run")
-    assert line.endswith(f'"{run.folder}/game.tally"')
+    assert f'"{run.folder}/game.tally"' in line
     deadline = time.monotonic() + harness.TIMEOUT_SECONDS
     while "over" not in run.stdout:
         assert time.monotonic() < deadline
@@ -64,10 +64,27 @@ def test_a_launcher_ends_before_its_game_begins(vulkan):
     assert_frames(run.rows, 3, timed=False)
 
 
-def test_an_orphan_that_has_ended_is_reaped_and_does_not_give_the_status(vulkan):
-    script = '(sh -c "exit 9" & echo $! >pid); while [ -e /proc/$(cat pid) ]; do sleep 0.02; done'
-    [line] = lines_of_tool(start(vulkan, script).wait(timeout=60))
-    assert line.startswith("no capture was found")
+def test_a_process_that_outlives_the_program_hides_no_reason(vulkan):
+    run = start(vulkan, 'exec 3<&0; (read -r _ <&3) & "$0" frames 3', "--frames", "50-",
+                popen={"stdin": subprocess.PIPE})
+    with run.process.stdin:
+        reason, survivors = lines_of_tool(run.wait())
+    assert "never reached" in reason and "still run" in survivors
+
+
+def test_the_tool_does_not_adopt_the_programs_orphans(vulkan):
+    """It would get the signals that they send to their parent, and pass them on."""
+    orphan = ("while [ -e /proc/$1 ]; do sleep 0.02; done; "
+              "grep PPid /proc/$$/status >tmp; mv tmp ppid")
+    script = (f"sh -c 'sh -c \"$0\" - $$ &' '{orphan}'; "
+              "while [ ! -e ppid ]; do sleep 0.02; done; cat ppid")
+    run = start(vulkan, script).wait(timeout=60)
+    assert int(run.stdout.split()[1]) != run.process.pid
+
+
+def test_several_captures_behind_a_hidden_runtime_folder_are_listed_once(vulkan):
+    run = start(vulkan, f'export {HIDDEN}; "$0" frames 1; "$0" frames 3', "-o", "game.tally").wait()
+    assert sum("capture, of shim-scenes" in line for line in lines_of_tool(run)) == 2
 
 
 @NO_SANITIZER
@@ -83,7 +100,7 @@ def test_seccomp_forbids_the_layer_its_files(vulkan, forbidden):
 @NO_SANITIZER
 def test_seccomp_forbids_the_layer_its_thread(vulkan):
     run = start(vulkan, '"$0" seccomp threads exit').wait()
-    assert lines_of_tool(run)[-1] == "no capture: the layer could not start its thread"
+    assert lines_of_tool(run)[-1].endswith("found: the layer could not start its thread")
     run = start(vulkan, '"$0" seccomp threads').wait()
     assert not any("no capture" in line for line in run.messages)
     assert_frames(run.rows, 3, timed=False)
@@ -92,4 +109,4 @@ def test_seccomp_forbids_the_layer_its_thread(vulkan):
 def test_the_layer_s_own_reason_is_passed_on(vulkan):
     run = start(vulkan, 'VKTALLY_OUTPUT=missing/a.tally "$0" frames 1').wait()
     assert lines_of_tool(run)[-1] == (
-        "no capture: the layer could not write missing/a.tally: No such file or directory")
+        "no capture was found: the layer could not write missing/a.tally: No such file or directory")
