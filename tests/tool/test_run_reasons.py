@@ -109,4 +109,5 @@ def test_seccomp_forbids_the_layer_its_thread(vulkan):
 def test_the_layer_s_own_reason_is_passed_on(vulkan):
     run = start(vulkan, 'VKTALLY_OUTPUT=missing/a.tally "$0" frames 1').wait()
     assert lines_of_tool(run)[-1] == (
-        "no capture was found: the layer could not write missing/a.tally: No such file or directory")
+        "no capture was found: the layer could not write missing/a.tally: "
+        "No such file or directory")

@@ -25,7 +25,7 @@ bool vulkan_call_table_print(struct page *page, const struct summary *summary)
         if (!call_totals_is_notable(summary, type))
             continue;
         table_cell(&table, STYLE_PLAIN, call_type_name(type));
-        number_cell(&table, (double)amounts->calls, UNIT_COUNT, false);
+        number_cell(&table, (double)amounts->calls, UNIT_ITEMS, false);
         number_cell(&table, (double)amounts->busy_ns, UNIT_NANOSECONDS, false);
         number_cell(&table, call_amounts_have_bytes(amounts) ? (double)amounts->bytes : NAN,
                     UNIT_BYTES, false);
