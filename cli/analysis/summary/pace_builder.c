@@ -166,7 +166,9 @@ static const struct frame_pace *measure_frame(struct pace_builder *builder,
     uint64_t previous = builder->recent[builder->frame_count % FRAMES_IN_FLIGHT_MAX].pace.number;
     struct recent_frame *recent = &builder->recent[++builder->frame_count % FRAMES_IN_FLIGHT_MAX];
     *recent = (struct recent_frame){
-        .pace = {frame->number, frame->cpu_calls.begin_ns, frame->cpu_calls.end_ns},
+        .pace = {.number = frame->number,
+                 .begin_ns = frame->cpu_calls.begin_ns,
+                 .end_ns = frame->cpu_calls.end_ns},
         .gpu_extent = interval_of(builder, frame->frame),
         .has_untimed_queue = frame->frame->flags & (SCOPE_PARTIAL | SCOPE_NO_TIMESTAMPS),
     };
