@@ -11,7 +11,8 @@ stages:
                  default:clients    third-party programs and layers
                  default:viewers    HTML reports and traces, in Chromium, Node.js and protoc
                  default:packaging  each way to install
-  current      the Vulkan tests on the current stack, built with its headers
+  current      the Vulkan tests on the current stack, built with its headers; beside
+               asan, only those that it leaves out
   old-headers  the same test programs, under a layer built with the distribution's headers
   asan         the tests under AddressSanitizer and UndefinedBehaviorSanitizer
   tsan         the threaded tests under ThreadSanitizer
@@ -113,6 +114,8 @@ def pytest(name: str, build_name: str, stack: str, marks: str, *, shards: int = 
         environment["TEST_SHIM"] = "1"
     if build_name in ("asan", "tsan"):
         environment["TEST_SANITIZER"] = build_name
+    if build_name == "asan":
+        environment["TEST_SYMBOLIZE"] = "0"
     if layer_build:
         environment["TEST_LAYER_BUILD"] = str(BUILDS / layer_build)
         needs.append(f"build:{layer_build}")
@@ -203,7 +206,7 @@ def node_commands() -> list[Command]:
     return [["npm", "ci", "--prefix", lock.parent, "--ignore-scripts", "--no-audit", "--no-fund"]]
 
 
-def all_jobs() -> Iterator[Job]:
+def all_jobs(with_asan: bool) -> Iterator[Job]:
     """Long jobs and their builds come first, so that no core is idle at the end."""
     headers = [f"-Dvulkan_prefix={STACK_PREFIX}"] if HAS_CURRENT_STACK else []
     sanitized = ["-Db_lundef=false", *headers]
@@ -221,7 +224,10 @@ def all_jobs() -> Iterator[Job]:
         yield from pytest(f"default:{extra}", "default", "debian", extra, shards=1, extras=[extra])
     # Optimising would double these builds' time. The layer of `default` runs on this stack too.
     yield build("current", "-Doptimization=0", *headers)
-    yield from pytest("current:tests", "current", "current", on_each_stack)
+    # The asan stage runs the same tests with the same headers on the same stack.
+    yield from pytest("current:tests", "current", "current",
+                      f"{on_each_stack} and no_asan" if with_asan else on_each_stack,
+                      shards=1 if with_asan else CORES)
     yield from pytest("old-headers:tests", "current", "current", on_each_stack,
                       layer_build="default")
     yield build("tsan", "-Db_sanitize=thread", "-Doptimization=0", *sanitized)
@@ -245,7 +251,7 @@ def names_of(job: Job) -> tuple[str, str, str]:
 
 def select_jobs(wanted: Sequence[str]) -> list[Job]:
     """The jobs with these names, and the builds that they need."""
-    jobs = list(all_jobs())
+    jobs = list(all_jobs(with_asan="asan" in wanted))
     names = set()
     for word in wanted:
         found = [job for job in jobs if word in names_of(job)]

@@ -14,6 +14,7 @@ Environment variables select what to test, so a build can be copied and tested o
     TEST_LAYER_PATH    more folders with manifests of explicit layers
     TEST_VALIDATION    0 on a machine that has no validation layer
     TEST_SANITIZER     asan or tsan, if the build must link that sanitizer's shared library
+    TEST_SYMBOLIZE     0 for addresses in place of names in ASan's reports, which is a third faster
     TEST_SHADER_CACHE  where tests/shaders keeps the modules that it compiles (in the build). With
                        a filled one, that suite needs neither glslang nor SPIRV-Tools
     TEST_SHIM          1 to add the shim, a test layer that checks the use of queries, to every
@@ -106,6 +107,9 @@ def add_sanitizer_variables(environment: dict[str, str], program: Path) -> None:
     # The sanitizer's runtime must be the first library, also in a program built without it.
     preloads = [sanitizer_runtime(), compile_library("keep_loaded"), environment.get("LD_PRELOAD")]
     environment["LD_PRELOAD"] = " ".join(str(library) for library in preloads if library)
+    # The leak check otherwise looks up the names in lavapipe's leaks, which it then suppresses.
+    if os.environ.get("TEST_SYMBOLIZE") == "0":
+        environment["LSAN_OPTIONS"] += ":symbolize=0"
     # The tool counts as foreign: `vktally run` passes these variables on to any program.
     if not program.is_relative_to(BUILD) or program == TOOL:
         environment.setdefault("ASAN_OPTIONS", "detect_leaks=0:alloc_dealloc_mismatch=0")

@@ -24,6 +24,7 @@ def leaky_layer(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     (tmp_path / "leaky.json").write_text(
         json.dumps({"file_format_version": "1.1.2", "layer": manifest}))
     monkeypatch.setenv("TEST_LAYER_PATH", str(tmp_path), prepend=":")
+    monkeypatch.delenv("TEST_SYMBOLIZE", raising=False)
 
 
 @pytest.mark.parametrize("chain", [[LEAKY], [harness.VALIDATION, LEAKY]],
