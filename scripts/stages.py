@@ -13,7 +13,7 @@ stages:
                  default:packaging  each way to install
   current      the Vulkan tests on the current stack, built with its headers; beside
                asan, only those that it leaves out
-  old-headers  the same test programs, under a layer built with the distribution's headers
+  old-headers  those that use newer Vulkan, under a layer built with the distribution's headers
   asan         the tests under AddressSanitizer and UndefinedBehaviorSanitizer
   tsan         the threaded tests under ThreadSanitizer
   fuzz         a short run of each fuzzer, with a fixed seed
@@ -51,6 +51,8 @@ STACK_PREFIX = Path(os.environ.get("TEST_STACK_PREFIX", "/opt/vktally-stack"))
 HAS_CURRENT_STACK = (STACK_PREFIX / "share/vulkan/registry/vk.xml").exists()
 # The current lavapipe has more features, so more of the layer runs under the sanitizers there.
 NEWEST_STACK = "current" if HAS_CURRENT_STACK else "debian"
+# The tests whose programs use commands or structs that the distribution's headers lack.
+NEWER_VULKAN_TESTS = [f"tests/{name}" for name in ("api", "apps", "calls", "memory", "shaders")]
 FUZZ_RUNS = 20_000
 
 
@@ -104,7 +106,8 @@ def unit_tests(name: str) -> Job:
 
 
 def pytest(name: str, build_name: str, stack: str, marks: str, *, shards: int = CORES,
-           extras: Sequence[str] = (), layer_build: str = "") -> Iterator[Job]:
+           extras: Sequence[str] = (), layer_build: str = "",
+           folders: Sequence[str] = ("tests",)) -> Iterator[Job]:
     """The tests that match `marks`, divided among the jobs NAME-1, NAME-2 and so on."""
     environment = {"TEST_BUILD": str(BUILDS / build_name), "TEST_STACK": stack,
                    "TEST_SHADER_CACHE": str(BUILDS / "shaders")}
@@ -126,7 +129,7 @@ def pytest(name: str, build_name: str, stack: str, marks: str, *, shards: int = 
     def commands(shard: int, junit: Path) -> list[Command]:
         launcher = without_aslr() if build_name in ("asan", "tsan") else []
         return [[*launcher, sys.executable, "-B", "-m", "pytest", "--quiet", "--durations=10",
-                 f"--junitxml={junit}", f"--shard={shard}/{shards}", "-m", marks, "tests"]]
+                 f"--junitxml={junit}", f"--shard={shard}/{shards}", "-m", marks, *folders]]
 
     for shard in range(1, shards + 1):
         job_name = f"{name}-{shard}" if shards > 1 else name
@@ -219,7 +222,9 @@ def all_jobs(with_asan: bool) -> Iterator[Job]:
     if HAS_CURRENT_STACK:
         # Few tests suffice to show that the sanitizers' set-up works on this stack too.
         yield from pytest("asan:debian", "asan", "debian", "threaded or asan", shards=1)
-    yield from pytest("default:tests", "default", "debian", f"not ({' or '.join(EXTRAS)})")
+    # Tests that use no Vulkan gain nothing from a second run without the sanitizers.
+    own = " and (vulkan or once or no_asan)" if with_asan else ""
+    yield from pytest("default:tests", "default", "debian", f"not ({' or '.join(EXTRAS)}){own}")
     for extra in EXTRAS:
         yield from pytest(f"default:{extra}", "default", "debian", extra, shards=1, extras=[extra])
     # Optimising would double these builds' time. The layer of `default` runs on this stack too.
@@ -229,7 +234,7 @@ def all_jobs(with_asan: bool) -> Iterator[Job]:
                       f"{on_each_stack} and no_asan" if with_asan else on_each_stack,
                       shards=1 if with_asan else CORES)
     yield from pytest("old-headers:tests", "current", "current", on_each_stack,
-                      layer_build="default")
+                      layer_build="default", folders=NEWER_VULKAN_TESTS)
     yield build("tsan", "-Db_sanitize=thread", "-Doptimization=0", *sanitized)
     yield from pytest("tsan:tests", "tsan", NEWEST_STACK, "threaded", shards=1)
     if HAS_CURRENT_STACK:
