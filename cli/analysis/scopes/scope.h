@@ -1,6 +1,8 @@
 /* A frame as the stream delivers it: its scopes, their values, and the program's calls. */
 #pragma once
 
+#include <math.h>
+
 #include "cli/analysis/scopes/call_reader.h"
 #include "common/counters/catalog.h"
 #include "common/model/events.h"
@@ -118,6 +120,13 @@ struct scope {
 static inline bool scope_has(const struct scope *scope, uint32_t column)
 {
     return scope->present[column / 64] >> (column % 64) & 1;
+}
+
+/* The value in a column of unsigned numbers. NaN if it is absent, or for SCOPE_COLUMN_NONE. */
+static inline double scope_unsigned_value(const struct scope *scope, uint32_t column)
+{
+    bool is_known = column != SCOPE_COLUMN_NONE && scope_has(scope, column);
+    return is_known ? (double)scope->values[column].u : (double)NAN;
 }
 
 /* The name of a scope's pipeline for people, which is empty where there is none. */

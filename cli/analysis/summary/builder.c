@@ -418,11 +418,6 @@ static bool add_scope(struct summary_builder *builder, const struct scope *scope
            add_to_groups(builder, scope, path, &amounts);
 }
 
-static double frame_time(const struct scope *frame, uint32_t column)
-{
-    return scope_has(frame, column) ? (double)frame->values[column].u : SUMMARY_ABSENT;
-}
-
 static void add_busy_times(struct busy_times *sums, double gpu_ns, double cpu_ns)
 {
     if (!isnan(gpu_ns + cpu_ns))
@@ -431,15 +426,15 @@ static void add_busy_times(struct busy_times *sums, double gpu_ns, double cpu_ns
 
 bool summary_builder_add_length(struct summary_builder *builder, const struct scope_frame *frame)
 {
-    double cpu_ns = frame_time(frame->frame, COLUMN_CPU_TIME_NS);
+    double cpu_ns = scope_unsigned_value(frame->frame, COLUMN_CPU_TIME_NS);
     return isnan(cpu_ns) || builder->options->means_only ||
            series_add(&builder->cpu_times, &builder->cpu_pool, cpu_ns);
 }
 
 static bool add_frame_times(struct summary_builder *builder, const struct scope_frame *frame)
 {
-    double gpu_ns = frame_time(frame->frame, COLUMN_GPU_TIME_NS);
-    double cpu_ns = frame_time(frame->frame, COLUMN_CPU_TIME_NS);
+    double gpu_ns = scope_unsigned_value(frame->frame, COLUMN_GPU_TIME_NS);
+    double cpu_ns = scope_unsigned_value(frame->frame, COLUMN_CPU_TIME_NS);
     builder->summary->run_time += gpu_ns;
     add_busy_times(&builder->busy, gpu_ns, cpu_ns);
     if (frame->number >= builder->summary->shape.first_warm_frame)
@@ -480,7 +475,8 @@ void summary_builder_add_compiling(struct summary_builder *builder, const struct
     uint32_t column = summary_column_of(builder->summary, COUNTER_COMPILE_NS);
     if (column != SUMMARY_NONE && frame->ended && frame->number > 0)
         builder->compile_peak =
-            fmax(builder->compile_peak, frame_time(frame->frame, builder->stream_columns[column]));
+            fmax(builder->compile_peak,
+                 scope_unsigned_value(frame->frame, builder->stream_columns[column]));
 }
 
 bool summary_builder_add_calls(struct summary_builder *builder, const struct scope_frame *frame)
@@ -488,7 +484,7 @@ bool summary_builder_add_calls(struct summary_builder *builder, const struct sco
     if (!counts_calls_by(builder, KEY_PIPELINE))
         return true;
     if (frame->first_part)
-        builder->summary->run_time += frame_time(frame->frame, COLUMN_GPU_TIME_NS);
+        builder->summary->run_time += scope_unsigned_value(frame->frame, COLUMN_GPU_TIME_NS);
     for (size_t i = 0; i < frame->scope_count; i++) {
         const struct scope *scope = &frame->scopes[i];
         /* Whether a row's shader counts are shared is known only from all of its scopes. */

@@ -97,12 +97,6 @@ static bool add_command_buffers(struct pace_builder *builder, const struct scope
     return true;
 }
 
-static double value_of(const struct scope *frame, uint32_t column)
-{
-    bool is_known = column != SCOPE_COLUMN_NONE && scope_has(frame, column);
-    return is_known ? (double)frame->values[column].u : SUMMARY_ABSENT;
-}
-
 static void note_swapchain(struct pace_builder *builder, uint64_t id)
 {
     if (id == 0 || id == builder->swapchain_id)
@@ -177,11 +171,11 @@ static const struct frame_pace *measure_frame(struct pace_builder *builder,
     double *values = recent->pace.values;
     for (size_t i = 0; i < PACE_VALUE_COUNT; i++)
         values[i] = SUMMARY_ABSENT;
-    values[PACE_LENGTH] = value_of(frame->frame, COLUMN_CPU_TIME_NS);
-    values[PACE_GPU_TIME] = value_of(frame->frame, COLUMN_GPU_TIME_NS);
-    values[PACE_UPLOAD_BYTES] = value_of(frame->frame, builder->upload_column);
-    values[PACE_DOWNLOAD_BYTES] = value_of(frame->frame, builder->download_column);
-    values[PACE_TRANSFER_BYTES] = value_of(frame->frame, builder->transfer_column);
+    values[PACE_LENGTH] = scope_unsigned_value(frame->frame, COLUMN_CPU_TIME_NS);
+    values[PACE_GPU_TIME] = scope_unsigned_value(frame->frame, COLUMN_GPU_TIME_NS);
+    values[PACE_UPLOAD_BYTES] = scope_unsigned_value(frame->frame, builder->upload_column);
+    values[PACE_DOWNLOAD_BYTES] = scope_unsigned_value(frame->frame, builder->download_column);
+    values[PACE_TRANSFER_BYTES] = scope_unsigned_value(frame->frame, builder->transfer_column);
     measure_calls(builder, frame, values);
     measure_gpu(builder, &recent->pace, previous);
     return &recent->pace;

@@ -80,11 +80,6 @@ void shape_survey_destroy(struct shape_survey *survey)
     memory_free(survey);
 }
 
-static double value_of(const struct scope *scope, uint32_t column)
-{
-    return scope_has(scope, column) ? (double)scope->values[column].u : NAN;
-}
-
 static bool add_to_span(struct shape_survey *survey, uint32_t path)
 {
     while (survey->spans.count <= path) {
@@ -135,8 +130,8 @@ bool shape_survey_add(struct shape_survey *survey, const struct scope_frame *fra
             .number = frame->number,
             .has_partial_time = frame->frame->flags & SCOPE_PARTIAL,
             .totals = {[TOTAL_COMMANDS] = (double)scope_command_count(frame->frame),
-                       [TOTAL_GPU_NS] = value_of(frame->frame, COLUMN_GPU_TIME_NS),
-                       [TOTAL_CPU_NS] = value_of(frame->frame, COLUMN_CPU_TIME_NS)}};
+                       [TOTAL_GPU_NS] = scope_unsigned_value(frame->frame, COLUMN_GPU_TIME_NS),
+                       [TOTAL_CPU_NS] = scope_unsigned_value(frame->frame, COLUMN_CPU_TIME_NS)}};
     for (size_t i = 0; i < frame->scope_count; i++) {
         if (!add_scope(survey, &frame->scopes[i]))
             return false;
