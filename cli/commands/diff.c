@@ -1,6 +1,7 @@
 /* `vktally diff`: compares two runs, and turns the result of the gates into an exit status. */
 #include <string.h>
 
+#include "cli/render/html/diff_html.h"
 #include "cli/render/json/diff_json.h"
 #include "cli/render/text/diff_text.h"
 #include "cli/support/output.h"
@@ -14,13 +15,15 @@ enum diff_format {
     FORMAT_TEXT,
     FORMAT_MARKDOWN,
     FORMAT_JSON,
+    FORMAT_HTML,
 };
 
-static const char *const formats[] = {"text", "markdown", "json", NULL};
+static const char *const formats[] = {"text", "markdown", "json", "html", NULL};
 static bool (*const writers[])(FILE *out, const struct diff *diff) = {
     [FORMAT_TEXT] = diff_write_text,
     [FORMAT_MARKDOWN] = diff_write_markdown,
     [FORMAT_JSON] = diff_write_json,
+    [FORMAT_HTML] = diff_write_html,
 };
 
 struct diff_job {
@@ -249,7 +252,7 @@ static const struct command_option options[] = {
      "Always treat a change in time of up to this much as noise (default 5%)"},
     {"per", 0, "UNIT", "Compare and gate per frame (the default), or the totals of each run"},
     {"group", 0, "BY", "List the changes by path (the default), pipeline, name or kind of scope"},
-    {"format", 'f', "FORMAT", "text (the default), markdown for a pull request, or json"},
+    {"format", 'f', "FORMAT", "text (the default), markdown or html for a pull request, or json"},
     OUTPUT_COMMAND_OPTION,
     SUMMARY_COMMAND_OPTIONS,
     {"counters", 0, "LIST", "Show these counters or groups (comma-separated), or all"},

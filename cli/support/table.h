@@ -51,6 +51,11 @@ enum column_role {
     ROLE_REMARK,   /* left-aligned, and hidden in the same way */
 };
 
+static inline bool role_is_number(enum column_role role)
+{
+    return role == ROLE_NUMBER || role == ROLE_OPTIONAL;
+}
+
 struct table_column {
     enum column_role role;
     size_t width;

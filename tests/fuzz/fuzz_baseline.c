@@ -21,7 +21,8 @@ extern const struct command report_command, diff_command;
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static char *const formats[] = {"--format=text", "--format=json", "--format=markdown"};
+    static char *const formats[] = {"--format=text", "--format=json", "--format=markdown",
+                                    "--format=html"};
     static char *const views[] = {"--per=frame", "--per=run", "--group=pipeline", "--group=name"};
     /* Discard the tool's messages. libFuzzer writes to its own copy of the stream. */
     static FILE *silence;
@@ -36,7 +37,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (RUN(report_command, formats[size % 2], path) == STATUS_DONE) {
         if (size % 5 == 0)
             memory_fail_after((long)(size / 5 % 400));
-        if (RUN(diff_command, formats[size % 3], views[size / 3 % 4],
+        if (RUN(diff_command, formats[size % 4], views[size / 4 % 4],
                 "--fail-above=fs_invocations=0@*", "--fail-above=gpu_time_ns=0",
                 "--fail-above=overdraw=0", path, path) == STATUS_GATE_FAILED)
             abort();

@@ -33,7 +33,8 @@ static void fail_each_allocation(bool (*print)(FILE *out, const void *context), 
 static bool print_document(FILE *out, const void *context)
 {
     (void)context;
-    struct document document = {.page = {.out = out, .width = 20, .narrow = true}};
+    struct document document = {&document_text_form,
+                                .page = {.out = out, .width = 20, .narrow = true}};
     document_item(&document, STYLE_PLAIN, "Note", 6, "text");
     document_column(&document, ROLE_NAME, "name");
     document_column(&document, ROLE_TEXT, "");

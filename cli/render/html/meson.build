@@ -15,3 +15,4 @@ cli_sources += custom_target(
   output: 'page.c',
   command: [python, files('embed_page.py'), '@OUTPUT@', '@INPUT@'],
 )
+cli_sources += files('diff_html.c')

@@ -355,37 +355,58 @@ static void write_changes(struct diff_writer *writer)
     }
 }
 
-static bool write_document(FILE *out, const struct diff *diff, bool markdown)
+static void write_section(struct diff_writer *writer, enum diff_section section)
 {
-    static const char *const titles[] = {"all gates passed", "a gate failed",
-                                         "a gate could not be decided"};
-    struct diff_writer writer = {diff, diff->shown, {page_open(out), .markdown = markdown}, {0}};
-    if (markdown)
-        fprintf(out, "### vktally: %s\n\n",
-                diff->gates.count ? titles[diff_result(diff)] : "GPU work compared");
-    write_runs(&writer);
-    /* The gates go where readers look first: the top of a web page, or the end of a log. */
-    if (markdown)
-        write_gates(&writer);
-    if (summary_frames(diff->shown->runs[SIDE_BASE]) > 0 &&
-        summary_frames(diff->shown->runs[SIDE_NEW]) > 0) {
-        write_totals(&writer);
-        write_changes(&writer);
-        shader_changes_write(&writer.document, diff);
-        write_startup(&writer);
-    }
-    if (!markdown)
-        write_gates(&writer);
+    const struct summary *const *runs = writer->comparison->runs;
+    if (section == SECTION_RUNS)
+        write_runs(writer);
+    else if (section == SECTION_GATES)
+        write_gates(writer);
+    else if (summary_frames(runs[SIDE_BASE]) == 0 || summary_frames(runs[SIDE_NEW]) == 0)
+        return;
+    else if (section == SECTION_TOTALS)
+        write_totals(writer);
+    else if (section == SECTION_CHANGES)
+        write_changes(writer);
+    else if (section == SECTION_SHADERS)
+        shader_changes_write(&writer->document, writer->diff);
+    else
+        write_startup(writer);
+}
+
+bool diff_write_sections(FILE *out, const struct diff *diff, const struct document_form *form,
+                         const enum diff_section order[SECTION_COUNT])
+{
+    struct diff_writer writer = {diff, diff->shown, {form, .page = page_open(out)}, {0}};
+    for (int i = 0; i < SECTION_COUNT; i++)
+        write_section(&writer, order[i]);
     bool ok = document_finish(&writer.document);
     return text_finish(&writer.text) && ok;
 }
 
+const char *diff_title(const struct diff *diff)
+{
+    static const char *const titles[] = {"all gates passed", "a gate failed",
+                                         "a gate could not be decided"};
+    return diff->gates.count ? titles[diff_result(diff)] : "GPU work compared";
+}
+
+/* The gates go where readers look first: the end of a log, or the top of a web page. */
 bool diff_write_text(FILE *out, const struct diff *diff)
 {
-    return write_document(out, diff, false);
+    static const enum diff_section order[SECTION_COUNT] = {
+        SECTION_RUNS,    SECTION_TOTALS,  SECTION_CHANGES,
+        SECTION_SHADERS, SECTION_STARTUP, SECTION_GATES,
+    };
+    return diff_write_sections(out, diff, &document_text_form, order);
 }
 
 bool diff_write_markdown(FILE *out, const struct diff *diff)
 {
-    return write_document(out, diff, true);
+    static const enum diff_section order[SECTION_COUNT] = {
+        SECTION_RUNS,    SECTION_GATES,   SECTION_TOTALS,
+        SECTION_CHANGES, SECTION_SHADERS, SECTION_STARTUP,
+    };
+    fprintf(out, "### vktally: %s\n\n", diff_title(diff));
+    return diff_write_sections(out, diff, &document_markdown_form, order);
 }

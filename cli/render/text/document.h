@@ -1,41 +1,62 @@
 /*
- * Writes headings, list items and tables either as text for a terminal or as Markdown, so that one
- * piece of code can produce both.
- *
- * In Markdown, all text that may hold a name goes into a code span: escaping alone would still let
- * a pull request's page turn `@name` into a mention and `#2` into a link.
+ * Headings, list items and tables, written in one of several forms, so that one piece of code gives
+ * the same contents as text for a terminal, as Markdown and as a web page.
  */
 #pragma once
 
 #include "cli/support/table.h"
 #include "cli/support/text.h"
 
-/* Set `page` and `markdown`, and zero the rest. */
+#define DOCUMENT_COLUMNS_MAX 16
+
+struct document;
+
+/* How one form writes each part. The functions below have the contracts. */
+struct document_form {
+    void (*heading)(struct document *document, const char *text);
+    void (*item)(struct document *document, enum style style, const char *prefix, size_t indent,
+                 const char *text);
+    void (*column)(struct document *document, enum column_role role, const char *heading);
+    void (*cell)(struct document *document, enum style style, const char *text);
+    void (*path)(struct document *document, enum style style, const char *path, size_t lead_length);
+    void (*end_table)(struct document *document);
+};
+
+extern const struct document_form document_text_form, document_markdown_form;
+
+/* Set `form` and `page`, and zero the rest. */
 struct document {
+    const struct document_form *form;
     struct page page;
-    bool markdown;
-    struct table table;
-    struct text line; /* the Markdown line being built */
-    size_t columns;
-    size_t cells;            /* written in the current row; 0 until the first cell of a table */
-    uint64_t number_columns; /* one bit for each right-aligned column */
+    struct table table; /* of the text form */
+    struct text line;   /* the line being built */
+    enum column_role roles[DOCUMENT_COLUMNS_MAX];
+    size_t columns;     /* of the current table */
+    size_t row, column; /* of the cell being written, from 0 */
 };
 
 void document_heading(struct document *document, const char *text);
-/* `text` may hold any bytes. `prefix` is fixed text such as "Warning", and is not escaped. */
+/* `text` may hold any bytes. `prefix` is fixed text such as "Warning". */
 void document_item(struct document *document, enum style style, const char *prefix, size_t indent,
                    const char *text);
 
-/* To write a table, add its columns, then its cells row by row, and then end it. */
+/*
+ * To write a table, add up to DOCUMENT_COLUMNS_MAX columns, then the cells of at least one row, and
+ * then end it.
+ */
 void document_column(struct document *document, enum column_role role, const char *heading);
 /* A cell with a number, a counter name or fixed text. It is not escaped in Markdown. */
 void document_cell(struct document *document, enum style style, const char *text);
-/* A cell with a name or a path from the profiled program, which may hold any bytes. */
-void document_name(struct document *document, enum style style, const char *name);
-/* The same for a path whose first `lead_length` bytes are the first to go if it is too long. */
+/*
+ * A cell with a name or a path from the profiled program, which may hold any bytes. Its first
+ * `lead_length` bytes are the first to go if it is too long.
+ */
 void document_path(struct document *document, enum style style, const char *path,
                    size_t lead_length);
 void document_end_table(struct document *document);
+
+/* For forms: writes out `line` and empties it. */
+void document_end_line(struct document *document);
 
 /* Returns false if memory ran out at any point. */
 bool document_finish(struct document *document);

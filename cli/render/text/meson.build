@@ -2,6 +2,7 @@ cli_sources += files(
   'counter_columns.c',
   'diff_text.c',
   'document.c',
+  'document_markdown.c',
   'memory_table.c',
   'per_call_table.c',
   'per_frame_table.c',
