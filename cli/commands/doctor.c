@@ -193,6 +193,11 @@ static void print_line(struct page *page, const char *label, bool good, const ch
 static void print_time(struct page *page, const struct devices *devices,
                        const struct physical_device *device, const struct catalog *catalog)
 {
+    if (!device_has_timestamp_period(&device->properties)) {
+        print_line(page, "  time", false,
+                   "no: the driver's timestampPeriod is not a positive, finite number");
+        return;
+    }
     if (!counter_is_offered(catalog_at(catalog, COUNTER_GPU_TIME_NS))) {
         print_line(page, "  time", false, "no: no queue family has timestamps");
         return;
@@ -293,7 +298,7 @@ static void print_families(struct page *page, const struct physical_device *devi
         char label[32];
         char timestamps[32] = "no";
         snprintf(label, sizeof(label), "  family %u", i);
-        if (families[i].timestampValidBits)
+        if (families[i].timestampValidBits && device_has_timestamp_period(&device->properties))
             snprintf(timestamps, sizeof(timestamps), "%u-bit", families[i].timestampValidBits);
         page_paragraph(page, STYLE_PLAIN, label, INDENT, "%u %s %s, %s timestamps",
                        families[i].queueCount, family_kind(families[i].queueFlags),

@@ -1,5 +1,6 @@
 #include "common/counters/device_counters.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "common/util/memory.h"
@@ -142,6 +143,11 @@ static bool fits_one_pass(void *context, uint32_t family, const uint32_t *indice
     return passes == 1;
 }
 
+bool device_has_timestamp_period(const VkPhysicalDeviceProperties *properties)
+{
+    return isfinite(properties->limits.timestampPeriod) && properties->limits.timestampPeriod > 0;
+}
+
 bool device_counters_init(struct device_counters *counters, const struct physical_functions *vk,
                           VkPhysicalDevice physical_device, struct counter_features features)
 {
@@ -156,9 +162,12 @@ bool device_counters_init(struct device_counters *counters, const struct physica
         return false;
     counters->description = (struct device_description){count, families, fits_one_pass, counters};
 
+    VkPhysicalDeviceProperties device;
+    vk->get_properties(physical_device, &device);
     for (uint32_t i = 0; i < count; i++) {
         families[i].flags = properties[i].queueFlags;
-        families[i].timestamps = properties[i].timestampValidBits != 0;
+        families[i].timestamps =
+            properties[i].timestampValidBits != 0 && device_has_timestamp_period(&device);
         families[i].builtins = builtins_of(families[i].flags, features);
         families[i].shaders = features.shaders &&
                               (families[i].flags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT));

@@ -45,6 +45,8 @@ void device_counters_finish(struct device_counters *counters);
 uint64_t device_counters_value(const struct counter *counter,
                                const VkPerformanceCounterResultKHR *result);
 
+/* Whether `timestampPeriod` can turn ticks into times. If not, no queue family has timestamps. */
+bool device_has_timestamp_period(const VkPhysicalDeviceProperties *properties);
 bool device_has_extension(const struct physical_functions *vk, VkPhysicalDevice physical_device,
                           const char *name);
 /* For gpu_clocks_init(): the number of the device's DRM render node, or -1 if it reports none. */

@@ -19,7 +19,7 @@ void family_init(struct family *family, struct device *device, uint32_t index,
     family->timestamp_bits = properties->timestampValidBits;
     family->copies = family->flags & QUEUE_COPIES;
     family->has_timestamps = family->timestamp_bits > 0 &&
-                             device->properties.limits.timestampPeriod > 0 &&
+                             device_has_timestamp_period(&device->properties) &&
                              (family->flags & QUEUE_WRITES_TIMESTAMPS) &&
                              (family->copies || device->features.host_reset);
     slot_store_init(&family->slots, family);

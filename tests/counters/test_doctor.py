@@ -77,6 +77,13 @@ def on_driver(vulkan, driver, traits="", **variables):
         "SHIM_DRIVER_ID": harness.DRIVER_IDS[driver], "SHIM_TRAITS": traits, **variables})
 
 
+@pytest.mark.parametrize("period", ["0", "-1000", "inf", "nan"])
+def test_a_period_that_gives_no_times_means_no_timestamps(vulkan, period):
+    says = on_driver(vulkan, "nvk", SHIM_PERIOD_PS=period)
+    assert says["time"] == "no: the driver's timestampPeriod is not a positive, finite number"
+    assert says["family 0"].endswith("no timestamps")
+
+
 @pytest.mark.parametrize("driver, traits, variables, reason", [
     ("turnip", "", {"TU_DEBUG": "sysmem"},
      "no: Turnip hides VK_KHR_performance_query; run with TU_DEBUG=perfc. "

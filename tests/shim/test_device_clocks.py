@@ -32,6 +32,14 @@ def test_ticks_are_scaled_by_the_period(vulkan):
     assert not any("approximate" in flags for flags in rows.column("flags"))
 
 
+@pytest.mark.parametrize("period", ["0", "inf"])
+def test_a_period_that_gives_no_times_leaves_them_absent(vulkan, period):
+    rows = simulate(vulkan, "frames 2", {"detail": "draw"}, shim={"period_ps": period}).rows
+    assert rows.of("draw").column("gpu_time_ns") == [None] * 4
+    assert rows.of("draw").column("flags") == [{"unsupported"}] * 4
+    assert None not in rows.of("draw").column("ia_vertices")
+
+
 @pytest.mark.parametrize("bits, period, traits", [
     (32, 1, ""), (36, INTEL_PERIOD, ""), (32, INTEL_PERIOD, "no-calibration")])
 def test_the_timestamp_counter_wraps_inside_a_draw(vulkan, bits, period, traits):

@@ -5,6 +5,7 @@
 #include "shim.h"
 
 #include <errno.h>
+#include <math.h>
 #include <time.h>
 
 #define NS_PER_SECOND UINT64_C(1000000000)
@@ -30,9 +31,17 @@ void host_sleep_until(uint64_t time_ns)
     }
 }
 
+/* A device that reports a useless period still needs a clock that runs. */
+static double tick_ns(const struct device *device)
+{
+    return isfinite(device->settings.period) && device->settings.period > 0
+               ? device->settings.period
+               : 1;
+}
+
 static uint64_t ticks_in(const struct device *device, uint64_t duration_ns)
 {
-    return (uint64_t)((double)duration_ns / device->settings.period);
+    return (uint64_t)((double)duration_ns / tick_ns(device));
 }
 
 static uint64_t ticks_at(struct device *device, uint64_t host_ns)
@@ -49,7 +58,7 @@ static uint64_t ticks_at(struct device *device, uint64_t host_ns)
 uint64_t clock_host_ns(const struct device *device)
 {
     int64_t ticks = (int64_t)(device->clock.ticks - device->clock.origin_ticks);
-    return device->clock.origin_ns + (uint64_t)(int64_t)((double)ticks * device->settings.period);
+    return device->clock.origin_ns + (uint64_t)(int64_t)((double)ticks * tick_ns(device));
 }
 
 void clock_start_submit(struct device *device, uint64_t ready_ns)

@@ -81,7 +81,7 @@ void settings_read(struct settings *settings)
 {
     *settings = (struct settings){
         /* In picoseconds, so that no locale is involved. */
-        .period = (float)((double)number_of("SHIM_PERIOD_PS", "1000") / 1000),
+        .period = (float)(strtod(text_of("SHIM_PERIOD_PS", "1000"), NULL) / 1000),
         .ticks_per_unit = number_of("SHIM_TICKS_PER_UNIT", "100"),
         .wrap_after_ms = number_of("SHIM_WRAP_AFTER_MS", "0"),
         .wrap_in_submit = number_of("SHIM_WRAP_IN_SUBMIT", "0"),
