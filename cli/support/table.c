@@ -11,8 +11,11 @@
 #define NAME_WIDTH_WANTED 26
 #define NAME_SHARE_WANTED 0.375
 #define NAME_WIDTH_MIN 10
-/* The name column grows no wider. A longer name shifts the cells of its own row only. */
-#define NAME_WIDTH_PADDED 72
+/*
+ * The name column grows no wider, so that one huge name does not pad thousands of rows. In a pipe,
+ * a longer name shifts the cells of its own row only.
+ */
+#define NAME_WIDTH_PADDED 200
 #define PARAGRAPH_WIDTH 100
 
 static bool is_set(const char *value)
@@ -248,7 +251,7 @@ static void put_row(const struct table *table, struct page *page, const struct t
             continue;
         size_t indent = cell->indent;
         size_t width = cell->width;
-        if (column->role == ROLE_NUMBER || column->role == ROLE_OPTIONAL)
+        if (role_is_number(column->role))
             indent = column->width - width;
         else if (page->narrow && indent + width > column->width && indent > column->width / 2)
             indent = column->width / 2;

@@ -131,6 +131,17 @@ def test_no_line_is_wider_than_the_terminal(tmp_path, columns):
         assert len(lines) > 20 and max(map(width, lines)) <= columns
 
 
+def test_long_names_keep_the_columns_aligned_in_a_pipe(tmp_path):
+    with Capture(tmp_path / "a.tally") as capture, capture.repeat(5):
+        with capture.submit():
+            for length in (5, 80, 180):
+                capture.draw(20_000, pipeline="p" * length)
+        capture.present()
+    rows = [line for line in tool("report", capture.path).stdout.splitlines() if "ppppp" in line]
+    # In the tree, names are indented by 2. The headings of both tables are narrower than a time.
+    assert [row.index("20.0 us") for row in rows] == [184] * 3 + [182] * 3
+
+
 def test_the_first_screen_has_the_costly_paths_and_pipelines(tmp_path):
     with Capture(tmp_path / "a.tally") as capture, capture.repeat(2):
         with capture.submit():

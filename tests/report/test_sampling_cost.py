@@ -125,6 +125,15 @@ def test_a_budget_measures_the_cost(tmp_path, variance, has_finding):
     assert len(Summary(capture).remarks("sampling_cost")) == has_finding
 
 
+@pytest.mark.parametrize("options, words", [
+    ({"budget": 0, "time": lambda _: 100 * MS}, "adds less than 0.1% to the GPU time, estimated"),
+    ({"bursts": 9, "sampled_length_ppm": 1_000_000}, "adds less than 0.1% to a sampled frame"),
+    ({"bursts": 9, "sampled_length_ppm": 1_020_000}, "adds 2.0% (+-0.1%) to a sampled frame"),
+])
+def test_a_cost_or_margin_below_the_last_digit_reads_as_a_bound(tmp_path, options, words):
+    assert head(run(tmp_path / "a.tally", queries=(2,), **options))["Sampling"].startswith(words)
+
+
 def test_a_capture_that_does_not_count_its_queries_gives_no_cost(tmp_path):
     capture = run(tmp_path / "a.tally", budget=0, submits=200)
     assert "Sampling" not in head(capture) and "sampling_cost" not in Summary(capture)

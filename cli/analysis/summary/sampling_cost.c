@@ -6,6 +6,7 @@
 
 #define ADVISED_SLOWDOWN_MIN 0.05
 #define MEASURED_BURSTS_MIN 3
+#define SHARE_STEP 0.001 /* the last digit of units_share() */
 /* The prices are rough, and may add up to more than all the time of very short work. */
 #define ESTIMATED_SHARE_MAX 0.8
 
@@ -45,16 +46,24 @@ void sampling_cost_close(struct sampling_cost *sampling, const struct layer_cost
     }
 }
 
+/* An upper bound or a margin, which stays true if it is raised to what can be printed. */
+static struct number_text bound_text(double share)
+{
+    return units_share(fmax(share, SHARE_STEP));
+}
+
 static void describe_slowdown(struct text *text, const struct sampling_cost *sampling)
 {
     if (sampling->is_beyond_estimate)
         text_add(text, "may be most of the GPU time");
     else if (sampling->is_measured && sampling->slowdown <= sampling->margin)
         text_format(text, "adds less than %s to a sampled frame",
-                    units_share(fmax(sampling->slowdown, 0) + sampling->margin).text);
+                    bound_text(fmax(sampling->slowdown, 0) + sampling->margin).text);
     else if (sampling->is_measured)
         text_format(text, "adds %s (+-%s) to a sampled frame", units_share(sampling->slowdown).text,
-                    units_share(sampling->margin).text);
+                    bound_text(sampling->margin).text);
+    else if (sampling->slowdown < SHARE_STEP)
+        text_format(text, "adds less than %s to the GPU time", units_share(SHARE_STEP).text);
     else
         text_format(text, "adds ~%s to the GPU time", units_share(sampling->slowdown).text);
 }
