@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from harness import LAYER_BUILD, SOURCE, TOOL, tool
+from harness import LAYER_BUILD, SOURCE, TOOL, clean_environment, tool
 
 COMMANDS = ["run", "report", "shaders", "annotate", "export", "baseline", "diff",
             "counters", "top", "start", "stop", "save", "doctor"]
@@ -111,11 +111,18 @@ def test_completion_offers_what_help_lists():
 
 
 @pytest.mark.once
-@pytest.mark.parametrize("command, option, operands", [
-    ("run", "--detail", 1), ("run", "--passes", 1), ("run", "--log", 1), ("run", "--clocks", 1),
-    ("report", "--format", 1), ("export", "--format", 1), ("diff", "--format", 2),
-    ("counters", "--format", 0), ("export", "--table", 1), ("run", "--shaders", 1),
+@pytest.mark.parametrize("command, operands", [
+    ("run", 1), ("report", 1), ("annotate", 1), ("export", 1), ("diff", 2), ("counters", 0),
+    ("top", 1),
 ])
-def test_completion_offers_the_values_that_the_tool_allows(command, option, operands):
-    refusal = tool(command, option, "?", *["true"] * operands, status=2).stderr
-    assert complete(command, option, "") == refusal.split("allowed: ")[1].strip().split(", ")
+def test_completion_offers_the_words_that_each_option_allows(command, operands, tmp_path):
+    lists = 0
+    text = tool(command, "--help").stdout
+    for option in re.findall(r"^  (?:-\w, |    )(--[a-z-]+) [A-Z]", text, re.MULTILINE):
+        refusal = subprocess.run([TOOL, command, option, "?", *["./missing"] * operands],
+                                 capture_output=True, text=True, cwd=tmp_path,
+                                 env=clean_environment()).stderr
+        if words := re.search(r"allowed: (\w+(?:, \w+)+)$", refusal):
+            assert set(complete(command, option, "")) == set(words[1].split(", ")), option
+            lists += 1
+    assert lists > 0
