@@ -86,6 +86,25 @@ static VkResult create_below(struct instance *instance, const VkInstanceCreateIn
     return result;
 }
 
+/*
+ * A validation layer that is older than VK_EXT_layer_settings reports its struct as an error
+ * (VUID-VkInstanceCreateInfo-pNext-pNext), so the layers below do not get the one that
+ * vktally_instance_create() puts first. Only the loader's structs lead to it, and a layer may write
+ * to those.
+ */
+static VkResult create_without_settings(struct instance *instance, VkInstanceCreateInfo *info,
+                                        const VkAllocationCallbacks *allocator, VkInstance *handle)
+{
+    VkBaseOutStructure *last = (VkBaseOutStructure *)info;
+    while (last->pNext && last->pNext->sType == VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO)
+        last = last->pNext;
+    VkBaseOutStructure *program_chain = last->pNext;
+    last->pNext = (VkBaseOutStructure *)layer_settings_skip(program_chain);
+    VkResult result = create_below(instance, info, allocator, handle);
+    last->pNext = program_chain;
+    return result;
+}
+
 VKAPI_ATTR VkResult VKAPI_CALL hook_create_instance(const VkInstanceCreateInfo *info,
                                                     const VkAllocationCallbacks *allocator,
                                                     VkInstance *handle)
@@ -109,7 +128,7 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_create_instance(const VkInstanceCreateInfo *
         newer.apiVersion = instance->api_version = VK_API_VERSION_1_1;
         given.pApplicationInfo = &newer;
     }
-    VkResult result = create_below(instance, &given, allocator, handle);
+    VkResult result = create_without_settings(instance, &given, allocator, handle);
     if (result == VK_SUCCESS && !instance_register(instance)) {
         instance->destroy(*handle, allocator);
         result = VK_ERROR_OUT_OF_HOST_MEMORY;

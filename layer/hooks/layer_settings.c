@@ -43,12 +43,16 @@ static const char *value_text(const VkLayerSettingEXT *setting, uint32_t i, stru
     return arena_copy_text(arena, text, sizeof(text));
 }
 
-static void add_pairs(pair_list *pairs, const VkLayerSettingEXT *setting, struct arena *arena)
+static bool is_ours(const VkLayerSettingEXT *setting)
 {
     /* The 32-bit layer's name has a suffix. */
-    if (!setting->pLayerName || !setting->pSettingName || !setting->pValues ||
-        (strcmp(setting->pLayerName, SETTINGS_LAYER_NAME) != 0 &&
-         strcmp(setting->pLayerName, SETTINGS_LAYER_NAME "_32") != 0))
+    return setting->pLayerName && (strcmp(setting->pLayerName, SETTINGS_LAYER_NAME) == 0 ||
+                                   strcmp(setting->pLayerName, SETTINGS_LAYER_NAME "_32") == 0);
+}
+
+static void add_pairs(pair_list *pairs, const VkLayerSettingEXT *setting, struct arena *arena)
+{
+    if (!is_ours(setting) || !setting->pSettingName || !setting->pValues)
         return;
     for (uint32_t i = 0; i < setting->valueCount; i++) {
         const char *value = value_text(setting, i, arena);
@@ -71,4 +75,16 @@ void layer_settings_load(struct settings *settings, const void *chain)
     settings_load(settings, pairs.items, pairs.count);
     array_finish(&pairs);
     arena_finish(&arena);
+}
+
+const void *layer_settings_skip(const void *chain)
+{
+    const VkLayerSettingsCreateInfoEXT *given = chain;
+    if (!given || given->sType != VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT)
+        return chain;
+    for (uint32_t i = 0; i < given->settingCount; i++) {
+        if (!is_ours(&given->pSettings[i]))
+            return chain;
+    }
+    return given->pNext;
 }

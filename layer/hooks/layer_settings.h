@@ -6,3 +6,6 @@
 
 /* As settings_load(), with the program's settings from the chain of its VkInstanceCreateInfo. */
 void layer_settings_load(struct settings *settings, const void *chain);
+
+/* The chain without its first struct, if that holds settings and all are for this layer. */
+const void *layer_settings_skip(const void *chain);
