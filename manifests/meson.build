@@ -30,18 +30,26 @@ print_settings = executable(
   native: true,
 )
 
-# Writes two manifests: one to install, and one for the build tree. The second has a relative library
-# path, so that the tree can be moved.
+# A program ships this folder beside its executable, where vktally_instance_create() looks for it.
+copy_folder = get_option('libdir') / 'vktally-layer-@0@'.format(bits)
+install_symlink(library_name, pointing_to: '..' / library_name, install_dir: copy_folder)
+
+# Writes three manifests: one to install, one for that folder, and one for the build tree. The last
+# two have relative library paths, so that they can be moved.
 custom_target(
   'manifest',
   input: ['write_manifest.py', manifest_template, vulkan_registry, print_settings],
-  output: manifest_name,
+  output: [manifest_name, 'VkLayer_vktally.json'],
   command: [
     python, '@INPUT@',
-    '--write', '@OUTPUT@', get_option('prefix') / get_option('libdir') / library_name,
+    '--write', '@OUTPUT0@', get_option('prefix') / get_option('libdir') / library_name,
+    '--write', '@OUTPUT1@', '../..' / library_name,
     '--write', meson.project_build_root() / 'share/vulkan/implicit_layer.d' / manifest_name,
     '../../../layer' / library_name,
   ],
   install: true,
-  install_dir: get_option('datadir') / 'vulkan/implicit_layer.d',
+  install_dir: [
+    get_option('datadir') / 'vulkan/implicit_layer.d',
+    copy_folder / 'vulkan/implicit_layer.d',
+  ],
 )

@@ -159,7 +159,7 @@ def compilations(*folders: str) -> dict[Path, list[str]]:
 def tidy_commands(part: int) -> list[Command]:
     # For a file that is not in this build, such as a fuzzer, clang-tidy borrows a neighbor's flags.
     return [["clang-tidy", "--quiet", "-p", BUILDS / "default", path]
-            for path in sources(".c")[part::CORES]]
+            for path in sources(".c", ".cpp")[part::CORES]]
 
 
 def compile_32bit_commands() -> list[Command]:
@@ -183,7 +183,8 @@ def lint_jobs() -> Iterator[Job]:
         yield lint("lint:32-bit", compile_32bit_commands, ["build:default"], packages=["lint32"])
     yield lint("lint:includes", lambda: [[sys.executable, "-B", "scripts/check_includes.py"]])
     yield lint("lint:clang-format",
-               lambda: [["clang-format", "--dry-run", "--Werror", *sources(".c", ".h", ".cpp")]])
+               lambda: [["clang-format", "--dry-run", "--Werror",
+                         *sources(".c", ".h", ".cpp", ".hpp")]])
     yield lint("lint:shellcheck", lambda: [["shellcheck", "--external-sources", *shell_scripts()]])
     yield lint("lint:flake8", lambda: [[sys.executable, "-m", "flake8", *sources(".py")]])
     yield lint("lint:mypy", lambda: [[sys.executable, "-m", "mypy", "--strict",

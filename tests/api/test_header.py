@@ -47,8 +47,31 @@ def test_it_compiles_alone_and_needs_nothing_linked(tmp_path, compiler, defines)
     assert (b"vkGetFunctionsVKTALLY" in built.read_bytes()) == (not defines)
 
 
+@pytest.mark.once
+@pytest.mark.parametrize("compiler, header", [
+    ("gcc -x c -std=c99", "instance.h"), ("clang -x c -std=c99", "instance.h"),
+    ("g++ -x c++ -std=c++11", "vktally.hpp"), ("clang++ -x c++ -std=c++11", "vktally.hpp"),
+    ("g++ -x c++ -std=c++11 -DVKTALLY_OFF", "vktally.hpp"),
+])
+def test_the_layer_is_turned_on_without_prototypes(tmp_path, compiler, header):
+    built = tmp_path / "create.o"
+    options = ["-fno-exceptions", "-fno-rtti", "-Wold-style-cast",
+               "-Wzero-as-null-pointer-constant"] if "++" in compiler else []
+    call(*compiler.split(), *STRICT, *options, "-O2", "-DVK_NO_PROTOTYPES", f"-I{INCLUDE}", "-c",
+         "-", "-o", built, input=f"""
+        #include <vktally/{header}>
+        VkResult create(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator,
+                        PFN_vkGetInstanceProcAddr get_address, VkInstance *instance)
+        {{
+            const vktally_setting setting = {{"detail", "draw"}};
+            return vktally_instance_create(info, allocator, get_address, &setting, 1, instance);
+        }}\n""")
+    assert not re.search("vk", call("nm", "--undefined-only", built), re.I)
+    assert (b"VKTALLY" in built.read_bytes()) == ("OFF" not in compiler)
+
+
 def test_every_name_has_the_prefix():
-    code = code_of(HEADER)
+    code = code_of("".join(path.read_text() for path in INCLUDE.glob("vktally/*.h")))
     names = re.findall(r"#define (\w+)", code)
     names += re.findall(r"} (\w+);(?= (?:typedef|static|#))", code)
     names += re.findall(r"static inline [\w *]+?(\w+)\(", code)
@@ -101,6 +124,7 @@ def examples(tmp_path_factory):
     shutil.copytree(INCLUDE / "vktally", folder / "include/vktally")
     flags = call("pkg-config", f"--define-variable=prefix={folder}", "--cflags", "vktally",
                  env={**os.environ, "PKG_CONFIG_PATH": harness.BUILD / "meson-private"})
+    shutil.copy(harness.SOURCE / "examples/gpu.h", folder)
     for name in ("session", "tags"):
         shutil.copy(harness.SOURCE / f"examples/{name}.c", folder)
         call("cc", *flags.split(), f"{name}.c", "-lvulkan", "-o", name, cwd=folder)
@@ -127,7 +151,8 @@ def test_the_tag_example(vulkan, examples):
 
 @pytest.mark.parametrize("name", ["session", "tags"])
 def test_an_example_without_the_layer(vulkan, examples, name):
-    assert vulkan.run([examples / name], layer=False).stdout == "no counters: not present\n"
+    done = vulkan.run([examples / name], layer=False, env={"VKTALLY_DISABLE": 1})
+    assert done.stdout == "no counters: not present\n"
 
 
 def test_both_sides_of_the_tag_benchmark_record_the_same_number_of_queries(vulkan):

@@ -16,17 +16,26 @@ from harness import LIBRARY, SOURCE
 
 pytestmark = pytest.mark.once
 
-LAYER_FILES = {"lib/libVkLayer_vktally.so", "share/vulkan/implicit_layer.d/VkLayer_vktally.64.json"}
+COPY_FILES = {"libVkLayer_vktally.so", "vulkan/implicit_layer.d/VkLayer_vktally.json"}
+LAYER_FILES = {"lib/libVkLayer_vktally.so", "share/vulkan/implicit_layer.d/VkLayer_vktally.64.json",
+               *(f"lib/vktally-layer-64/{name}" for name in COPY_FILES)}
 ALL_FILES = LAYER_FILES | {
     "bin/vktally",
+    "include/vktally/instance.h",
     "include/vktally/vktally.h",
+    "include/vktally/vktally.hpp",
     "share/bash-completion/completions/vktally",
+    "share/cmake/vktally/vktally-config.cmake",
+    "share/cmake/vktally/vktally-config-version.cmake",
     "share/man/man1/vktally.1",
     "share/pkgconfig/vktally.pc",
 }
 LICENCES = {f"usr/share/doc/vktally/copyright{end}" for end in ("", ".inih", ".xxhash")}
-I386_FILES = LICENCES | {"usr/lib/i386-linux-gnu/libVkLayer_vktally.so",
-                         "usr/share/vulkan/implicit_layer.d/VkLayer_vktally.32.json"}
+I386_FILES = LICENCES | {
+    "usr/lib/i386-linux-gnu/libVkLayer_vktally.so",
+    "usr/share/vulkan/implicit_layer.d/VkLayer_vktally.32.json",
+    *(f"usr/lib/i386-linux-gnu/vktally-layer-32/{name}" for name in COPY_FILES),
+}
 # Builds without optimisation, to save time.
 QUICK = ["--buildtype=plain", "--libdir=lib", "-Dtests=false"]
 CUBE = ["vkcube", "--c", "3"]
@@ -81,6 +90,42 @@ def check_cube(run, tool):
     assert [row.split(",")[vertices] for row in rows if ",render_pass," in row] == ["36"] * 3
 
 
+def ship_examples(prefix, folder, bits=64):
+    """Builds the examples with CMake outside the checkout, and installs them with the layer."""
+    source, build, shipped = folder / "my examples", folder / "my build", folder / "my game"
+    shutil.copytree(SOURCE / "examples", source)
+    call("cmake", "-GNinja", "-S", source, "-B", build, f"-DCMAKE_PREFIX_PATH={prefix}",
+         "-Werror=dev", *["-DCMAKE_C_FLAGS=-m32"] * (bits == 32))
+    call("cmake", "--build", build)
+    call("cmake", "--install", build, "--prefix", shipped)
+    shutil.rmtree(build)
+    assert files_under(shipped / f"bin/vktally-layer-{bits}") == COPY_FILES
+    assert not any(path.is_symlink() for path in shipped.rglob("*"))
+    return shipped / "bin"
+
+
+def check_example(vulkan, display, folder):
+    done = vulkan.run([folder / "tags"], layer=False, validation=False, env=as_a_user(display))
+    assert "cs_invocations 22400" in done.stdout
+    assert not done.messages and not done.captures
+
+
+def check_requests(prefix, folder):
+    """Which versions the CMake package serves, and what it says if it lacks the target's layer."""
+    version = call(prefix / "bin/vktally", "--version").split()[1]
+    served = {"0.0.1": 1, f"{version} EXACT": 1, f"0.0.1...{version}": 1,
+              "99": 0, "0.0.1 EXACT": 0, f"0.0.1...<{version}": 0}
+    folder.mkdir()
+    (folder / "CMakeLists.txt").write_text("\n".join([
+        "cmake_minimum_required(VERSION 3.19)", "project(game NONE)",
+        *(f'find_package(vktally {request} QUIET PATHS "{prefix}" NO_DEFAULT_PATH)\n'
+          'message(STATUS "found ${vktally_FOUND}")' for request in served),
+        "set(CMAKE_SIZEOF_VOID_P 4)", "vktally_copy_layer(game)"]))
+    done = subprocess.run(["cmake", "-GNinja", "."], cwd=folder, capture_output=True, text=True)
+    assert list(map(int, re.findall(r"found (\d)", done.stdout))) == list(served.values())
+    assert done.returncode and "the 32-bit layer is not installed in" in done.stderr
+
+
 def test_a_clone_installs_to_any_prefix(vulkan, display, checkout, tmp_path):
     prefix = tmp_path / "any préfix"
     install(checkout, prefix)
@@ -93,6 +138,12 @@ def test_a_clone_installs_to_any_prefix(vulkan, display, checkout, tmp_path):
     found = {**os.environ, "PKG_CONFIG_PATH": str(prefix / "share/pkgconfig")}
     call("sh", "-c", 'eval "cc -fsyntax-only -x c $(pkg-config --cflags vktally) -"',
          input="#include <vktally/vktally.h>\n", env=found)
+
+    moved = prefix.rename(tmp_path / "moved préfix")
+    check_requests(moved, tmp_path / "requests")
+    shipped = ship_examples(moved, tmp_path)
+    shutil.rmtree(moved)
+    check_example(vulkan, display, shipped)
 
 
 def test_an_archive_installed_under_home_works_with_only_the_variable(vulkan, display, checkout,
@@ -123,6 +174,7 @@ def test_the_debian_package_works_and_uninstalls_cleanly(vulkan, display, checko
     root = tmp_path / "root"
     call("dpkg-deb", "--extract", package, root)
     assert files_under(root) & I386_FILES == LICENCES
+    check_example(vulkan, display, ship_examples(root / "usr", tmp_path))
 
     if os.environ.get("TEST_SYSTEM_INSTALL") == "1":
         call("dpkg", "--install", package)
@@ -151,6 +203,8 @@ def test_the_i386_package_installs_beside_the_native_one(checkout, tmp_path):
     call(*dpkg, "--add-architecture", "i386")
     call(*dpkg, "--install", native, i386)
     assert (root / "usr/bin/vktally").exists()
+    program = (ship_examples(root / "usr", tmp_path, bits=32) / "tags").read_bytes()
+    assert b"VK_LAYER_VKTALLY_profiler_32\0" in program
     call(*dpkg, "--remove", "vktally:amd64")
     assert {f"usr/{name}" for name in files_under(root / "usr")} == I386_FILES
     assert "ELF32" in call("readelf", "-h", root / "usr/lib/i386-linux-gnu/libVkLayer_vktally.so")

@@ -1,0 +1,86 @@
+/*
+ * Scopes for vktally's C API, in C++11 without exceptions or RTTI. SPDX-License-Identifier: MIT
+ *
+ * Each object ends what it began when it is destroyed, which must be before vkEndCommandBuffer.
+ * Without the layer they do nothing, and status() is VKTALLY_NOT_PRESENT.
+ */
+#ifndef VKTALLY_VKTALLY_HPP
+#define VKTALLY_VKTALLY_HPP
+
+#include "instance.h"
+#include "vktally.h"
+
+namespace vktally
+{
+
+/* A tag, by number or by name. One that is refused counts as disabled, so it too is ended. */
+class scoped_tag
+{
+  public:
+    scoped_tag(vktally_collector collector, VkCommandBuffer commands, uint32_t tag) noexcept
+        : collector_(collector), commands_(commands),
+          status_(vktally_tag_begin(collector, commands, tag))
+    {
+    }
+
+    /* A template only so that a literal 0 is the number, and not also a null name. */
+    template <typename Char>
+    scoped_tag(vktally_collector collector, VkCommandBuffer commands, const Char *name) noexcept
+        : collector_(collector), commands_(commands),
+          status_(vktally_tag_begin_named(collector, commands, name))
+    {
+    }
+
+    scoped_tag(const scoped_tag &) = delete;
+    scoped_tag &operator=(const scoped_tag &) = delete;
+
+    ~scoped_tag()
+    {
+        vktally_tag_end(collector_, commands_);
+    }
+
+    vktally_status status() const noexcept
+    {
+        return status_;
+    }
+
+  private:
+    vktally_collector collector_;
+    VkCommandBuffer commands_;
+    vktally_status status_;
+};
+
+/* A session's sample. One that is refused is not ended: its id may be that of an open sample. */
+class scoped_sample
+{
+  public:
+    scoped_sample(vktally_session session, VkCommandBuffer commands, uint32_t id) noexcept
+        : session_(session), commands_(commands), id_(id),
+          status_(vktally_sample_begin(session, commands, id))
+    {
+    }
+
+    scoped_sample(const scoped_sample &) = delete;
+    scoped_sample &operator=(const scoped_sample &) = delete;
+
+    ~scoped_sample()
+    {
+        if (status_ == VKTALLY_OK)
+            vktally_sample_end(session_, commands_, id_);
+    }
+
+    vktally_status status() const noexcept
+    {
+        return status_;
+    }
+
+  private:
+    vktally_session session_;
+    VkCommandBuffer commands_;
+    uint32_t id_;
+    vktally_status status_;
+};
+
+} // namespace vktally
+
+#endif
