@@ -10,10 +10,10 @@
  * measures each frame, and the tags in it. In both, a "pass" is one run of the work that collects
  * one subset of the enabled counters; it has nothing to do with a render pass.
  *
- * Every call first fills its outputs with zeros. A call that fails changes nothing else, and logs
- * one line that says how to fix it. Handles are small structs that are passed by value; a call on a
- * zeroed handle returns VKTALLY_NOT_PRESENT. vkDestroyDevice destroys the device's remaining
- * sessions and collectors.
+ * Every call first fills its outputs with zeros. A call that fails logs one line that says how to
+ * fix it, and changes nothing else, except that a tag's begin still takes its end. Handles are
+ * small structs that are passed by value; a call on a zeroed handle returns VKTALLY_NOT_PRESENT.
+ * vkDestroyDevice destroys the device's remaining sessions and collectors.
  *
  * A call that takes a command buffer needs the same synchronisation as a vkCmd* call on it.
  *
@@ -34,7 +34,8 @@ extern "C" {
 #endif
 
 #define VKTALLY_API_VERSION 1
-#define VKTALLY_FOREVER UINT64_MAX /* as a timeout */
+#define VKTALLY_FOREVER UINT64_MAX    /* as a timeout */
+#define VKTALLY_LAST_FRAME UINT64_MAX /* for vktally_frame_wait() */
 #define VKTALLY_NO_TAG UINT32_MAX
 #define VKTALLY_TAGS_MAX 1048576
 
@@ -136,9 +137,10 @@ typedef struct vktally_session {
 } vktally_session;
 
 /*
- * vktally_pass_attach() and the calls that begin, end, find and enable tags may run on several
- * threads at once, while one further thread calls vktally_frame_latest() and reads results. Every
- * other call must not overlap any call on the collector.
+ * Three groups of calls may overlap each other, but not vktally_collector_destroy():
+ *  - on any threads at once, vktally_pass_attach() and those that begin, end, find and enable tags;
+ *  - on one thread at a time, those that select a finished frame and read it;
+ *  - on one thread at a time, all others.
  */
 typedef struct vktally_collector {
     const struct vktally_functions *functions;
@@ -333,6 +335,11 @@ typedef struct vktally_functions {
     vktally_status (*tag_at)(uint64_t, uint32_t, vktally_tag_info *);
     vktally_status (*frame_print)(uint64_t, vktally_writer_, void *);
     vktally_status (*tags_print)(uint64_t, vktally_writer_, void *, vktally_tag_namer, void *);
+
+    vktally_status (*get_strategy)(uint64_t, vktally_strategy *);
+    vktally_status (*collector_get_repeats)(uint64_t, vktally_repeats *);
+    vktally_status (*tag_is_enabled)(uint64_t, uint32_t, VkBool32 *);
+    vktally_status (*frame_wait)(uint64_t, uint64_t, uint64_t, vktally_frame_info *);
 } vktally_functions;
 
 typedef const vktally_functions *(VKAPI_PTR *vktally_entry_point_)(void);
@@ -505,6 +512,13 @@ static inline vktally_status vktally_session_set_strategy(vktally_session sessio
     return VKTALLY_CALL_(session, choose_strategy, (session.id, strategy));
 }
 
+static inline vktally_status vktally_session_get_strategy(vktally_session session,
+                                                          vktally_strategy *strategy)
+{
+    VKTALLY_ZERO_(strategy);
+    return VKTALLY_CALL_(session, get_strategy, (session.id, strategy));
+}
+
 /*
  * Lists the enabled counters in ascending order. Like every call that lists, it sets `*count` to
  * the length of the whole list, even with VKTALLY_ERROR_BUFFER_TOO_SMALL. Pass NULL and 0 to get
@@ -632,8 +646,9 @@ static inline vktally_status vktally_rename_next_submit(vktally_session session,
 
 /*
  * Waits until every attached command buffer has been submitted or reset, and all submitted work has
- * its results. Call vktally_session_end() first. If the time runs out it returns VKTALLY_TIMEOUT,
- * or VKTALLY_NOT_READY for a timeout of 0.
+ * its results. It does not wait for a secondary that no primary executes. Call
+ * vktally_session_end() first. If the time runs out it returns VKTALLY_TIMEOUT, or
+ * VKTALLY_NOT_READY for a timeout of 0.
  */
 static inline vktally_status vktally_session_wait(vktally_session session, uint64_t timeout_ns)
 {
@@ -802,10 +817,24 @@ static inline vktally_status vktally_collector_set_strategy(vktally_collector co
     return VKTALLY_CALL_(collector, choose_strategy, (collector.id, strategy));
 }
 
+static inline vktally_status vktally_collector_get_strategy(vktally_collector collector,
+                                                            vktally_strategy *strategy)
+{
+    VKTALLY_ZERO_(strategy);
+    return VKTALLY_CALL_(collector, get_strategy, (collector.id, strategy));
+}
+
 static inline vktally_status vktally_collector_set_repeats(vktally_collector collector,
                                                            vktally_repeats repeats)
 {
     return VKTALLY_CALL_(collector, collector_set_repeats, (collector.id, repeats));
+}
+
+static inline vktally_status vktally_collector_get_repeats(vktally_collector collector,
+                                                           vktally_repeats *repeats)
+{
+    VKTALLY_ZERO_(repeats);
+    return VKTALLY_CALL_(collector, collector_get_repeats, (collector.id, repeats));
 }
 
 static inline vktally_status vktally_collector_counters(vktally_collector collector,
@@ -817,9 +846,19 @@ static inline vktally_status vktally_collector_counters(vktally_collector collec
     return VKTALLY_CALL_(collector, list_counters, (collector.id, counters, capacity, count));
 }
 
+/* Gets the number that the next vktally_frame_begin() will give. */
+static inline vktally_status vktally_collector_pass_count(vktally_collector collector,
+                                                          uint32_t *count)
+{
+    VKTALLY_ZERO_(count);
+    return VKTALLY_CALL_(collector, count_passes, (collector.id, count));
+}
+
 /*
  * `pass_count` may be NULL. It is set to 1 unless hardware or shader counters or the strategy need
  * more passes. Without the layer it is 0, like every output, so draw the passes in a do-while loop.
+ *
+ * With no counter enabled, a frame's calls succeed, record nothing and give no frame to read.
  */
 static inline vktally_status vktally_frame_begin(vktally_collector collector, uint32_t *pass_count)
 {
@@ -842,7 +881,9 @@ static inline vktally_status vktally_pass_begin(vktally_collector collector,
 
 /*
  * Makes the rest of this recording count towards the frame. A command buffer's first tag also
- * attaches it. If it was attached and recorded in an earlier frame, its next submit counts.
+ * attaches it. If a primary was attached and recorded earlier, its next submit counts. A secondary
+ * counts with the primary that executes it, and needs this call only for hardware and shader
+ * counters, or if it has simultaneous use.
  */
 static inline vktally_status vktally_pass_attach(vktally_collector collector,
                                                  VkCommandBuffer commands)
@@ -859,7 +900,10 @@ static inline vktally_status vktally_pass_end(vktally_collector collector, VkCom
     return VKTALLY_CALL_(collector, pass_end, (collector.id, commands));
 }
 
-/* Tags may nest. Each must end in the command buffer in which it began. */
+/*
+ * Tags may nest. Each must end in the command buffer in which it began, but need not lie within a
+ * frame. If the call fails, the tag acts as a disabled one: end it as usual.
+ */
 static inline vktally_status vktally_tag_begin(vktally_collector collector,
                                                VkCommandBuffer commands, uint32_t tag)
 {
@@ -878,7 +922,14 @@ static inline vktally_status vktally_tag_end(vktally_collector collector, VkComm
     return VKTALLY_CALL_(collector, tag_end, (collector.id, commands));
 }
 
-/* Gets the number of a named tag. A new name is copied, and gets the highest unused number. */
+/*
+ * Gets the number of a named tag, by which it can also be begun. A new name is copied, and keeps
+ * the highest unused number for good.
+ *
+ * A name that vktally_tag_begin_named() added only borrows its number. When the numbers run out, it
+ * loses it, unless it is in a command buffer that can still run or a frame that can still be read.
+ * Until this call has been made for it, it also makes way for vktally_tag_begin() of that number.
+ */
 static inline vktally_status vktally_tag_find(vktally_collector collector, const char *name,
                                               uint32_t *tag)
 {
@@ -891,6 +942,13 @@ static inline vktally_status vktally_tag_enable(vktally_collector collector, uin
                                                 VkBool32 enabled)
 {
     return VKTALLY_CALL_(collector, tag_enable, (collector.id, tag, enabled));
+}
+
+static inline vktally_status vktally_tag_is_enabled(vktally_collector collector, uint32_t tag,
+                                                    VkBool32 *enabled)
+{
+    VKTALLY_ZERO_(enabled);
+    return VKTALLY_CALL_(collector, tag_is_enabled, (collector.id, tag, enabled));
 }
 
 static inline vktally_status vktally_tag_enable_all(vktally_collector collector, VkBool32 enabled)
@@ -907,6 +965,18 @@ static inline vktally_status vktally_frame_latest(vktally_collector collector,
 {
     VKTALLY_ZERO_(info);
     return VKTALLY_CALL_(collector, frame_latest, (collector.id, info));
+}
+
+/*
+ * Does the same once frame `number` or a later one has finished. VKTALLY_LAST_FRAME stands for the
+ * frame that ended last. If the time runs out it returns VKTALLY_TIMEOUT, or VKTALLY_NOT_READY for
+ * a timeout of 0. It returns VKTALLY_NOT_MEASURED if the frame had no counters or lost its results.
+ */
+static inline vktally_status vktally_frame_wait(vktally_collector collector, uint64_t number,
+                                                uint64_t timeout_ns, vktally_frame_info *info)
+{
+    VKTALLY_ZERO_(info);
+    return VKTALLY_CALL_(collector, frame_wait, (collector.id, number, timeout_ns, info));
 }
 
 /*

@@ -4,8 +4,11 @@
 #include "layer/api/cmd_binding.h"
 #include "layer/api/collect.h"
 #include "layer/api/submission.h"
+#include "layer/api/tag_collector.h"
 
 const struct api_callbacks api_callbacks = {
+    .begin_secondary = api_secondary_begin,
+    .execute_secondary = api_secondary_execute,
     .end_recording = api_recording_end,
     .abandon_recording = api_recording_abandon,
     .clear_recording = api_recording_clear,

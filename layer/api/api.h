@@ -21,11 +21,13 @@
  * one subset of the enabled counters. A render pass is always called that.
  *
  * While recording, attaching a command buffer creates a cmd_binding in the recording and a
- * pending_result in the result set. Each sample or tag adds a sample_range to the binding.
+ * pending_result in the result set. Each sample or tag adds a sample_range to the binding. Outside
+ * a collector's passes no frame expects the binding, so it has no pending_result.
  *
  * At a submit, submission.c creates a binding_execution each time that a binding will run, and adds
  * it to a pending_result. That is normally the binding's own. It is another one if the program gave
- * this execution new sample ids, or reuses the command buffer in a later frame.
+ * this execution new sample ids, if a secondary runs in a primary of the same collector, or if the
+ * command buffer joins the frame in which it is submitted.
  *
  * When the GPU has finished, the worker (collect.c) sums the events into one sample_result for each
  * range. When the program reads a value, totals.c merges those and evaluates the formulas.

@@ -1,6 +1,5 @@
 #include "layer/api/cmd_binding.h"
 
-#include "common/counters/shader_counters.h"
 #include "layer/record/bindings.h"
 
 vktally_status api_find_recorder(const struct api_device *api, VkCommandBuffer cmdbuf,
@@ -27,59 +26,48 @@ vktally_status api_find_open_recorder(const struct api_device *api, VkCommandBuf
                     "make this call between vkBeginCommandBuffer and vkEndCommandBuffer");
 }
 
-/*
- * Whether attaching the command buffer to `set` ends this binding. It does if the binding's result
- * set is closed, or belongs to the same collector.
- */
-static bool is_superseded_by(const struct cmd_binding *binding, const struct result_set *set)
+bool cmd_binding_is_superseded_by(const struct cmd_binding *binding, const void *owner)
 {
-    const struct result_set *own = binding->active_set;
-    return own && (own->closed || (own->tags && own->tags == set->tags));
+    bool is_unwanted = binding->pending && binding->pending->result_set->closed &&
+                       !(binding->frames && cmd_binding_can_end_tag(binding));
+    return binding->active_for && (binding->active_for == owner || is_unwanted);
 }
 
-static bool counts_shaders(const struct sum_layout *layout)
+/* What the recording collects for the capture, and for the frames of collectors. */
+static struct wanted_queries get_unattached(const struct recorder *r)
 {
-    return layout->hardware_count > 0 &&
-           layout->hardware[0].counter >= shader_counter_set()->counters[0] &&
-           layout->hardware[0].counter <= shader_counter_set()->counters[SHADER_COUNTER_COUNT - 1];
+    const struct recorder_state *state = &r->state;
+    if (r->recording->cmd_bindings)
+        return r->recording->cmd_bindings->unattached;
+    if (!r->device->frames.enabled && !state->waived_blockers)
+        return (struct wanted_queries){0};
+    return (struct wanted_queries){state->sampling, state->wanted_builtins, state->wants_hardware,
+                                   state->wants_shaders};
 }
 
-/*
- * Makes the recorder collect the union of what the capture and all active bindings want. They have
- * to share queries, because Vulkan allows only one active query of each type.
- */
+static void set_sampling(struct recorder *r, const struct wanted_queries *wanted)
+{
+    r->state.sampling = wanted->sampling;
+    r->state.wanted_builtins = wanted->builtins;
+    r->state.wants_hardware = wanted->hardware;
+    r->state.wants_shaders = wanted->shaders;
+}
+
 static void update_sampling(struct recorder *r)
 {
-    struct recorder_state *state = &r->state;
-    const struct device *device = r->device;
-    const struct cmd_binding *binding = r->recording->cmd_bindings;
-    recorder_end_segment(r);
-    state->sampling = binding->capture_sampling;
-    state->wanted_builtins = device->frames.enabled ? device->wanted_builtins : 0;
-    state->wants_hardware = device->frames.enabled && device->wants_hardware;
-    state->wants_shaders = device->frames.enabled && device->wants_shaders;
-    for (; binding; binding = binding->next) {
-        if (!binding->active_set)
-            continue;
-        const struct sum_layout *layout = &binding->active_set->schedule->layouts[binding->pass];
-        state->wanted_builtins |= layout->builtins;
-        /* Twins run alone, and the program's wish comes before the capture's. */
-        if (binding->wanted.shaders != state->sampling.shaders)
-            state->sampling = (struct sampling){.shaders = binding->wanted.shaders};
-        state->wants_shaders |= counts_shaders(layout);
-        state->wants_hardware |= layout->hardware_count > 0 && !counts_shaders(layout);
-        state->sampling.time |= binding->wanted.time;
-        state->sampling.builtins |= binding->wanted.builtins;
-        if (binding->wanted.hardware)
-            state->sampling.hardware = binding->wanted.hardware;
+    struct wanted_queries all = get_unattached(r);
+    for (const struct cmd_binding *each = r->recording->cmd_bindings; each; each = each->next) {
+        if (each->active_for && !each->is_idle)
+            wanted_queries_merge(&all, &each->wanted);
     }
+    recorder_end_segment(r);
+    set_sampling(r, &all);
 }
 
-/* The settings that limit what the capture measures do not apply to an attached command buffer. */
-static void waive_blockers(struct recorder *r)
+/* The settings that limit what the capture measures do not apply to what the API measures. */
+static void waive_settings(struct recorder *r)
 {
     struct recorder_state *state = &r->state;
-    const struct recording *recording = r->recording;
     state->waived_blockers |= SCOPE_FLAGS_OF_SETTINGS;
     if (r->skips_work) {
         /* Binds and work may have gone to the driver unseen. */
@@ -89,6 +77,23 @@ static void waive_blockers(struct recorder *r)
     }
     if (!r->device->frames.enabled)
         state->timestamps_scopes = state->per_command_scopes = state->uses_draw_share = false;
+}
+
+void cmd_binding_measure_unattached(struct recorder *r, const struct wanted_queries *wanted)
+{
+    struct wanted_queries all = get_unattached(r);
+    /* It may never run in a collector's frame, so the capture keeps its twins. */
+    if (all.sampling.shaders || !(wanted->sampling.time || wanted->builtins))
+        return;
+    wanted_queries_merge(&all, wanted);
+    set_sampling(r, &all);
+    waive_settings(r);
+}
+
+static void waive_reuse_blockers(struct recorder *r)
+{
+    struct recorder_state *state = &r->state;
+    const struct recording *recording = r->recording;
     /* The program runs an attached secondary at most once per render pass, so its queries can be
      * reset between executions. Exception: if the secondary starts by resuming a render pass, it
      * may run during a suspension, where no reset can be recorded. */
@@ -96,101 +101,111 @@ static void waive_blockers(struct recorder *r)
         state->blockers &= ~(uint32_t)(SCOPE_SIMULTANEOUS_USE | SCOPE_NESTED);
 }
 
-/*
- * Finds the queries that `pass` needs on this queue family. Fails if another active binding
- * collects different hardware counters, since a command buffer can collect only one set.
- */
-static vktally_status get_pass_sampling(const struct api_device *api,
-                                        const struct recording *recording,
-                                        const struct result_set *set, uint32_t pass,
-                                        struct sampling *wanted)
+struct cmd_binding *cmd_binding_reserve(struct recorder *r)
 {
-    struct family *family = recording->family;
-    const struct pass_queries *queries = plan_queries(set->schedule->plan, pass, family->index);
-    *wanted = (struct sampling){
-        queries->time, queries->builtins,
-        slot_store_hardware(&family->slots, queries, set->schedule->pass_count), queries->shaders};
-    if (queries->hardware_count && !wanted->hardware)
-        return api_fail_memory(api);
-    for (const struct cmd_binding *other = recording->cmd_bindings; other; other = other->next) {
-        if (!other->active_set || is_superseded_by(other, set))
-            continue;
-        if (wanted->shaders != other->wanted.shaders) {
-            return api_fail(api, VKTALLY_ERROR_COUNTER_CONFLICT,
-                            "record the pass that counts shaders in its own command buffer");
-        }
-        if (wanted->hardware && other->wanted.hardware &&
-            other->wanted.hardware != wanted->hardware) {
-            return api_fail(api, VKTALLY_ERROR_COUNTER_CONFLICT,
-                            "record each set of hardware counters in its own command buffer");
-        }
-    }
-    return VKTALLY_OK;
+    struct cmd_binding *binding = arena_alloc(&r->recording->arena, sizeof(*binding));
+    if (binding)
+        *binding = (struct cmd_binding){.is_one_time = r->recording->one_time};
+    return binding;
 }
 
-vktally_status cmd_binding_create(const struct api_device *api, struct recorder *r,
-                                  struct result_set *set, uint32_t pass,
-                                  struct cmd_binding **created)
+bool cmd_binding_expect(struct cmd_binding *binding, const struct recorder *r,
+                        struct result_set *set, uint32_t pass)
+{
+    result_set_lock(set);
+    binding->pass = pass;
+    binding->pending = pending_result_create(set, pass);
+    if (binding->pending)
+        binding->pending->is_secondary = r->secondary;
+    result_set_unlock(set);
+    return binding->pending != NULL;
+}
+
+void cmd_binding_begin(struct cmd_binding *binding, struct recorder *r, const void *owner,
+                       const struct wanted_queries *wanted)
 {
     struct recording *recording = r->recording;
-    struct sampling wanted;
-    vktally_status status = get_pass_sampling(api, recording, set, pass, &wanted);
-    if (status != VKTALLY_OK)
-        return status;
-    struct cmd_binding *binding = arena_alloc(&recording->arena, sizeof(*binding));
-    result_set_lock(set);
-    struct pending_result *pending = binding ? pending_result_create(set, pass) : NULL;
-    if (pending)
-        pending->is_secondary = r->secondary;
-    result_set_unlock(set);
-    if (!pending)
-        return api_fail_memory(api);
-
-    struct cmd_binding *older = recording->cmd_bindings;
-    for (struct cmd_binding *other = older; other; other = other->next) {
-        if (is_superseded_by(other, set))
+    for (struct cmd_binding *other = recording->cmd_bindings; other; other = other->next) {
+        if (cmd_binding_is_superseded_by(other, owner))
             cmd_binding_detach(other, r);
     }
-    struct sampling capture_sampling =
-        r->device->frames.enabled ? r->state.sampling : (struct sampling){0};
-    *binding = (struct cmd_binding){
-        .next = older,
-        .pending = pending,
-        .active_set = set,
-        .pass = pass,
-        .first_child = recording->child_count,
-        .capture_sampling = older ? older->capture_sampling : capture_sampling,
-        .wanted = wanted,
-    };
-    *created = recording->cmd_bindings = binding;
+    binding->unattached = get_unattached(r);
+    binding->active_for = owner;
+    binding->first_child = recording->child_count;
+    binding->is_idle = !wanted;
+    binding->next = recording->cmd_bindings;
+    recording->cmd_bindings = binding;
+    if (!wanted)
+        return;
+    binding->wanted = *wanted;
     recording->has_samples = true;
     update_sampling(r);
-    waive_blockers(r);
-    return VKTALLY_OK;
+    waive_settings(r);
+    waive_reuse_blockers(r);
+}
+
+/*
+ * Refused tags. A program that ignores statuses ends a refused tag like any other, and one that
+ * checks them may skip that end. Only the number of ends tells which it is. So from the first
+ * refusal on, every begin and end has an edge, paired as the first kind of program means it. This
+ * pairs them again for the second kind.
+ */
+static void pair_without_refused(struct cmd_binding *binding, struct recording *recording)
+{
+    struct sample_range *open = binding->first_refused->outer;
+    for (size_t i = binding->first_refused_op; i < recording->ops.count; i++) {
+        struct op *op = &recording->ops.items[i];
+        bool is_edge = (op->type == OP_BEGIN || op->type == OP_END) && op->kind == SCOPE_SAMPLE;
+        struct sample_range *range = is_edge ? op->edge.owner : NULL;
+        if (!range || range->binding != binding)
+            continue;
+        if (op->type == OP_END) {
+            op->edge.owner = open;
+            open = open->outer;
+        } else if (range->kind != RANGE_REFUSED_TAG) {
+            range->outer = open;
+            open = range;
+        }
+    }
+    binding->innermost = open;
 }
 
 /* Ends the ranges that are still open. A sample may continue elsewhere, but a tag may not. */
 static void deactivate(struct cmd_binding *binding, struct recorder *r)
 {
-    const struct result_set *set = binding->active_set;
-    if (set->tags && !set->closed && cmd_binding_has_open_tags(binding)) {
+    if (binding->first_refused && !binding->ends_refused && !binding->open_accepted)
+        pair_without_refused(binding, r->recording);
+    if (binding->frames && !binding->frames->closed && cmd_binding_has_open_tags(binding)) {
         handle_log(r->device->api, VKTALLY_ERROR_STILL_OPEN,
                    "call vktally_tag_end() on the command buffer that began the tag, before that "
-                   "command buffer or the pass ends");
+                   "command buffer ends");
     }
     while (binding->innermost) {
-        if (!sample_range_is_frame(binding->innermost))
+        if (binding->innermost->kind != RANGE_FRAME)
             binding->innermost->flags |= SCOPE_CONTINUES;
         sample_range_end(binding, r);
     }
-    binding->active_set = NULL;
+    if (binding->pending)
+        binding->pending->has_open_tag = false;
+    binding->active_for = NULL;
     binding->end_child = r->recording->child_count;
 }
 
 void cmd_binding_detach(struct cmd_binding *binding, struct recorder *r)
 {
     deactivate(binding, r);
-    update_sampling(r);
+    if (!binding->is_idle)
+        update_sampling(r);
+}
+
+void cmd_binding_release_names(struct cmd_binding *binding)
+{
+    if (!binding->frames || binding->has_lost_names)
+        return;
+    for (const struct sample_range *range = binding->last; range; range = range->previous) {
+        binding->has_lost_names |= tag_table_is_name(binding->frames->tags, range->id);
+        tag_table_release_key(binding->frames->tags, range->id);
+    }
 }
 
 void cmd_binding_set_next_submit(struct cmd_binding *binding, struct pending_result *pending)
@@ -205,7 +220,7 @@ void cmd_binding_set_next_submit(struct cmd_binding *binding, struct pending_res
 void api_recording_end(struct recorder *r)
 {
     for (struct cmd_binding *each = r->recording->cmd_bindings; each; each = each->next) {
-        if (each->active_set)
+        if (each->active_for)
             deactivate(each, r);
     }
 }
@@ -214,8 +229,10 @@ void api_recording_end(struct recorder *r)
 static void for_each_pending_result(const struct recording *recording,
                                     void (*callback)(struct pending_result *pending))
 {
-    for (const struct cmd_binding *each = recording->cmd_bindings; each; each = each->next)
-        callback(each->pending);
+    for (const struct cmd_binding *each = recording->cmd_bindings; each; each = each->next) {
+        if (each->pending)
+            callback(each->pending);
+    }
     for (uint32_t i = 0; i < recording->child_count; i++) {
         for (const struct sample_renaming *each = recording->children[i].renamings; each;
              each = each->next)
@@ -223,8 +240,27 @@ static void for_each_pending_result(const struct recording *recording,
     }
 }
 
-void api_recording_abandon(struct recording *recording)
+static void count_primary(const struct recording *secondary, int change)
 {
+    for (const struct cmd_binding *each = secondary->cmd_bindings; each; each = each->next) {
+        if (each->pending)
+            pending_result_count_primary(each->pending, change);
+    }
+    for (uint32_t i = 0; i < secondary->child_count; i++)
+        count_primary(secondary->children[i].recording, change);
+}
+
+void api_secondary_execute(struct recorder *r, const struct recording *secondary)
+{
+    r->recording->has_samples = true;
+    count_primary(secondary, 1);
+}
+
+void api_recording_abandon(struct recorder *r)
+{
+    struct recording *recording = r->recording;
+    for (uint32_t i = 0; !r->secondary && i < recording->child_count; i++)
+        count_primary(recording->children[i].recording, -1);
     for_each_pending_result(recording, pending_result_abandon);
     for (struct cmd_binding *each = recording->cmd_bindings; each; each = each->next)
         cmd_binding_set_next_submit(each, NULL);
@@ -237,7 +273,11 @@ static void release_result_set(struct pending_result *pending)
 
 void api_recording_clear(struct recording *recording)
 {
-    for (struct cmd_binding *each = recording->cmd_bindings; each; each = each->next)
+    for (struct cmd_binding *each = recording->cmd_bindings; each; each = each->next) {
         cmd_binding_set_next_submit(each, NULL);
+        cmd_binding_release_names(each);
+        if (each->frames)
+            frame_queue_release(each->frames);
+    }
     for_each_pending_result(recording, release_result_set);
 }

@@ -3,7 +3,6 @@
 #include "layer/api/cmd_binding.h"
 #include "layer/api/sample_result.h"
 #include "layer/api/submission.h"
-#include "layer/api/tag_table.h"
 #include "layer/submit/queue.h"
 #include "layer/worker/event_builder.h"
 
@@ -30,7 +29,7 @@ static void prepare_executions(struct collect_state *state)
         struct binding_execution *execution = state->submission->executions.items[i];
         if (execution->count == 0)
             continue;
-        if (execution->is_kept)
+        if (execution->is_kept && !execution->binding->has_lost_names)
             execution->results =
                 memory_alloc(execution->count, sample_result_size(execution->pending));
         execution->next_unread = state->unread;
@@ -54,15 +53,17 @@ static struct binding_execution *next_execution_of(struct collect_state *state,
     return execution;
 }
 
+/* Copies the name, since a tag's may be freed before the capture has it. */
 static void name_event(struct collect_state *state, struct event *event,
-                       const struct tag_table *tags, uint32_t id)
+                       const struct cmd_binding *binding, uint32_t id)
 {
-    const char *name = tags ? tag_table_name(tags, id) : NULL;
-    if (!name) {
-        char text[24];
-        snprintf(text, sizeof(text), "%s %u", tags ? "tag" : "sample", id);
-        name = arena_copy_text(&state->scratch->names, text, sizeof(text));
-    }
+    const char *name = binding->frames && !binding->has_lost_names
+                           ? tag_table_name(binding->frames->tags, id)
+                           : NULL;
+    char text[24];
+    if (!name)
+        snprintf(text, sizeof(text), "%s %u", binding->frames ? "tag" : "sample", id);
+    name = arena_copy_text(&state->scratch->names, name ? name : text, SCOPE_NAME_MAX);
     if (name)
         event->edge.name = name;
 }
@@ -89,12 +90,11 @@ static struct moment moment_of(const struct event *event)
 static void begin_range(struct collect_state *state, struct event *event, size_t position)
 {
     const struct sample_range *range = event->edge.owner;
-    const struct tag_table *tags = range->binding->pending->result_set->tags;
     const struct binding_execution *execution = next_execution_of(state, range);
-    uint32_t id =
-        execution && execution->pending->ids ? execution->pending->ids[range->index] : range->id;
-    if (state->is_captured && !sample_range_is_frame(range))
-        name_event(state, event, tags, id);
+    const uint32_t *ids = execution && execution->pending ? execution->pending->ids : NULL;
+    uint32_t id = ids ? ids[range->index] : range->id;
+    if (state->is_captured && range->kind != RANGE_FRAME)
+        name_event(state, event, range->binding, id);
     if (!execution || !execution->results)
         return;
 
@@ -102,8 +102,11 @@ static void begin_range(struct collect_state *state, struct event *event, size_t
     result->serial = state->submission->serial;
     result->position = position;
     result->id = id;
-    result->is_frame = sample_range_is_frame(range);
-    result->was_left_open = tags && (range->flags & SCOPE_CONTINUES);
+    result->is_frame = range->kind == RANGE_FRAME;
+    if (range->kind == RANGE_TAG) {
+        tag_table_hold_key(range->binding->frames->tags, id);
+        result->was_left_open = range->flags & SCOPE_CONTINUES;
+    }
     /* If a sample continues inside a render pass, its earlier part has counted that pass's area. */
     result->has_facts = state->facts && !result->is_frame && !(range->flags & SCOPE_CONTINUED);
     if (result->has_facts)
@@ -166,13 +169,15 @@ static bool process_event(struct collect_state *state, struct event *event, size
         return true;
     } else if (event->kind == SCOPE_SAMPLE) {
         const struct sample_range *range = event->edge.owner;
+        if (sample_range_is_hidden(range))
+            return false;
         if (event->type == EVENT_BEGIN)
             begin_range(state, event, position);
         else
             end_range(state->scratch, event);
         event->flags |=
             range->flags & (event->type == EVENT_BEGIN ? SCOPE_CONTINUED : SCOPE_CONTINUES);
-        return !sample_range_is_frame(range);
+        return range->kind != RANGE_FRAME;
     } else if (event->kind == SCOPE_RENDER_PASS || event->kind == SCOPE_SUBPASS) {
         update_render_pass(state, event);
         return keep_render_passes;
@@ -214,6 +219,9 @@ static bool finish_submission(struct submission *submission)
         if (execution->is_kept && execution->count &&
             (!execution->results || execution->ranges_read < execution->count))
             execution->pending->result_set->incomplete = true;
+        /* The program may not reset the command buffer for a long time. */
+        if (execution->binding->is_one_time)
+            cmd_binding_release_names(execution->binding);
     }
     submission->time.absent |= submission->time.end_ns == EVENT_TIME_ABSENT;
     submission->time.started = true;

@@ -20,15 +20,22 @@ void counter_config_finish(struct counter_config *config)
     selection_destroy(config->selection);
 }
 
-/* Creates the schedule on first use. It locks, because several threads may query passes at once. */
-static const struct schedule *get_schedule(struct counter_config *config)
+struct schedule *counter_config_hold_schedule(struct counter_config *config)
 {
     struct api_device *api = config->handle.api;
     os_mutex_lock(&api->lock);
     if (!config->schedule)
         config->schedule = schedule_create(config->selection, config->strategy);
-    const struct schedule *schedule = config->schedule;
+    struct schedule *schedule = config->schedule ? schedule_hold(config->schedule) : NULL;
     os_mutex_unlock(&api->lock);
+    return schedule;
+}
+
+/* The config's own reference keeps the result until the counters change. */
+static const struct schedule *get_schedule(struct counter_config *config)
+{
+    struct schedule *schedule = counter_config_hold_schedule(config);
+    schedule_release(schedule);
     return schedule;
 }
 
@@ -89,10 +96,12 @@ static vktally_status check_allowed(const struct counter_config *config,
 
 static void set_enabled(struct counter_config *config, uint32_t index, bool enabled)
 {
+    os_mutex_lock(&config->handle.api->lock);
     if (selection_is_enabled(config->selection, index) != enabled) {
         selection_set(config->selection, index, enabled, NULL);
         invalidate_schedule(config);
     }
+    os_mutex_unlock(&config->handle.api->lock);
 }
 
 /* Adds the counters that one item of a list stands for. */
@@ -167,13 +176,14 @@ vktally_status api_choose_counter(uint64_t id, uint32_t number, VkBool32 enabled
     return status;
 }
 
+static const enum plan_strategy strategies[] = {
+    [VKTALLY_PASSES_FEWEST] = PLAN_FEWEST,
+    [VKTALLY_PASSES_TIME_APART] = PLAN_TIME_APART,
+    [VKTALLY_PASSES_ONE_EACH] = PLAN_ONE_EACH,
+};
+
 vktally_status api_choose_strategy(uint64_t id, vktally_strategy strategy)
 {
-    static const enum plan_strategy strategies[] = {
-        [VKTALLY_PASSES_FEWEST] = PLAN_FEWEST,
-        [VKTALLY_PASSES_TIME_APART] = PLAN_TIME_APART,
-        [VKTALLY_PASSES_ONE_EACH] = PLAN_ONE_EACH,
-    };
     struct counter_config *config = handle_find(id, SESSION_OR_COLLECTOR);
     if (!config)
         return VKTALLY_ERROR_INVALID_HANDLE;
@@ -183,10 +193,26 @@ vktally_status api_choose_strategy(uint64_t id, vktally_strategy strategy)
     }
     vktally_status status = counter_config_check_mutable(config);
     if (status == VKTALLY_OK && config->strategy != strategies[strategy]) {
+        os_mutex_lock(&config->handle.api->lock);
         config->strategy = strategies[strategy];
         invalidate_schedule(config);
+        os_mutex_unlock(&config->handle.api->lock);
     }
     return status;
+}
+
+vktally_status api_get_strategy(uint64_t id, vktally_strategy *strategy)
+{
+    const struct counter_config *config = handle_find(id, SESSION_OR_COLLECTOR);
+    if (!config)
+        return VKTALLY_ERROR_INVALID_HANDLE;
+    if (!strategy)
+        return api_fail_null(config->handle.api, "`strategy`");
+    for (unsigned i = 0; i < ARRAY_LENGTH(strategies); i++) {
+        if (strategies[i] == config->strategy)
+            *strategy = (vktally_strategy)i;
+    }
+    return VKTALLY_OK;
 }
 
 vktally_status api_list_counters(uint64_t id, uint32_t *numbers, uint32_t capacity, uint32_t *count)
@@ -214,6 +240,8 @@ vktally_status api_count_passes(uint64_t id, uint32_t *count)
     if (!schedule)
         return api_fail_memory(config->handle.api);
     *count = schedule->pass_count;
+    if (*count == 0 && config->handle.kind == HANDLE_COLLECTOR)
+        *count = 1; /* as tag_collector_pass_count() */
     return VKTALLY_OK;
 }
 

@@ -25,6 +25,11 @@ bool counter_config_copy(struct counter_config *config, struct counter_config *s
 
 /* Returns `frozen_status`, and logs it if it is an error. */
 vktally_status counter_config_check_mutable(const struct counter_config *config);
+/*
+ * Returns a reference to the schedule, or NULL when memory runs out. Unlike the other functions, it
+ * may overlap a change of the counters.
+ */
+struct schedule *counter_config_hold_schedule(struct counter_config *config);
 /* Makes sure that `schedule` is set. Logs and fails if no counter is enabled. */
 vktally_status counter_config_require_schedule(struct counter_config *config);
 /* Logs and fails if there is no such pass. `schedule` must be set. */

@@ -24,6 +24,7 @@ static vktally_status create(struct device *device, uint64_t *id)
         .index_of_number = (uint32_t *)(api + 1),
         .number_of_index = (uint32_t *)(api + 1) + count,
         .lock = OS_MUTEX_INITIALIZER,
+        .collectors_lock = OS_MUTEX_INITIALIZER,
         .exclusive_use_lock = OS_MUTEX_INITIALIZER,
     };
     for (uint32_t position = 0; position < count; position++) {

@@ -29,8 +29,11 @@ struct api_device {
     vktally_log_function log; /* see handle_set_log() */
     void *log_user;
 
-    os_mutex lock; /* guards `clocks` and the creation of schedules */
+    os_mutex lock; /* guards `clocks`, the creation of schedules, and changes of counters */
     struct gpu_clocks clocks;
+
+    os_mutex collectors_lock; /* take it before a frame queue's lock */
+    struct tag_collector *collectors;
 
     /* Guards `exclusive_submits` and the links between them. Take it before a result set's lock. */
     os_mutex exclusive_use_lock;

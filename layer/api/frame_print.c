@@ -55,11 +55,11 @@ static void print_value(struct frame_printer *printer, const vktally_value *valu
 }
 
 /* Finishes a line that already names its frame or tag. */
-static void print_values(struct frame_printer *printer, uint32_t tag, uint32_t occurrence)
+static void print_values(struct frame_printer *printer, uint32_t key, uint32_t occurrence)
 {
     const struct api_device *api = tag_collector_api(printer->collector);
     const struct schedule *schedule = printer->collector->view->frame->schedule;
-    struct totals *totals = frame_view_totals(printer->collector, tag, occurrence);
+    struct totals *totals = frame_view_totals(printer->collector, key, occurrence);
     const char *separator = ":";
     for (uint32_t i = 0; totals && i < schedule->plan->entry_count; i++) {
         vktally_value value = totals_value(totals, schedule->entries[i]);
@@ -113,7 +113,7 @@ vktally_status api_tags_print(uint64_t id, vktally_writer_ write, void *file,
             print(&printer, "#%u", row.occurrence + 1);
         if (row.repeats > 1 && printer.collector->view->frame->repeats == VKTALLY_REPEATS_SUM)
             print(&printer, " x%u", row.repeats);
-        print_values(&printer, row.tag, row.occurrence);
+        print_values(&printer, printer.collector->view->rows[i]->id, row.occurrence);
     }
     return printer.status;
 }

@@ -21,11 +21,10 @@ static int compare_tags(const void *left, const void *right)
 }
 
 /* Returns the number of results in a pass, and stores them in `items` unless that is NULL. */
-static size_t list_results(const struct result_set_pass *pass, const struct sample_result **items)
+static size_t list_results(const struct pending_result *pending, const struct sample_result **items)
 {
     size_t count = 0;
-    for (const struct pending_result *pending = pass->pending_results; pending;
-         pending = pending->next) {
+    for (; pending; pending = pending->next) {
         for (size_t i = 0; i < pending->executions.count; i++) {
             const struct binding_execution *execution = pending->executions.items[i];
             for (uint32_t range = 0; items && range < execution->count; range++)
@@ -38,7 +37,7 @@ static size_t list_results(const struct result_set_pass *pass, const struct samp
 
 /* Builds the pass's lists in the array `items`. Returns the first unused element. */
 static const struct sample_result **sort_pass(struct view_pass *view,
-                                              const struct result_set_pass *pass,
+                                              const struct pending_result *pass,
                                               const struct sample_result **items)
 {
     uint32_t count = (uint32_t)list_results(pass, items);
@@ -55,13 +54,13 @@ static const struct sample_result **sort_pass(struct view_pass *view,
     return items + count + tags;
 }
 
-/* Returns the number of results whose tag is less than `tag`. */
-static uint32_t count_below(const struct result_list *by_tag, uint64_t tag)
+/* Returns the number of results whose tag has a key below `key`. */
+static uint32_t count_below(const struct result_list *by_tag, uint64_t key)
 {
     uint32_t low = 0, high = by_tag->count;
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
-        if (by_tag->items[middle]->id < tag)
+        if (by_tag->items[middle]->id < key)
             low = middle + 1;
         else
             high = middle;
@@ -69,30 +68,30 @@ static uint32_t count_below(const struct result_list *by_tag, uint64_t tag)
     return low;
 }
 
-static struct result_list occurrences_of(const struct view_pass *pass, uint32_t tag)
+static struct result_list occurrences_of(const struct view_pass *pass, uint32_t key)
 {
-    uint32_t first = count_below(&pass->by_tag, tag);
+    uint32_t first = count_below(&pass->by_tag, key);
     return (struct result_list){pass->by_tag.items + first,
-                                count_below(&pass->by_tag, (uint64_t)tag + 1) - first};
+                                count_below(&pass->by_tag, (uint64_t)key + 1) - first};
 }
 
 struct frame_view *frame_view_create(struct result_set *frame,
                                      const VkAllocationCallbacks *allocator)
 {
     uint32_t pass_count = frame->schedule->pass_count;
-    size_t item_count = list_results(&frame->passes[0], NULL);
+    size_t item_count = list_results(frame->passes[0], NULL);
     for (uint32_t pass = 0; pass < pass_count; pass++)
-        item_count += 2 * list_results(&frame->passes[pass], NULL);
+        item_count += 2 * list_results(frame->passes[pass], NULL);
     struct frame_view *view =
         tag_collector_alloc(allocator, sizeof(*view) + pass_count * sizeof(view->passes[0]) +
                                            item_count * sizeof(*view->rows));
     if (!view)
         return NULL;
-    result_set_hold(frame);
+    result_set_add_reader(frame);
     view->frame = frame;
     view->rows = (const struct sample_result **)&view->passes[pass_count];
     for (uint32_t pass = 0; pass < pass_count; pass++)
-        view->rows = sort_pass(&view->passes[pass], &frame->passes[pass], view->rows);
+        view->rows = sort_pass(&view->passes[pass], frame->passes[pass], view->rows);
 
     const struct view_pass *first = &view->passes[0];
     for (uint32_t i = 0; i < first->in_sequence.count; i++) {
@@ -107,7 +106,7 @@ struct frame_view *frame_view_create(struct result_set *frame,
 void frame_view_destroy(struct frame_view *view, const VkAllocationCallbacks *allocator)
 {
     if (view) {
-        result_set_release(view->frame);
+        result_set_close(view->frame);
         tag_collector_free(allocator, view);
     }
 }
@@ -127,7 +126,7 @@ vktally_tag_info frame_view_row(const struct frame_view *view, uint32_t position
     const struct sample_result **found =
         bsearch(&result, all.items, all.count, sizeof(*all.items), compare_sequence);
     return (vktally_tag_info){
-        .tag = result->id,
+        .tag = tag_table_number(view->frame->tags, result->id),
         .occurrence = (uint32_t)(found - all.items),
         .depth = result->depth,
         .repeats = all.count,
@@ -143,16 +142,16 @@ static void add_outermost(struct totals *totals, uint32_t pass, struct result_li
     }
 }
 
-struct totals *frame_view_totals(const struct tag_collector *collector, uint32_t tag,
+struct totals *frame_view_totals(const struct tag_collector *collector, uint32_t key,
                                  uint32_t occurrence)
 {
     const struct frame_view *view = collector->view;
-    bool is_frame = tag == VKTALLY_NO_TAG;
+    bool is_frame = key == VKTALLY_NO_TAG;
     struct totals *totals = totals_create(tag_collector_api(collector), view->frame, is_frame);
-    uint32_t repeats = occurrences_of(&view->passes[0], tag).count;
+    uint32_t repeats = occurrences_of(&view->passes[0], key).count;
     for (uint32_t pass = 0; totals && pass < view->frame->schedule->pass_count; pass++) {
         const struct view_pass *source = &view->passes[pass];
-        struct result_list list = is_frame ? source->frame_parts : occurrences_of(source, tag);
+        struct result_list list = is_frame ? source->frame_parts : occurrences_of(source, key);
         if (source->frame_parts.count == 0)
             totals_fail(totals, pass, VKTALLY_ERROR_NOT_SUBMITTED);
         else if (!is_frame && list.count != repeats)
@@ -165,12 +164,12 @@ struct totals *frame_view_totals(const struct tag_collector *collector, uint32_t
     return totals;
 }
 
-static vktally_status read_value(const struct tag_collector *collector, uint32_t tag,
+static vktally_status read_value(const struct tag_collector *collector, uint32_t key,
                                  uint32_t occurrence, uint32_t counter, vktally_value *value)
 {
     if (!value)
         return api_fail_null(tag_collector_api(collector), "`value`");
-    struct totals *totals = frame_view_totals(collector, tag, occurrence);
+    struct totals *totals = frame_view_totals(collector, key, occurrence);
     if (!totals)
         return api_fail_memory(tag_collector_api(collector));
     vktally_status status = totals_read(totals, counter, value);
@@ -192,7 +191,9 @@ vktally_status api_tag_value(uint64_t id, uint32_t tag, uint32_t occurrence, uin
     vktally_status status = frame_view_find(id, &collector);
     if (status != VKTALLY_OK)
         return status;
-    uint32_t count = occurrences_of(&collector->view->passes[0], tag).count;
+    uint32_t key =
+        tag < collector->tags->limit ? tag_table_key(collector->tags, tag) : VKTALLY_NO_TAG;
+    uint32_t count = occurrences_of(&collector->view->passes[0], key).count;
     if (count > 1 && collector->view->frame->repeats == VKTALLY_REPEATS_SUM)
         count = 1;
     if (occurrence >= count) {
@@ -200,7 +201,7 @@ vktally_status api_tag_value(uint64_t id, uint32_t tag, uint32_t occurrence, uin
                         "tag %u has %u occurrences in this frame; vktally_tag_at() lists them", tag,
                         count);
     }
-    return read_value(collector, tag, occurrence, counter, value);
+    return read_value(collector, key, occurrence, counter, value);
 }
 
 vktally_status api_tag_at(uint64_t id, uint32_t position, vktally_tag_info *info)
@@ -219,7 +220,7 @@ vktally_status api_tag_at(uint64_t id, uint32_t position, vktally_tag_info *info
     return VKTALLY_OK;
 }
 
-/* Finds the first position at which the tags of `pass` differ from those of pass 0. */
+/* Finds the first position at which `pass` differs from pass 0. It gives the tags as keys. */
 static bool find_difference(const struct frame_view *view, uint32_t pass,
                             vktally_tag_mismatch *where)
 {
@@ -237,16 +238,16 @@ static bool find_difference(const struct frame_view *view, uint32_t pass,
     return false;
 }
 
-static const char *describe_tag(const struct tag_table *tags, uint32_t tag, uint32_t depth,
+static const char *describe_tag(const struct tag_table *tags, uint32_t key, uint32_t depth,
                                 char *text, size_t size)
 {
-    if (tag == VKTALLY_NO_TAG)
+    if (key == VKTALLY_NO_TAG)
         return "no more tags";
-    const char *name = tag_table_name(tags, tag);
+    const char *name = tag_table_name(tags, key);
     if (name)
         snprintf(text, size, "'%.80s' at depth %u", name, depth);
     else
-        snprintf(text, size, "tag %u at depth %u", tag, depth);
+        snprintf(text, size, "tag %u at depth %u", key, depth);
     return text;
 }
 
@@ -260,8 +261,11 @@ vktally_status api_frame_check(uint64_t id, vktally_tag_mismatch *mismatch)
         vktally_tag_mismatch at;
         if (!find_difference(collector->view, pass, &at))
             continue;
-        if (mismatch)
+        if (mismatch) {
             *mismatch = at;
+            mismatch->expected_tag = tag_table_number(collector->tags, at.expected_tag);
+            mismatch->found_tag = tag_table_number(collector->tags, at.found_tag);
+        }
         char expected[128], found[128];
         return api_fail(
             tag_collector_api(collector), VKTALLY_ERROR_PASS_MISMATCH,

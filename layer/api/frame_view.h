@@ -27,7 +27,7 @@ struct frame_view {
     struct view_pass passes[];
 };
 
-/* Takes a reference to `frame`, which must be closed. Returns NULL when memory runs out. */
+/* Becomes a reader of `frame`, which must be closed. Returns NULL when memory runs out. */
 struct frame_view *frame_view_create(struct result_set *frame,
                                      const VkAllocationCallbacks *allocator);
 /* Accepts NULL. */
@@ -38,8 +38,9 @@ vktally_status frame_view_find(uint64_t id, const struct tag_collector **collect
 
 vktally_tag_info frame_view_row(const struct frame_view *view, uint32_t position);
 /*
- * Returns the totals of a tag's occurrence, which must exist in pass 0, or with VKTALLY_NO_TAG
- * those of the whole frame. The caller destroys them. Returns NULL when memory runs out.
+ * Returns the totals of an occurrence, which must exist in pass 0, of the tag with this key; or
+ * with VKTALLY_NO_TAG those of the whole frame. The caller destroys them. Returns NULL when memory
+ * runs out.
  */
-struct totals *frame_view_totals(const struct tag_collector *collector, uint32_t tag,
+struct totals *frame_view_totals(const struct tag_collector *collector, uint32_t key,
                                  uint32_t occurrence);

@@ -5,6 +5,7 @@ layer_sources += files(
   'counter_config.c',
   'device.c',
   'frame_print.c',
+  'frame_queue.c',
   'frame_view.c',
   'handle.c',
   'result_set.c',
@@ -19,4 +20,6 @@ layer_sources += files(
   'tag_collector.c',
   'tag_table.c',
   'totals.c',
+  'wait.c',
+  'wanted_queries.c',
 )

@@ -19,8 +19,8 @@
 
 /* One run of a cmd_binding on the GPU: a submit of a primary, or an execution of a secondary. */
 struct binding_execution {
-    struct pending_result *pending; /* receives the results */
-    struct pending_result *source;  /* the binding's own; differs from `pending` if redirected */
+    struct pending_result *pending; /* receives the results; NULL if nothing wants them */
+    struct pending_result *source;  /* the binding's own, or NULL */
     bool is_kept;                   /* `pending` stores it; otherwise its results are discarded */
     bool is_finished;
     uint32_t count;
@@ -45,9 +45,11 @@ struct pending_result {
     uint32_t pass;
     const uint32_t *ids; /* replacement sample ids, by range index; or NULL */
     bool is_secondary;
-    bool was_renamed; /* at least one execution was given new ids */
-    bool abandoned;   /* it can no longer be submitted */
-    uint64_t submits; /* including those whose results were redirected */
+    bool was_renamed;         /* at least one execution was given new ids */
+    bool abandoned;           /* it can no longer be submitted, or its frame has let it go */
+    atomic_bool has_open_tag; /* set without the lock */
+    uint32_t primaries;       /* of a secondary: those that execute it and have not been reset */
+    uint64_t submits;         /* including those whose results were redirected */
     uint32_t in_flight;
     ARRAY(struct binding_execution *) executions; /* in submission order */
 };
@@ -70,14 +72,9 @@ struct sample {
     struct sample_pass passes[];
 };
 
-struct result_set_pass {
-    struct pending_result *pending_results;
-    /* Pending results that are neither submitted nor abandoned, plus executions in flight. */
-    size_t outstanding;
-};
-
 struct result_set {
     atomic_uint references;
+    atomic_uint readers; /* those of the references that may read results */
     struct schedule *schedule;
     atomic_bool closed;     /* the session or collector wants no more results */
     atomic_bool incomplete; /* some results were lost because memory ran out */
@@ -97,7 +94,7 @@ struct result_set {
     uint64_t number, cpu_time_ns;
     vktally_repeats repeats;
 
-    struct result_set_pass passes[];
+    struct pending_result *passes[]; /* a list for each */
 };
 
 /*
@@ -107,7 +104,12 @@ struct result_set {
 struct result_set *result_set_create(struct schedule *schedule, struct tag_table *tags);
 void result_set_hold(struct result_set *set);
 void result_set_release(struct result_set *set);
-/* Marks the set as closed and drops its owner's reference. Accepts NULL. */
+/* Gives the caller a reference like the creator's. The set must still have a reader. */
+void result_set_add_reader(struct result_set *set);
+/*
+ * Marks the set as closed and drops a reader's reference. The last one frees the results, since a
+ * command buffer that is never reset would keep them and their names. Accepts NULL.
+ */
 void result_set_close(struct result_set *set);
 
 static inline void result_set_lock(struct result_set *set)
@@ -120,8 +122,15 @@ static inline void result_set_unlock(struct result_set *set)
     os_mutex_unlock(&set->lock);
 }
 
-/* Whether no pass has outstanding work. The caller holds the lock. */
+/* The caller of the next four holds the lock. */
+
+/* Sets `ended`. A command buffer in which a tag is still open then no longer belongs to the set. */
+void result_set_end(struct result_set *set);
+/* Whether the pass has no work in flight, and expects no more to be submitted. */
+bool result_set_pass_is_finished(const struct result_set *set, uint32_t pass);
 bool result_set_is_finished(const struct result_set *set);
+/* Whether it is a secondary that no primary executes, although its set has ended. */
+bool pending_result_is_culled(const struct pending_result *pending);
 
 static inline const struct sum_layout *pending_result_layout(const struct pending_result *pending)
 {
@@ -138,12 +147,13 @@ struct pending_result *pending_result_create(struct result_set *set, uint32_t pa
 
 /* Stops waiting for work that can no longer be submitted. */
 void pending_result_abandon(struct pending_result *pending);
+void pending_result_count_primary(struct pending_result *pending, int change);
 
 /*
- * Counts a submit on the execution's `pending` and `source`, which must be set. Keeps the execution
- * if `is_wanted` and the set is not closed. Returns false when memory runs out.
+ * Counts a submit on the execution's `pending` and `source`. Keeps the execution if it has the
+ * former, and that set is not closed. Returns false when memory runs out.
  */
-bool binding_execution_register(struct binding_execution *execution, bool is_wanted);
+bool binding_execution_register(struct binding_execution *execution);
 /* Undoes binding_execution_register() after a failed submit, and frees the execution. */
 void binding_execution_cancel(struct binding_execution *execution);
 /* Makes the execution's results readable, or frees it if it is not kept. */

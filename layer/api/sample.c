@@ -84,7 +84,16 @@ vktally_status api_session_attach(uint64_t id, VkCommandBuffer cmdbuf, uint32_t 
                         "it is attached to pass %u; record each pass in its own command buffers",
                         binding->pass);
     }
-    return cmd_binding_create(api, r, session->result_set, pass, &binding);
+    struct result_set *set = session->result_set;
+    struct wanted_queries wanted;
+    status = wanted_queries_choose(&wanted, api, set->schedule, pass, r->recording, set);
+    if (status != VKTALLY_OK)
+        return status;
+    binding = cmd_binding_reserve(r);
+    if (!binding || !cmd_binding_expect(binding, r, set, pass))
+        return api_fail_memory(api);
+    cmd_binding_begin(binding, r, set, &wanted);
+    return VKTALLY_OK;
 }
 
 /* The objects that a call to begin, continue or end a sample works on. */
@@ -172,8 +181,10 @@ static vktally_status begin_range(uint64_t session, VkCommandBuffer cmdbuf, uint
     result_set_lock(site.session->result_set);
     status = flags & SCOPE_CONTINUED ? add_continued_part(&site, id) : add_first_part(&site, id);
     result_set_unlock(site.session->result_set);
-    if (status == VKTALLY_OK)
-        sample_range_begin(range, site.binding, site.r, id, flags);
+    if (status == VKTALLY_OK) {
+        sample_range_begin(range, site.binding, site.r, RANGE_SAMPLE, id);
+        range->flags = flags;
+    }
     return status;
 }
 

@@ -1,14 +1,9 @@
 /* Waits for a session's results, and reads them. */
 #include <float.h>
 
-#include "common/os/os.h"
-#include "common/os/thread.h"
 #include "layer/api/session.h"
 #include "layer/api/totals.h"
-#include "layer/worker/worker.h"
-
-#define FIRST_SLEEP_NS 20000
-#define LONGEST_SLEEP_NS 1000000
+#include "layer/api/wait.h"
 
 /* Returns VKTALLY_OK, VKTALLY_NOT_READY or a logged error. Runs under the result set's lock. */
 typedef vktally_status readiness_function(const struct session *session, uint32_t pass_or_id);
@@ -31,8 +26,8 @@ static vktally_status session_readiness(const struct session *session, uint32_t 
 
 static vktally_status pass_readiness(const struct session *session, uint32_t pass)
 {
-    const struct result_set_pass *state = &session->result_set->passes[pass];
-    return (state->pending_results || session->result_set->ended) && !state->outstanding
+    const struct result_set *set = session->result_set;
+    return (set->passes[pass] || set->ended) && result_set_pass_is_finished(set, pass)
                ? VKTALLY_OK
                : VKTALLY_NOT_READY;
 }
@@ -58,7 +53,15 @@ static vktally_status find_sample(const struct session *session, uint32_t id,
                             "submitted; submit it before resetting it",
                             id, pass);
         }
-        passes += is_expected(&(*sample)->passes[pass]);
+        const struct sample_pass *sample_pass = &(*sample)->passes[pass];
+        if (sample_pass->parts.count &&
+            pending_result_is_culled(sample_pass->parts.items[0].pending)) {
+            return api_fail(api, VKTALLY_ERROR_NOT_SUBMITTED,
+                            "sample %u of pass %u is in a secondary that no primary executes; call "
+                            "vkCmdExecuteCommands first, or skip the sample",
+                            id, pass);
+        }
+        passes += is_expected(sample_pass);
     }
     if (passes == 0) {
         return api_fail(api, VKTALLY_ERROR_UNKNOWN_SAMPLE,
@@ -105,34 +108,28 @@ static vktally_status sample_readiness(const struct session *session, uint32_t i
     return progress.min_submits > 0 && !progress.in_flight ? VKTALLY_OK : VKTALLY_NOT_READY;
 }
 
-/*
- * Polls with growing sleeps. The worker also polls its fences, so each turn wakes it to make it
- * check them sooner.
- */
+struct awaited_results {
+    const struct session *session;
+    readiness_function *get_readiness;
+    uint32_t pass_or_id;
+};
+
+static vktally_status check_readiness(void *context)
+{
+    const struct awaited_results *awaited = context;
+    result_set_lock(awaited->session->result_set);
+    vktally_status status = check_no_results_lost(awaited->session);
+    if (status == VKTALLY_OK)
+        status = awaited->get_readiness(awaited->session, awaited->pass_or_id);
+    result_set_unlock(awaited->session->result_set);
+    return status;
+}
+
 static vktally_status wait_for(const struct session *session, readiness_function *get_readiness,
                                uint32_t pass_or_id, uint64_t timeout_ns)
 {
-    const struct api_device *api = session_api(session);
-    uint64_t start_ns = os_monotonic_ns();
-    for (uint64_t sleep_ns = FIRST_SLEEP_NS;;
-         sleep_ns += sleep_ns < LONGEST_SLEEP_NS ? sleep_ns / 2 : 0) {
-        result_set_lock(session->result_set);
-        vktally_status status = check_no_results_lost(session);
-        if (status == VKTALLY_OK)
-            status = get_readiness(session, pass_or_id);
-        result_set_unlock(session->result_set);
-        if (api->device->lost)
-            return api_fail(api, VKTALLY_ERROR_DEVICE_LOST,
-                            "create a new device and measure again");
-        if (status != VKTALLY_NOT_READY)
-            return status;
-        worker_wake(api->device->worker);
-        uint64_t waited_ns = os_monotonic_ns() - start_ns;
-        if (waited_ns >= timeout_ns)
-            return timeout_ns ? VKTALLY_TIMEOUT : VKTALLY_NOT_READY;
-        uint64_t left_ns = timeout_ns - waited_ns;
-        os_thread_sleep(left_ns < sleep_ns ? left_ns : sleep_ns);
-    }
+    return api_wait(session_api(session), timeout_ns, check_readiness,
+                    &(struct awaited_results){session, get_readiness, pass_or_id});
 }
 
 vktally_status api_session_wait(uint64_t id, uint64_t timeout_ns)

@@ -14,6 +14,8 @@ static vktally_status find_source(const struct session *session, const struct re
 {
     *source = NULL;
     for (struct cmd_binding *each = recording->cmd_bindings; each; each = each->next) {
+        if (each->frames)
+            continue;
         const struct result_set *set = each->pending->result_set;
         if (set == session->result_set ||
             (!*source && set->schedule == session->result_set->schedule))

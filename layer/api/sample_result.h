@@ -11,7 +11,7 @@
 struct sample_result {
     /* Its place in submission order: the submit's serial, and the index of its begin event. */
     uint64_t serial, position;
-    uint32_t id;
+    uint32_t id;    /* the sample's id, or the tag's key, which it holds */
     uint32_t depth; /* the number of enclosing tags */
     bool is_frame;  /* see sample_range_is_frame() */
     /* It is inside another occurrence of the same tag, or a frame range inside another one. A sum

@@ -10,6 +10,9 @@
 #include "common/counters/plan.h"
 #include "common/model/sum.h"
 
+/* In place of a pass, for a command buffer that may run in any. */
+#define EVERY_PASS UINT32_MAX
+
 struct schedule {
     atomic_uint references;
     struct plan *plan;

@@ -161,7 +161,7 @@ vktally_status api_session_end(uint64_t id)
     if (status == VKTALLY_OK)
         status = check_passes(session, &(vktally_sample_mismatch){0});
     if (status == VKTALLY_OK) {
-        session->result_set->ended = true;
+        result_set_end(session->result_set);
         session->config.frozen_status = VKTALLY_ERROR_SESSION_ENDED;
     }
     result_set_unlock(session->result_set);

@@ -27,12 +27,12 @@ struct execution_site {
  */
 static const struct binding_execution *find_enclosing_execution(const struct submission *submission,
                                                                 const struct execution_site *site,
-                                                                const struct tag_table *tags)
+                                                                const struct frame_queue *frames)
 {
     for (; site->parent; site = site->parent) {
         for (size_t i = site->parent->first_execution; i < site->parent->end_execution; i++) {
             const struct binding_execution *execution = submission->executions.items[i];
-            if (execution->pending->result_set->tags == tags &&
+            if (execution->binding->frames == frames &&
                 site->child >= execution->binding->first_child &&
                 site->child < execution->binding->end_child)
                 return execution;
@@ -41,6 +41,7 @@ static const struct binding_execution *find_enclosing_execution(const struct sub
     return NULL;
 }
 
+/* The pending result of a session's binding, which is another one for a renamed execution. */
 static struct pending_result *find_renaming(const struct execution_site *site,
                                             const struct cmd_binding *binding)
 {
@@ -48,23 +49,75 @@ static struct pending_result *find_renaming(const struct execution_site *site,
         site->parent ? site->parent->recording->children[site->child].renamings : NULL;
     while (renaming && renaming->binding != binding)
         renaming = renaming->next;
-    return renaming ? renaming->pending : NULL;
+    return renaming ? renaming->pending : binding->pending;
 }
 
-/* Whether a primary is submitted again after its frame has ended. That run counts in no frame. */
-static bool is_resubmit_after_frame(struct pending_result *pending)
+enum frame_claim {
+    CLAIM_OWN,     /* the frame in which it was recorded */
+    CLAIM_CURRENT, /* the frame in which it is submitted */
+    CLAIM_NONE,
+};
+
+/*
+ * Which frame an execution of a collector's binding counts in, if nothing redirects it. A primary
+ * of an earlier frame counts again only through vktally_pass_attach().
+ */
+static enum frame_claim find_frame_claim(struct pending_result *own)
 {
-    result_set_lock(pending->result_set);
-    bool late = pending->result_set->tags && pending->result_set->ended && pending->submits &&
-                !pending->is_secondary;
-    result_set_unlock(pending->result_set);
-    return late;
+    if (!own)
+        return CLAIM_CURRENT;
+    result_set_lock(own->result_set);
+    bool is_past = own->result_set->closed || (own->result_set->ended && own->submits);
+    enum frame_claim claim = own->abandoned      ? CLAIM_CURRENT
+                             : !is_past          ? CLAIM_OWN
+                             : own->is_secondary ? CLAIM_CURRENT
+                                                 : CLAIM_NONE;
+    result_set_unlock(own->result_set);
+    return claim;
 }
 
 static void restore_next_submit(const struct binding_execution *execution)
 {
     if (execution->took_next_submit)
         cmd_binding_set_next_submit(execution->binding, execution->pending);
+}
+
+/* Ends the use of a pending result from frame_queue_join(), which expects only one execution. */
+static void leave_frame(struct pending_result *joined)
+{
+    if (joined) {
+        pending_result_abandon(joined);
+        result_set_release(joined->result_set);
+    }
+}
+
+/* Chooses who gets the execution's results, and registers it there. */
+static bool register_execution(struct binding_execution *execution,
+                               const struct submission *submission,
+                               const struct execution_site *site)
+{
+    struct cmd_binding *binding = execution->binding;
+    const struct binding_execution *enclosing =
+        binding->frames ? find_enclosing_execution(submission, site, binding->frames) : NULL;
+    struct pending_result *joined = NULL;
+    execution->pending = atomic_exchange(&binding->next_submit, NULL);
+    if (execution->pending) {
+        execution->took_next_submit = true;
+    } else if (enclosing) {
+        execution->pending = enclosing->pending;
+    } else if (!binding->frames) {
+        execution->pending = find_renaming(site, binding);
+    } else {
+        enum frame_claim claim = find_frame_claim(binding->pending);
+        if (claim == CLAIM_CURRENT && !frame_queue_join(binding->frames, &joined))
+            return false;
+        execution->pending = claim == CLAIM_OWN ? binding->pending : joined;
+    }
+    bool is_registered = binding_execution_register(execution);
+    if (joined && !is_registered)
+        joined->result_set->incomplete = true;
+    leave_frame(joined);
+    return is_registered;
 }
 
 static bool add_execution(struct submission *submission, const struct execution_site *site,
@@ -74,24 +127,9 @@ static bool add_execution(struct submission *submission, const struct execution_
         array_reserve(&submission->executions, 1) ? memory_alloc(1, sizeof(*execution)) : NULL;
     if (!execution)
         return false;
-    struct pending_result *own = binding->pending;
-    const struct tag_table *tags = own->result_set->tags;
-    const struct binding_execution *enclosing =
-        tags ? find_enclosing_execution(submission, site, tags) : NULL;
-    struct pending_result *next_submit = atomic_exchange(&binding->next_submit, NULL);
-    struct pending_result *other = next_submit ? next_submit
-                                   : enclosing ? enclosing->pending
-                                               : find_renaming(site, binding);
     *execution = (struct binding_execution){
-        .pending = other ? other : own,
-        .source = own,
-        .count = binding->range_count,
-        .binding = binding,
-        .took_next_submit = next_submit != NULL,
-    };
-    bool is_wanted = next_submit || (enclosing ? enclosing->is_kept
-                                               : !is_resubmit_after_frame(execution->pending));
-    if (!binding_execution_register(execution, is_wanted)) {
+        .source = binding->pending, .count = binding->range_count, .binding = binding};
+    if (!register_execution(execution, submission, site)) {
         restore_next_submit(execution);
         memory_free(execution);
         return false;
@@ -129,7 +167,7 @@ static bool add_executions(struct submission *submission, struct execution_site 
 
     site.first_execution = submission->executions.count;
     for (struct cmd_binding *each = recording->cmd_bindings; each; each = each->next) {
-        if (!add_execution(submission, &site, each))
+        if (!each->is_idle && !add_execution(submission, &site, each))
             return false;
     }
     site.end_execution = submission->executions.count;
@@ -145,10 +183,14 @@ static bool add_executions(struct submission *submission, struct execution_site 
 static void mark_results_incomplete(const struct recording *recording)
 {
     for (struct cmd_binding *each = recording->cmd_bindings; each; each = each->next) {
-        struct pending_result *next_submit = atomic_exchange(&each->next_submit, NULL);
-        (next_submit ? next_submit : each->pending)->result_set->incomplete = true;
-        if (next_submit)
-            result_set_release(next_submit->result_set);
+        struct pending_result *other = atomic_exchange(&each->next_submit, NULL);
+        if (!other && each->frames && !each->is_idle &&
+            find_frame_claim(each->pending) == CLAIM_CURRENT)
+            frame_queue_join(each->frames, &other);
+        if (other || each->pending)
+            (other ? other : each->pending)->result_set->incomplete = true;
+        if (other)
+            result_set_release(other->result_set);
     }
     for (uint32_t i = 0; i < recording->child_count; i++) {
         const struct child *child = &recording->children[i];

@@ -1,70 +1,113 @@
 /*
  * Records a collector's passes and tags. Beginning and ending a tag is the API's hot path. It takes
- * no lock, except for a command buffer's first tag in a pass and the first use of a name.
+ * no lock, except for a command buffer's first tag in a pass and a tag's first use.
  */
 #include "layer/api/cmd_binding.h"
 #include "layer/api/tag_collector.h"
-#include "layer/api/tag_table.h"
 
-/* Returns the command buffer's binding to the collector's open pass, or NULL. `r` may be NULL. */
+/* Returns the command buffer's active binding to the collector, or NULL. `r` may be NULL. */
 static inline struct cmd_binding *find_binding(const struct tag_collector *collector,
                                                const struct recorder *r)
 {
-    if (!r || !r->state.is_open || !collector->in_pass)
-        return NULL;
-    struct cmd_binding *binding = cmd_binding_find(r->recording, collector->frame);
-    return binding && binding->pass == collector->pass ? binding : NULL;
+    return r && r->state.is_open ? cmd_binding_find(r->recording, collector->frames) : NULL;
 }
 
-static vktally_status attach_while_recording(const struct tag_collector *collector,
-                                             struct recorder *r, struct cmd_binding **binding)
+/* A binding ends with its pass, but not inside a tag. */
+static inline bool is_current(const struct cmd_binding *binding)
+{
+    return binding && (binding->epoch == binding->frames->epoch ||
+                       (binding->is_idle ? cmd_binding_has_open_tags(binding)
+                                         : cmd_binding_can_end_tag(binding)));
+}
+
+static void begin_binding(const struct tag_collector *collector, struct cmd_binding *binding,
+                          struct recorder *r, const struct wanted_queries *wanted)
+{
+    binding->frames = frame_queue_hold(collector->frames);
+    cmd_binding_begin(binding, r, collector->frames, wanted);
+}
+
+/* Gives the command buffer a new binding, for the open pass if there is one. */
+static vktally_status attach_while_recording(struct tag_collector *collector, struct recorder *r)
 {
     const struct api_device *api = tag_collector_api(collector);
+    struct frame_queue *frames = collector->frames;
+    struct cmd_binding *binding = cmd_binding_reserve(r);
     struct sample_range *frame_range = sample_range_reserve(r);
-    if (!frame_range)
+    if (!binding || !frame_range)
         return api_fail_memory(api);
-    vktally_status status = cmd_binding_create(api, r, collector->frame, collector->pass, binding);
+
+    os_mutex_lock(&frames->lock);
+    struct schedule *schedule = counter_config_hold_schedule(&collector->config);
+    uint32_t pass = frame_queue_recorded_pass(frames);
+    bool has_counters = schedule && schedule->pass_count > 0;
+    /* A secondary that can run again may do so when there are counters, and keeps its tags. */
+    bool is_idle = !has_counters && (!r->secondary || r->recording->one_time);
+    struct wanted_queries wanted = {0};
+    vktally_status status = schedule ? VKTALLY_OK : api_fail_memory(api);
+    if (has_counters)
+        status = wanted_queries_choose(&wanted, api, schedule, pass, r->recording, frames);
+    if (status == VKTALLY_OK && has_counters && pass != EVERY_PASS &&
+        !cmd_binding_expect(binding, r, frames->frame, pass))
+        status = api_fail_memory(api);
     if (status == VKTALLY_OK)
-        sample_range_begin(frame_range, *binding, r, VKTALLY_NO_TAG, 0);
-    return status;
+        frame_queue_set_schedule(frames, schedule);
+    binding->epoch = frames->epoch;
+    os_mutex_unlock(&frames->lock);
+    schedule_release(schedule);
+    if (status != VKTALLY_OK)
+        return status;
+
+    begin_binding(collector, binding, r, is_idle ? NULL : &wanted);
+    if (!is_idle)
+        sample_range_begin(frame_range, binding, r, RANGE_FRAME, VKTALLY_NO_TAG);
+    return VKTALLY_OK;
 }
 
-/* Makes the next submit of an already recorded command buffer count in the open pass. */
+/* Makes the next submit of a recorded primary count in the open pass. The caller holds the lock. */
 static vktally_status attach_next_submit(const struct tag_collector *collector,
                                          const struct recording *recording)
 {
+    struct frame_queue *frames = collector->frames;
+    if (frames->stage != IN_PASS || frames->schedule->pass_count == 0)
+        return VKTALLY_OK;
     struct cmd_binding *found = NULL;
     for (struct cmd_binding *each = recording->cmd_bindings; each; each = each->next) {
-        if (each->pending->result_set->tags == collector->tags &&
-            (!found || each->pass == collector->pass))
+        if (each->frames == frames && !each->is_idle && (!found || each->pass == frames->pass))
             found = each;
     }
     if (!found) {
-        return api_fail(
-            tag_collector_api(collector), VKTALLY_ERROR_NOT_RECORDING,
-            "a command buffer must first be attached to the collector while it is being recorded");
+        return api_fail(tag_collector_api(collector), VKTALLY_ERROR_NOT_RECORDING,
+                        "attach or tag a primary while it is being recorded, and with counters "
+                        "enabled");
     }
-    if (found->pending->result_set == collector->frame && found->pass == collector->pass)
+    if (found->pending && found->pending->result_set == frames->frame &&
+        found->pass == frames->pass)
         return VKTALLY_OK;
-    result_set_lock(collector->frame);
-    struct pending_result *pending = pending_result_create(collector->frame, collector->pass);
-    result_set_unlock(collector->frame);
+    result_set_lock(frames->frame);
+    struct pending_result *pending = pending_result_create(frames->frame, frames->pass);
+    result_set_unlock(frames->frame);
     if (!pending)
         return api_fail_memory(tag_collector_api(collector));
     cmd_binding_set_next_submit(found, pending);
     return VKTALLY_OK;
 }
 
-static vktally_status attach(const struct tag_collector *collector, VkCommandBuffer cmdbuf)
+static vktally_status attach(struct tag_collector *collector, VkCommandBuffer cmdbuf)
 {
     struct recorder *r;
     vktally_status status = api_find_recorder(tag_collector_api(collector), cmdbuf, &r);
     if (status != VKTALLY_OK)
         return status;
-    if (!r->state.is_open)
-        return attach_next_submit(collector, r->recording);
-    struct cmd_binding *binding = find_binding(collector, r);
-    return binding ? VKTALLY_OK : attach_while_recording(collector, r, &binding);
+    if (r->state.is_open)
+        return is_current(find_binding(collector, r)) ? VKTALLY_OK
+                                                      : attach_while_recording(collector, r);
+    if (r->secondary)
+        return VKTALLY_OK;
+    os_mutex_lock(&collector->frames->lock);
+    status = attach_next_submit(collector, r->recording);
+    os_mutex_unlock(&collector->frames->lock);
+    return status;
 }
 
 vktally_status api_pass_begin(uint64_t id, VkCommandBuffer cmdbuf)
@@ -72,26 +115,25 @@ vktally_status api_pass_begin(uint64_t id, VkCommandBuffer cmdbuf)
     struct tag_collector *collector = handle_find(id, HANDLE_COLLECTOR);
     if (!collector)
         return VKTALLY_ERROR_INVALID_HANDLE;
-    vktally_status status = tag_collector_check_between_passes(collector);
+    vktally_status status = tag_collector_check_stage(collector, BETWEEN_PASSES);
     if (status != VKTALLY_OK)
         return status;
-    if (collector->pass == collector->frame->schedule->pass_count) {
+    uint32_t pass = collector->frames->pass;
+    if (pass == tag_collector_pass_count(collector)) {
         return api_fail(tag_collector_api(collector), VKTALLY_ERROR_UNKNOWN_PASS,
-                        "all %u passes of this frame have ended; call vktally_frame_end()",
-                        collector->pass);
+                        "all %u passes of this frame have ended; call vktally_frame_end()", pass);
     }
+    frame_queue_set_pass(collector->frames, IN_PASS, pass);
     status = cmdbuf ? attach(collector, cmdbuf) : VKTALLY_OK;
-    collector->in_pass = status == VKTALLY_OK;
+    if (status != VKTALLY_OK)
+        frame_queue_set_pass(collector->frames, BETWEEN_PASSES, pass);
     return status;
 }
 
 vktally_status api_pass_attach(uint64_t id, VkCommandBuffer cmdbuf)
 {
-    const struct tag_collector *collector = handle_find(id, HANDLE_COLLECTOR);
-    if (!collector)
-        return VKTALLY_ERROR_INVALID_HANDLE;
-    vktally_status status = tag_collector_check_pass(collector);
-    return status == VKTALLY_OK ? attach(collector, cmdbuf) : status;
+    struct tag_collector *collector = handle_find(id, HANDLE_COLLECTOR);
+    return collector ? attach(collector, cmdbuf) : VKTALLY_ERROR_INVALID_HANDLE;
 }
 
 vktally_status api_pass_end(uint64_t id, VkCommandBuffer cmdbuf)
@@ -101,7 +143,7 @@ vktally_status api_pass_end(uint64_t id, VkCommandBuffer cmdbuf)
         return VKTALLY_ERROR_INVALID_HANDLE;
     const struct api_device *api = tag_collector_api(collector);
     struct recorder *r = recorder_find(cmdbuf);
-    vktally_status status = tag_collector_check_pass(collector);
+    vktally_status status = tag_collector_check_stage(collector, IN_PASS);
     /* Only an unknown command buffer is an error. One that was ended or reset needs no
      * detaching. */
     if (status == VKTALLY_OK && cmdbuf && (!r || r->device != api->device))
@@ -109,57 +151,47 @@ vktally_status api_pass_end(uint64_t id, VkCommandBuffer cmdbuf)
     if (status != VKTALLY_OK)
         return status;
     struct cmd_binding *binding = find_binding(collector, r);
-    if (binding && cmd_binding_has_open_tags(binding))
-        return api_fail(api, VKTALLY_ERROR_STILL_OPEN, "call vktally_tag_end() first");
+    if (binding && cmd_binding_has_open_tags(binding)) {
+        return api_fail(
+            api, VKTALLY_ERROR_STILL_OPEN,
+            "call vktally_tag_end() first, or pass VK_NULL_HANDLE to leave the tag open");
+    }
     if (binding)
         cmd_binding_detach(binding, r);
-    collector->in_pass = false;
-    collector->pass++;
+    frame_queue_set_pass(collector->frames, BETWEEN_PASSES, collector->frames->pass + 1);
     return VKTALLY_OK;
 }
 
-/* Logs and fails unless a pass is open and the command buffer is being recorded. */
-static vktally_status check_can_tag(const struct tag_collector *collector, VkCommandBuffer cmdbuf)
+static vktally_status check_number(const struct tag_collector *collector, uint32_t tag)
 {
-    struct recorder *r;
-    vktally_status status = tag_collector_check_pass(collector);
-    if (status != VKTALLY_OK)
-        return status;
-    return api_find_open_recorder(tag_collector_api(collector), cmdbuf, &r);
-}
-
-static vktally_status fail_limit(const struct tag_collector *collector, uint32_t tag)
-{
+    if (tag < collector->tags->limit)
+        return VKTALLY_OK;
     return api_fail(tag_collector_api(collector), VKTALLY_ERROR_TAG_LIMIT,
                     "use a tag below %u, not %u, or create the collector with a higher limit",
                     collector->tags->limit, tag);
 }
 
-static inline void add_tag(const struct tag_collector *collector, struct cmd_binding *binding,
-                           struct recorder *r, struct sample_range *range, uint32_t tag)
+static vktally_status check_name(const struct tag_collector *collector, const char *name)
 {
-    if (tag_table_use(collector->tags, tag))
-        sample_range_begin(range, binding, r, tag, 0);
-    else
-        binding->innermost->disabled_depth++;
+    const struct api_device *api = tag_collector_api(collector);
+    if (!name)
+        return api_fail_null(api, "`name`");
+    if (strlen(name) <= SCOPE_NAME_MAX)
+        return VKTALLY_OK;
+    return api_fail(api, VKTALLY_ERROR_INVALID_ARGUMENT, "keep a tag's name within %d bytes",
+                    SCOPE_NAME_MAX);
 }
 
-/* The slow path: attaches the command buffer for its first tag in a pass, or reports a misuse. */
-static vktally_status begin_first_tag(const struct tag_collector *collector, VkCommandBuffer cmdbuf,
-                                      uint32_t tag)
+/* Logs a failure of the tag table. `name` is NULL if the tag was begun by its number. */
+static vktally_status report(const struct tag_collector *collector, vktally_status status,
+                             const char *name)
 {
-    vktally_status status = check_can_tag(collector, cmdbuf);
-    if (status != VKTALLY_OK)
-        return status;
-    struct recorder *r = recorder_find(cmdbuf);
-    struct sample_range *range = sample_range_reserve(r);
-    if (!range)
-        return api_fail_memory(tag_collector_api(collector));
-    struct cmd_binding *binding;
-    status = attach_while_recording(collector, r, &binding);
-    if (status == VKTALLY_OK)
-        add_tag(collector, binding, r, range, tag);
-    return status;
+    const struct api_device *api = tag_collector_api(collector);
+    if (status != VKTALLY_ERROR_TAG_LIMIT)
+        return status == VKTALLY_OK ? status : api_fail_memory(api);
+    return api_fail(api, status,
+                    "no tag number is left for '%s'; create the collector with a limit above %u",
+                    name ? name : "the name that has this one", collector->tags->limit);
 }
 
 static inline struct recorder *find_recorder(VkCommandBuffer cmdbuf)
@@ -168,60 +200,98 @@ static inline struct recorder *find_recorder(VkCommandBuffer cmdbuf)
     return __builtin_expect(r != NULL, 1) ? r : recorder_find(cmdbuf);
 }
 
-__attribute__((always_inline)) static inline vktally_status
-begin_tag(const struct tag_collector *collector, VkCommandBuffer cmdbuf, uint32_t tag)
+/* Where a tag begins. Without a `binding`, there is nothing that its end could close. */
+struct tag_site {
+    struct recorder *r;
+    struct cmd_binding *binding;
+};
+
+/* The slow path: attaches the command buffer for its first tag in a pass, or reports a misuse. */
+static vktally_status attach_for_tag(struct tag_collector *collector, VkCommandBuffer cmdbuf,
+                                     struct tag_site *site)
 {
-    struct recorder *r = find_recorder(cmdbuf);
-    struct cmd_binding *binding = find_binding(collector, r);
+    vktally_status status = api_find_open_recorder(tag_collector_api(collector), cmdbuf, &site->r);
+    if (status != VKTALLY_OK)
+        return status;
+    status = attach_while_recording(collector, site->r);
+    site->binding = find_binding(collector, site->r);
+    if (!site->binding && (site->binding = cmd_binding_reserve(site->r)))
+        begin_binding(collector, site->binding, site->r, NULL);
+    return status;
+}
+
+static inline vktally_status find_site(struct tag_collector *collector, VkCommandBuffer cmdbuf,
+                                       struct tag_site *site)
+{
+    site->r = find_recorder(cmdbuf);
+    site->binding = find_binding(collector, site->r);
+    return is_current(site->binding) ? VKTALLY_OK : attach_for_tag(collector, cmdbuf, site);
+}
+
+static inline void publish_open_tags(const struct cmd_binding *binding)
+{
+    if (binding->pending)
+        atomic_store_explicit(&binding->pending->has_open_tag, cmd_binding_has_open_tags(binding),
+                              memory_order_relaxed);
+}
+
+/* Begins a tag, a disabled one or, if `status` is an error, a refused one. Takes over the key. */
+__attribute__((always_inline)) static inline vktally_status
+begin_tag(const struct tag_collector *collector, struct tag_site site, vktally_status status,
+          uint32_t key)
+{
+    struct cmd_binding *binding = site.binding;
     if (!binding)
-        return begin_first_tag(collector, cmdbuf, tag);
-    struct sample_range *range = sample_range_reserve(r);
-    if (!range)
-        return api_fail_memory(tag_collector_api(collector));
-    add_tag(collector, binding, r, range, tag);
-    return VKTALLY_OK;
+        return status;
+    struct sample_range *range = sample_range_reserve(site.r);
+    enum range_kind kind = status != VKTALLY_OK                                 ? RANGE_REFUSED_TAG
+                           : binding->is_idle || collector->tags->disabled[key] ? RANGE_DISABLED_TAG
+                                                                                : RANGE_TAG;
+    if (status == VKTALLY_OK && (kind != RANGE_TAG || !range))
+        tag_table_release_key(collector->tags, key);
+    if (!range) {
+        /* The tag's end will close another tag. */
+        recording_mark_incomplete(site.r->recording);
+        return status == VKTALLY_OK ? api_fail_memory(tag_collector_api(collector)) : status;
+    }
+    binding->open_accepted += kind != RANGE_REFUSED_TAG;
+    sample_range_begin(range, binding, site.r, kind, kind == RANGE_TAG ? key : VKTALLY_NO_TAG);
+    if (kind == RANGE_REFUSED_TAG && !binding->first_refused && !binding->is_idle) {
+        binding->first_refused = range;
+        binding->first_refused_op = site.r->recording->ops.count;
+    }
+    publish_open_tags(binding);
+    return status;
 }
 
 vktally_status api_tag_begin(uint64_t id, VkCommandBuffer cmdbuf, uint32_t tag)
 {
-    const struct tag_collector *collector = handle_find(id, HANDLE_COLLECTOR);
+    struct tag_collector *collector = handle_find(id, HANDLE_COLLECTOR);
     if (!collector)
         return VKTALLY_ERROR_INVALID_HANDLE;
-    if (tag >= collector->tags->limit)
-        return fail_limit(collector, tag);
-    return begin_tag(collector, cmdbuf, tag);
-}
-
-static vktally_status add_name(const struct tag_collector *collector, const char *name,
-                               uint32_t *tag)
-{
-    const struct api_device *api = tag_collector_api(collector);
-    if (!name)
-        return api_fail_null(api, "`name`");
-    if (strlen(name) > SCOPE_NAME_MAX) {
-        return api_fail(api, VKTALLY_ERROR_INVALID_ARGUMENT, "keep a tag's name within %d bytes",
-                        SCOPE_NAME_MAX);
-    }
-    vktally_status status = tag_table_add(collector->tags, name, tag);
-    if (status == VKTALLY_ERROR_TAG_LIMIT) {
-        return api_fail(
-            api, status,
-            "no tag number is left for '%s'; create the collector with a limit above %u", name,
-            collector->tags->limit);
-    }
-    return status == VKTALLY_OK ? status : api_fail_memory(api);
+    struct tag_site site;
+    uint32_t key = tag;
+    vktally_status status = find_site(collector, cmdbuf, &site);
+    if (status == VKTALLY_OK)
+        status = check_number(collector, tag);
+    if (status == VKTALLY_OK && tag_table_key(collector->tags, tag) != tag)
+        status = report(collector, tag_table_begin_number(collector->tags, tag, &key), NULL);
+    return begin_tag(collector, site, status, key);
 }
 
 vktally_status api_tag_begin_named(uint64_t id, VkCommandBuffer cmdbuf, const char *name)
 {
-    const struct tag_collector *collector = handle_find(id, HANDLE_COLLECTOR);
+    struct tag_collector *collector = handle_find(id, HANDLE_COLLECTOR);
     if (!collector)
         return VKTALLY_ERROR_INVALID_HANDLE;
-    uint32_t tag = name ? tag_table_find(collector->tags, name) : VKTALLY_NO_TAG;
-    vktally_status status = tag == VKTALLY_NO_TAG ? check_can_tag(collector, cmdbuf) : VKTALLY_OK;
-    if (tag == VKTALLY_NO_TAG && status == VKTALLY_OK)
-        status = add_name(collector, name, &tag);
-    return status == VKTALLY_OK ? begin_tag(collector, cmdbuf, tag) : status;
+    struct tag_site site;
+    uint32_t key = VKTALLY_NO_TAG;
+    vktally_status status = find_site(collector, cmdbuf, &site);
+    if (status == VKTALLY_OK)
+        status = check_name(collector, name);
+    if (status == VKTALLY_OK && !site.binding->is_idle)
+        status = report(collector, tag_table_begin_name(collector->tags, name, &key), name);
+    return begin_tag(collector, site, status, key);
 }
 
 vktally_status api_tag_end(uint64_t id, VkCommandBuffer cmdbuf)
@@ -231,16 +301,19 @@ vktally_status api_tag_end(uint64_t id, VkCommandBuffer cmdbuf)
         return VKTALLY_ERROR_INVALID_HANDLE;
     struct recorder *r = find_recorder(cmdbuf);
     struct cmd_binding *binding = find_binding(collector, r);
-    if (!binding || !cmd_binding_has_open_tags(binding)) {
-        vktally_status status = check_can_tag(collector, cmdbuf);
+    if (!binding || !cmd_binding_can_end_tag(binding)) {
+        const struct api_device *api = tag_collector_api(collector);
+        vktally_status status = api_find_open_recorder(api, cmdbuf, &r);
         return status != VKTALLY_OK ? status
-                                    : api_fail(tag_collector_api(collector), VKTALLY_ERROR_NOT_OPEN,
+                                    : api_fail(api, VKTALLY_ERROR_NOT_OPEN,
                                                "begin a tag on this command buffer first");
     }
-    if (binding->innermost->disabled_depth)
-        binding->innermost->disabled_depth--;
+    if (binding->open_accepted)
+        binding->open_accepted--;
     else
-        sample_range_end(binding, r);
+        binding->ends_refused = true;
+    sample_range_end(binding, r);
+    publish_open_tags(binding);
     return VKTALLY_OK;
 }
 
@@ -251,7 +324,10 @@ vktally_status api_tag_find(uint64_t id, const char *name, uint32_t *tag)
         return VKTALLY_ERROR_INVALID_HANDLE;
     if (!tag)
         return api_fail_null(tag_collector_api(collector), "`tag`");
-    return add_name(collector, name, tag);
+    vktally_status status = check_name(collector, name);
+    return status == VKTALLY_OK
+               ? report(collector, tag_table_find(collector->tags, name, tag), name)
+               : status;
 }
 
 vktally_status api_tag_enable(uint64_t id, uint32_t tag, VkBool32 enabled)
@@ -259,11 +335,10 @@ vktally_status api_tag_enable(uint64_t id, uint32_t tag, VkBool32 enabled)
     const struct tag_collector *collector = handle_find(id, HANDLE_COLLECTOR);
     if (!collector)
         return VKTALLY_ERROR_INVALID_HANDLE;
-    if (tag >= collector->tags->limit)
-        return fail_limit(collector, tag);
-    tag_table_use(collector->tags, tag);
-    tag_table_enable(collector->tags, tag, enabled);
-    return VKTALLY_OK;
+    vktally_status status = check_number(collector, tag);
+    if (status == VKTALLY_OK)
+        tag_table_enable(collector->tags, tag, enabled);
+    return status;
 }
 
 vktally_status api_tag_enable_all(uint64_t id, VkBool32 enabled)
@@ -271,7 +346,19 @@ vktally_status api_tag_enable_all(uint64_t id, VkBool32 enabled)
     const struct tag_collector *collector = handle_find(id, HANDLE_COLLECTOR);
     if (!collector)
         return VKTALLY_ERROR_INVALID_HANDLE;
-    for (uint32_t tag = 0; tag < collector->tags->limit; tag++)
-        tag_table_enable(collector->tags, tag, enabled);
+    tag_table_enable_all(collector->tags, enabled);
     return VKTALLY_OK;
+}
+
+vktally_status api_tag_is_enabled(uint64_t id, uint32_t tag, VkBool32 *enabled)
+{
+    const struct tag_collector *collector = handle_find(id, HANDLE_COLLECTOR);
+    if (!collector)
+        return VKTALLY_ERROR_INVALID_HANDLE;
+    if (!enabled)
+        return api_fail_null(tag_collector_api(collector), "`enabled`");
+    vktally_status status = check_number(collector, tag);
+    if (status == VKTALLY_OK)
+        *enabled = tag_table_is_enabled(collector->tags, tag);
+    return status;
 }

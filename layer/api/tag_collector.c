@@ -1,8 +1,8 @@
 #include "layer/api/tag_collector.h"
 
-#include "common/os/os.h"
+#include "layer/api/cmd_binding.h"
 #include "layer/api/frame_view.h"
-#include "layer/api/tag_table.h"
+#include "layer/api/wait.h"
 
 void *tag_collector_alloc(const VkAllocationCallbacks *allocator, size_t size)
 {
@@ -21,23 +21,25 @@ void tag_collector_free(const VkAllocationCallbacks *allocator, void *block)
         memory_free(block);
 }
 
-static void drop_oldest(struct tag_collector *collector, uint32_t count)
+static void set_listed(struct tag_collector *collector, bool is_listed)
 {
-    for (uint32_t i = 0; i < count; i++)
-        result_set_close(collector->pending_frames[i]);
-    collector->pending_count -= count;
-    memmove(collector->pending_frames, collector->pending_frames + count,
-            collector->pending_count * sizeof(collector->pending_frames[0]));
+    struct api_device *api = collector->config.handle.api;
+    os_mutex_lock(&api->collectors_lock);
+    struct tag_collector **link = &api->collectors;
+    while (*link && *link != collector)
+        link = &(*link)->next;
+    *link = is_listed ? collector : collector->next;
+    api->device->has_collectors = api->collectors != NULL;
+    os_mutex_unlock(&api->collectors_lock);
 }
 
 static void destroy(struct handle *handle)
 {
     struct tag_collector *collector = (struct tag_collector *)handle;
     VkAllocationCallbacks allocator = collector->allocator;
-    result_set_close(collector->frame);
-    drop_oldest(collector, collector->pending_count);
+    set_listed(collector, false);
     frame_view_destroy(collector->view, &allocator);
-    tag_table_release(collector->tags);
+    frame_queue_close(collector->frames);
     counter_config_finish(&collector->config);
     tag_collector_free(&allocator, collector);
 }
@@ -62,12 +64,15 @@ vktally_status api_collector_create(uint64_t device, uint32_t tag_limit,
     if (!collector)
         return api_fail_memory(api);
     collector->allocator = allocator;
-    collector->tags = tag_table_create(tag_limit);
+    collector->frames = frame_queue_create(tag_limit);
     struct handle handle = {.kind = HANDLE_COLLECTOR, .api = api, .destroy = destroy};
-    if (counter_config_init(&collector->config, handle) && collector->tags)
-        return handle_publish(&collector->config.handle, id);
-    destroy(&collector->config.handle);
-    return api_fail_memory(api);
+    if (!counter_config_init(&collector->config, handle) || !collector->frames) {
+        destroy(&collector->config.handle);
+        return api_fail_memory(api);
+    }
+    collector->tags = collector->frames->tags;
+    set_listed(collector, true);
+    return handle_publish(&collector->config.handle, id);
 }
 
 vktally_status api_collector_destroy(uint64_t id)
@@ -90,27 +95,53 @@ vktally_status api_collector_set_repeats(uint64_t id, vktally_repeats repeats)
     return status;
 }
 
-/* Closes the frame if it has finished, so that its results no longer change. */
-static bool close_if_finished(struct result_set *frame)
+vktally_status api_collector_get_repeats(uint64_t id, vktally_repeats *repeats)
 {
-    result_set_lock(frame);
-    bool finished = result_set_is_finished(frame) && !frame->incomplete;
-    if (finished)
-        frame->closed = true;
-    result_set_unlock(frame);
-    return finished;
+    const struct tag_collector *collector = handle_find(id, HANDLE_COLLECTOR);
+    if (!collector)
+        return VKTALLY_ERROR_INVALID_HANDLE;
+    if (!repeats)
+        return api_fail_null(tag_collector_api(collector), "`repeats`");
+    *repeats = collector->repeats;
+    return VKTALLY_OK;
 }
 
-/* Drops the frames that are older than the latest finished one. Returns false if none finished. */
-static bool skip_to_latest(struct tag_collector *collector)
+void api_secondary_begin(struct recorder *r)
 {
-    for (uint32_t i = collector->pending_count; i-- > 0;) {
-        if (close_if_finished(collector->pending_frames[i])) {
-            drop_oldest(collector, i);
-            return true;
-        }
+    struct api_device *api = r->device->api;
+    struct wanted_queries wanted = {0};
+    os_mutex_lock(&api->collectors_lock);
+    for (struct tag_collector *each = api->collectors; each; each = each->next) {
+        os_mutex_lock(&each->frames->lock);
+        struct schedule *schedule = counter_config_hold_schedule(&each->config);
+        if (schedule)
+            wanted_queries_add_shared(&wanted, schedule, frame_queue_recorded_pass(each->frames),
+                                      r->recording->family);
+        os_mutex_unlock(&each->frames->lock);
+        schedule_release(schedule);
     }
-    return false;
+    os_mutex_unlock(&api->collectors_lock);
+    cmd_binding_measure_unattached(r, &wanted);
+}
+
+vktally_status tag_collector_check_stage(const struct tag_collector *collector,
+                                         enum frame_stage stage)
+{
+    const struct api_device *api = tag_collector_api(collector);
+    enum frame_stage current = collector->frames->stage;
+    if (current == stage)
+        return VKTALLY_OK;
+    if (current == BETWEEN_FRAMES)
+        return api_fail(api, VKTALLY_ERROR_NO_FRAME, "call vktally_frame_begin() first");
+    if (current == BETWEEN_PASSES)
+        return api_fail(api, VKTALLY_ERROR_NO_PASS, "call vktally_pass_begin() first");
+    return api_fail(api, VKTALLY_ERROR_PASS_OPEN, "call vktally_pass_end() first");
+}
+
+uint32_t tag_collector_pass_count(const struct tag_collector *collector)
+{
+    uint32_t count = collector->frames->frame->schedule->pass_count;
+    return count ? count : 1;
 }
 
 vktally_status api_frame_begin(uint64_t id, uint32_t *pass_count)
@@ -119,47 +150,17 @@ vktally_status api_frame_begin(uint64_t id, uint32_t *pass_count)
     if (!collector)
         return VKTALLY_ERROR_INVALID_HANDLE;
     vktally_status status = counter_config_check_mutable(&collector->config);
-    if (status == VKTALLY_OK)
-        status = counter_config_require_schedule(&collector->config);
     if (status != VKTALLY_OK)
         return status;
-    struct result_set *frame = result_set_create(collector->config.schedule, collector->tags);
-    if (!frame)
+    struct schedule *schedule = counter_config_hold_schedule(&collector->config);
+    bool has_begun = schedule && frame_queue_begin(collector->frames, schedule, collector->repeats);
+    schedule_release(schedule);
+    if (!has_begun)
         return api_fail_memory(tag_collector_api(collector));
-    frame->number = collector->frame_count++;
-    frame->repeats = collector->repeats;
-    if (frame->number == 0)
-        collector->frame_start_ns = os_monotonic_ns();
-    collector->frame = frame;
-    collector->pass = 0;
     collector->config.frozen_status = VKTALLY_ERROR_FRAME_OPEN;
     if (pass_count)
-        *pass_count = frame->schedule->pass_count;
+        *pass_count = tag_collector_pass_count(collector);
     return VKTALLY_OK;
-}
-
-static vktally_status check_frame(const struct tag_collector *collector)
-{
-    if (collector->frame)
-        return VKTALLY_OK;
-    return api_fail(tag_collector_api(collector), VKTALLY_ERROR_NO_FRAME,
-                    "call vktally_frame_begin() first");
-}
-
-vktally_status tag_collector_check_pass(const struct tag_collector *collector)
-{
-    if (collector->in_pass || !collector->frame)
-        return check_frame(collector);
-    return api_fail(tag_collector_api(collector), VKTALLY_ERROR_NO_PASS,
-                    "call vktally_pass_begin() first");
-}
-
-vktally_status tag_collector_check_between_passes(const struct tag_collector *collector)
-{
-    if (!collector->in_pass)
-        return check_frame(collector);
-    return api_fail(tag_collector_api(collector), VKTALLY_ERROR_PASS_OPEN,
-                    "call vktally_pass_end() first");
 }
 
 vktally_status api_frame_end(uint64_t id)
@@ -167,27 +168,41 @@ vktally_status api_frame_end(uint64_t id)
     struct tag_collector *collector = handle_find(id, HANDLE_COLLECTOR);
     if (!collector)
         return VKTALLY_ERROR_INVALID_HANDLE;
-    vktally_status status = tag_collector_check_between_passes(collector);
+    vktally_status status = tag_collector_check_stage(collector, BETWEEN_PASSES);
     if (status != VKTALLY_OK)
         return status;
-    struct result_set *frame = collector->frame;
-    if (collector->pass < frame->schedule->pass_count) {
+    if (collector->frames->pass < tag_collector_pass_count(collector)) {
         return api_fail(tag_collector_api(collector), VKTALLY_ERROR_PASSES_LEFT,
                         "begin and end all %u passes first; only %u have ended",
-                        frame->schedule->pass_count, collector->pass);
+                        tag_collector_pass_count(collector), collector->frames->pass);
     }
-
-    uint64_t now = os_monotonic_ns();
-    result_set_lock(frame);
-    frame->ended = true;
-    frame->cpu_time_ns = now - collector->frame_start_ns;
-    result_set_unlock(frame);
-    collector->frame_start_ns = now;
-    skip_to_latest(collector);
-    drop_oldest(collector, collector->pending_count == PENDING_FRAMES_MAX);
-    collector->pending_frames[collector->pending_count++] = frame;
-    collector->frame = NULL;
+    frame_queue_end(collector->frames);
     collector->config.frozen_status = VKTALLY_OK;
+    return VKTALLY_OK;
+}
+
+static vktally_status select_latest(struct tag_collector *collector)
+{
+    struct result_set *frame = frame_queue_latest(collector->frames);
+    if (!frame)
+        return VKTALLY_NOT_READY;
+    struct frame_view *view = collector->view;
+    if (!view || view->frame != frame)
+        view = frame_view_create(frame, &collector->allocator);
+    result_set_close(frame);
+    if (!view)
+        return api_fail_memory(tag_collector_api(collector));
+    if (view != collector->view)
+        frame_view_destroy(collector->view, &collector->allocator);
+    collector->view = view;
+    return VKTALLY_OK;
+}
+
+static vktally_status describe_selected(const struct tag_collector *collector,
+                                        vktally_frame_info *info)
+{
+    if (info)
+        *info = (vktally_frame_info){collector->view->frame->number, collector->view->row_count};
     return VKTALLY_OK;
 }
 
@@ -196,18 +211,39 @@ vktally_status api_frame_latest(uint64_t id, vktally_frame_info *info)
     struct tag_collector *collector = handle_find(id, HANDLE_COLLECTOR);
     if (!collector)
         return VKTALLY_ERROR_INVALID_HANDLE;
-    if (skip_to_latest(collector)) {
-        struct frame_view *view =
-            frame_view_create(collector->pending_frames[0], &collector->allocator);
-        if (!view)
-            return api_fail_memory(tag_collector_api(collector));
-        frame_view_destroy(collector->view, &collector->allocator);
-        collector->view = view;
-        drop_oldest(collector, 1);
+    vktally_status status = select_latest(collector);
+    return status < 0 || !collector->view ? status : describe_selected(collector, info);
+}
+
+struct awaited_frame {
+    struct tag_collector *collector;
+    uint64_t number;
+};
+
+static vktally_status select_awaited(void *context)
+{
+    const struct awaited_frame *awaited = context;
+    struct tag_collector *collector = awaited->collector;
+    vktally_status status = select_latest(collector);
+    if (status < 0)
+        return status;
+    if (collector->view && collector->view->frame->number >= awaited->number)
+        return VKTALLY_OK;
+    return frame_queue_awaits(collector->frames, awaited->number) ? VKTALLY_NOT_READY
+                                                                  : VKTALLY_NOT_MEASURED;
+}
+
+vktally_status api_frame_wait(uint64_t id, uint64_t number, uint64_t timeout_ns,
+                              vktally_frame_info *info)
+{
+    struct tag_collector *collector = handle_find(id, HANDLE_COLLECTOR);
+    if (!collector)
+        return VKTALLY_ERROR_INVALID_HANDLE;
+    if (number == VKTALLY_LAST_FRAME) {
+        uint64_t ended = collector->frames->frames_ended;
+        number = ended ? ended - 1 : 0;
     }
-    if (!collector->view)
-        return VKTALLY_NOT_READY;
-    if (info)
-        *info = (vktally_frame_info){collector->view->frame->number, collector->view->row_count};
-    return VKTALLY_OK;
+    vktally_status status = api_wait(tag_collector_api(collector), timeout_ns, select_awaited,
+                                     &(struct awaited_frame){collector, number});
+    return status == VKTALLY_OK ? describe_selected(collector, info) : status;
 }

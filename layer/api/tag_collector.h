@@ -1,27 +1,17 @@
-/*
- * The object behind a vktally_collector. Each frame has its own result set, which is first open
- * (`frame`), then waits for the GPU (`pending_frames`) and is finally read (`view`).
- */
+/* The object behind a vktally_collector. tag.c records its tags, and frame_view.c reads them. */
 #pragma once
 
 #include "layer/api/counter_config.h"
-#include "layer/api/result_set.h"
+#include "layer/api/frame_queue.h"
 
-/* How many ended frames may wait for their results. One more drops the oldest. */
-#define PENDING_FRAMES_MAX 64
+struct recorder;
 
 struct tag_collector {
     struct counter_config config;
-    struct tag_table *tags;
-    struct result_set *frame; /* NULL between frames */
-    uint32_t pass;            /* the open pass; between passes, the next one */
-    bool in_pass;
-
+    struct tag_collector *next; /* of the device */
+    struct frame_queue *frames;
+    struct tag_table *tags; /* those of `frames` */
     vktally_repeats repeats;
-    uint64_t frame_count;
-    uint64_t frame_start_ns; /* when the previous frame ended, or the first one began */
-    struct result_set *pending_frames[PENDING_FRAMES_MAX]; /* oldest first */
-    uint32_t pending_count;
     struct frame_view *view;         /* NULL until vktally_frame_latest() finds a finished frame */
     VkAllocationCallbacks allocator; /* all zeros selects the layer's heap */
 };
@@ -38,7 +28,11 @@ static inline const struct api_device *tag_collector_api(const struct tag_collec
 void *tag_collector_alloc(const VkAllocationCallbacks *allocator, size_t size);
 void tag_collector_free(const VkAllocationCallbacks *allocator, void *block);
 
-/* Logs and fails unless a pass is open. */
-vktally_status tag_collector_check_pass(const struct tag_collector *collector);
-/* Logs and fails unless a frame is open and no pass is. */
-vktally_status tag_collector_check_between_passes(const struct tag_collector *collector);
+/* Logs and fails unless the collector is at this stage of a frame. */
+vktally_status tag_collector_check_stage(const struct tag_collector *collector,
+                                         enum frame_stage stage);
+/* The passes of the open frame. It has one even if no counter is enabled. */
+uint32_t tag_collector_pass_count(const struct tag_collector *collector);
+
+/* A member of `api_callbacks`; see layer/record/api_callbacks.h. */
+void api_secondary_begin(struct recorder *r);

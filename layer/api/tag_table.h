@@ -1,40 +1,34 @@
 /*
- * A collector's tags: which are enabled, and the names of those that have one. Each frame holds a
+ * A collector's tags: their numbers, their names, and which are enabled. Each frame holds a
  * reference, because the worker reads the names, possibly after the collector is destroyed.
  *
- * Any thread may call these functions. Only tag_table_add() takes a lock. Names are looked up on
- * the recording path while other threads add more, so the hash table has a fixed size and atomic
- * buckets; common/util/hash_index.h does not allow that.
+ * A name only borrows its number. It gets another if the program begins that number itself, and
+ * loses it once nothing holds the name and the numbers have run out. So recordings and results
+ * identify a tag by a key, which does not change while they hold it: the number for a tag of the
+ * program's, and a value from the limit upwards for a name.
+ *
+ * Any thread may call these functions. Only the first use of a number or a name takes the lock.
  */
 #pragma once
 
 #include <stdatomic.h>
 #include <stdbool.h>
 
-#include "common/os/thread.h"
+#include "common/util/map.h"
 #include "layer/api/calls.h"
-
-#define TAG_ADDRESS_CACHE_SIZE 1024
-
-enum tag_state {
-    TAG_DISABLED = 1 << 0,
-    TAG_USED = 1 << 1, /* its number is taken, so a new name cannot get it */
-};
 
 struct tag_table {
     atomic_uint references;
     uint32_t limit;
-    atomic_uchar *states;
-    _Atomic(char *) *names;
-    /* A hash table by name, at most half full. A bucket holds a tag plus 1, or 0 if it is free. */
-    _Atomic uint32_t *buckets;
-    uint32_t mask;
-    /* A cache of lookups, indexed by the address of the name, which is usually a string literal.
-     * Entries are as in `buckets`. A hit is still checked with strcmp(). */
-    _Atomic uint32_t by_address[TAG_ADDRESS_CACHE_SIZE];
+    struct tag_name *names; /* by key, less the limit */
+    _Atomic uint32_t *keys; /* by number; the key plus 1, or 0 if the number is unused */
+    atomic_bool *disabled;  /* by key */
+    struct map names_by_hash;
 
     os_mutex lock;
-    uint32_t used_from; /* names take numbers downwards; all from here up are taken */
+    uint32_t used_from;   /* names take numbers downwards; all from here up are taken */
+    uint32_t last_victim; /* the name that was last considered for eviction */
+    bool starts_disabled; /* what vktally_tag_enable_all() last set */
 };
 
 /* Returns a table with one reference, or NULL when memory runs out. */
@@ -43,27 +37,34 @@ struct tag_table *tag_table_hold(struct tag_table *table);
 /* Accepts NULL. */
 void tag_table_release(struct tag_table *table);
 
-/* Returns VKTALLY_NO_TAG if no tag has this name. */
-uint32_t tag_table_find(struct tag_table *table, const char *name);
 /*
- * Finds the name's tag, or gives it the highest unused number. Fails with VKTALLY_ERROR_TAG_LIMIT
- * or VKTALLY_ERROR_OUT_OF_MEMORY, and logs nothing.
+ * These three fail with VKTALLY_ERROR_TAG_LIMIT if a name needs a number and none is free, or with
+ * VKTALLY_ERROR_OUT_OF_MEMORY. They log nothing. The first two give the key of a tag that begins,
+ * which the caller must release. `number` is below the limit in all functions.
  */
-vktally_status tag_table_add(struct tag_table *table, const char *name, uint32_t *tag);
+vktally_status tag_table_begin_number(struct tag_table *table, uint32_t number, uint32_t *key);
+vktally_status tag_table_begin_name(struct tag_table *table, const char *name, uint32_t *key);
+/* Gives the name's number to the program, which may then begin the tag by that number. */
+vktally_status tag_table_find(struct tag_table *table, const char *name, uint32_t *number);
 
+static inline bool tag_table_is_name(const struct tag_table *table, uint32_t key)
+{
+    return key >= table->limit && key != VKTALLY_NO_TAG;
+}
+
+/* Returns VKTALLY_NO_TAG for an unused number. */
+static inline uint32_t tag_table_key(const struct tag_table *table, uint32_t number)
+{
+    return table->keys[number] - 1;
+}
+
+/* The caller of these four holds the key. They accept VKTALLY_NO_TAG. */
+void tag_table_hold_key(struct tag_table *table, uint32_t key);
+void tag_table_release_key(struct tag_table *table, uint32_t key);
+uint32_t tag_table_number(const struct tag_table *table, uint32_t key);
 /* Returns NULL if the tag has no name. */
-static inline const char *tag_table_name(const struct tag_table *table, uint32_t tag)
-{
-    return table->names[tag];
-}
+const char *tag_table_name(const struct tag_table *table, uint32_t key);
 
-/* Marks the tag as used, and returns whether it is enabled. */
-static inline bool tag_table_use(struct tag_table *table, uint32_t tag)
-{
-    unsigned state = atomic_load_explicit(&table->states[tag], memory_order_relaxed);
-    if (!(state & TAG_USED))
-        table->states[tag] |= TAG_USED;
-    return !(state & TAG_DISABLED);
-}
-
-void tag_table_enable(struct tag_table *table, uint32_t tag, bool enabled);
+void tag_table_enable(struct tag_table *table, uint32_t number, bool enabled);
+void tag_table_enable_all(struct tag_table *table, bool enabled);
+bool tag_table_is_enabled(const struct tag_table *table, uint32_t number);

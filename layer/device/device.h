@@ -76,6 +76,7 @@ struct device {
     struct worker *worker;
     const struct api_callbacks *api_callbacks;
     struct api_device *api; /* NULL until the program opens the device through the C API */
+    atomic_bool has_collectors;
 
     struct {
         _Atomic uint64_t submits, submit_cpu_ns, device_bytes, query_slots, dropped_samples;

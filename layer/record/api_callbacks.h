@@ -2,8 +2,8 @@
  * The one table through which recording, submitting and the worker call the C API's implementation,
  * which they may not include. Each device points to it.
  *
- * The functions are called only for a recording or an execution that `has_samples`. A program that
- * does not use the API pays for one test of that flag at each of these places.
+ * The functions are called only for a recording or an execution that the API has touched. A program
+ * that does not use the API pays for one test at each of these places.
  */
 #pragma once
 
@@ -20,10 +20,14 @@ struct submission;
 struct event_buffer;
 
 struct api_callbacks {
+    /* On a device that has collectors, since the secondary may run in one of their frames. */
+    void (*begin_secondary)(struct recorder *r);
+    /* A primary executes a secondary that has samples. */
+    void (*execute_secondary)(struct recorder *r, const struct recording *secondary);
     /* At vkEndCommandBuffer, before the last timestamp. Closes the samples that are still open. */
     void (*end_recording)(struct recorder *r);
     /* The command buffer was reset or freed, so the program cannot submit this recording again. */
-    void (*abandon_recording)(struct recording *recording);
+    void (*abandon_recording)(struct recorder *r);
     /* The last holder of the recording empties it. This may run on any thread. */
     void (*clear_recording)(struct recording *recording);
 

@@ -37,8 +37,8 @@ void recorder_reset(struct recorder *r)
 {
     struct recording *recording = r->recording;
     r->state.is_open = false;
-    if (recording && recording->has_samples)
-        r->device->api_callbacks->abandon_recording(recording);
+    if (recording && recording_has_api_state(recording))
+        r->device->api_callbacks->abandon_recording(r);
     if (recording && !recording->one_time && recording->has_commands &&
         recording->execution_count > 0)
         note_reuse(r, recording->execution_count > 1);
@@ -210,6 +210,8 @@ bool recorder_begin(struct recorder *r, const VkCommandBufferBeginInfo *info)
     /* For a primary, pInheritanceInfo is ignored and may be garbage. */
     if (r->secondary && info->pInheritanceInfo)
         inherit(r, info->pInheritanceInfo, continues_pass);
+    if (r->secondary && r->device->has_collectors)
+        r->device->api_callbacks->begin_secondary(r);
     choose_first_timestamp(r);
     if (r->device->has_unseen_commands)
         work_unknown(r);
@@ -223,7 +225,7 @@ bool recorder_end(struct recorder *r)
     recorder_end_segment(r); /* VUID-vkEndCommandBuffer-commandBuffer-00061 */
     barrier_flush(r);
     state->is_open = false;
-    if (recording->has_samples)
+    if (recording->cmd_bindings)
         r->device->api_callbacks->end_recording(r);
     /* A barrier's time normally goes to the work after it. A barrier at the very end has none, so
      * it counts as work itself. */

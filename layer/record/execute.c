@@ -1,5 +1,6 @@
 #include "layer/record/execute.h"
 
+#include "layer/record/api_callbacks.h"
 #include "layer/record/barrier.h"
 #include "layer/record/bindings.h"
 #include "layer/record/edge.h"
@@ -153,6 +154,8 @@ static void execute_one(struct execute_call *call, const struct recorder *second
         return;
     }
     recording_count_execution(recording);
+    if (recording->has_samples && !r->secondary)
+        r->device->api_callbacks->execute_secondary(r, recording);
     if (!shader_reads_adopt(r->recording, recording))
         recording_mark_incomplete(r->recording);
     child->reset_by_parent = secondary->state.reset_by_parent && recording->result_count;

@@ -40,7 +40,7 @@ static void release_shaders(struct recording *recording)
 
 void recording_clear(struct recording *recording)
 {
-    if (recording->has_samples)
+    if (recording_has_api_state(recording))
         recording->family->device->api_callbacks->clear_recording(recording);
     for (uint32_t i = 0; i < recording->child_count; i++) {
         ring_free(&recording->children[i].staging);

@@ -230,6 +230,12 @@ struct recording {
     size_t last_position; /* among the command buffers of the call that is submitting it */
 };
 
+/* An idle binding, as for a collector with no counters, adds no samples. */
+static inline bool recording_has_api_state(const struct recording *recording)
+{
+    return recording->has_samples || recording->cmd_bindings;
+}
+
 /* A recording's position in the slots of one source. All zeros means that it has no block yet. */
 struct slot_cursor {
     struct slot_block *block;

@@ -47,6 +47,7 @@ static void call_session(vktally_device device, VkCommandBuffer commands)
 {
     vktally_session session, copy;
     vktally_sample_mismatch mismatch;
+    vktally_strategy strategy;
     vktally_value values[3];
     uint32_t list[4], number;
     uint64_t wide;
@@ -59,6 +60,7 @@ static void call_session(vktally_device device, VkCommandBuffer commands)
     ABSENT(vktally_session_disable(session, "all"));
     ABSENT(vktally_session_set_counter(session, 0, VK_TRUE));
     ABSENT(vktally_session_set_strategy(session, VKTALLY_PASSES_ONE_EACH));
+    ZEROES(strategy, vktally_session_get_strategy(session, &strategy));
     ZEROES(list, vktally_session_counters(session, list, 4, &number));
     ZEROES(number, vktally_session_counters(session, NULL, 0, &number));
     ZEROES(number, vktally_session_pass_count(session, &number));
@@ -98,6 +100,8 @@ static void call_collector(vktally_device device, VkCommandBuffer commands)
     vktally_frame_info frame;
     vktally_tag_mismatch mismatch;
     vktally_tag_info tag;
+    vktally_strategy strategy;
+    vktally_repeats repeats;
     vktally_value value;
     uint32_t list[4], number;
     ZEROES(collector, vktally_collector_create(device, 8, NULL, &collector));
@@ -107,6 +111,9 @@ static void call_collector(vktally_device device, VkCommandBuffer commands)
     ABSENT(vktally_collector_set_counter(collector, 0, VK_TRUE));
     ABSENT(vktally_collector_set_strategy(collector, VKTALLY_PASSES_FEWEST));
     ABSENT(vktally_collector_set_repeats(collector, VKTALLY_REPEATS_SUM));
+    ZEROES(strategy, vktally_collector_get_strategy(collector, &strategy));
+    ZEROES(repeats, vktally_collector_get_repeats(collector, &repeats));
+    ZEROES(number, vktally_collector_pass_count(collector, &number));
     ZEROES(list, vktally_collector_counters(collector, list, 4, &number));
     ZEROES(number, vktally_collector_counters(collector, NULL, 0, &number));
     ZEROES(number, vktally_frame_begin(collector, &number));
@@ -117,10 +124,12 @@ static void call_collector(vktally_device device, VkCommandBuffer commands)
     ABSENT(vktally_tag_end(collector, commands));
     ZEROES(number, vktally_tag_find(collector, "name", &number));
     ABSENT(vktally_tag_enable(collector, 0, VK_FALSE));
+    ZEROES(number, vktally_tag_is_enabled(collector, 0, &number));
     ABSENT(vktally_tag_enable_all(collector, VK_FALSE));
     ABSENT(vktally_pass_end(collector, commands));
     ABSENT(vktally_frame_end(collector));
     ZEROES(frame, vktally_frame_latest(collector, &frame));
+    ZEROES(frame, vktally_frame_wait(collector, VKTALLY_LAST_FRAME, VKTALLY_FOREVER, &frame));
     ZEROES(mismatch, vktally_frame_check(collector, &mismatch));
     ZEROES(value, vktally_frame_value(collector, 0, &value));
     ZEROES(value, vktally_tag_value(collector, 0, 0, 0, &value));

@@ -1,5 +1,6 @@
 executable(
   'api-scenes',
+  'scenes/engine.c',
   'scenes/device.c', 'scenes/failures.c', 'scenes/main.c', 'scenes/misuse.c', 'scenes/rig.c',
   'scenes/secondaries.c', 'scenes/sessions.c', 'scenes/shaders.c', 'scenes/tags.c',
   '../shim/scenes/heap.c',

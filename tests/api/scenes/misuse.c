@@ -188,13 +188,11 @@ static void tagging(void)
     FAILS(NULL_ARGUMENT,
           vktally_collector_create(rig.device, 2, &(VkAllocationCallbacks){0}, &collector));
     OK(vktally_collector_create(rig.device, 2, NULL, &collector));
-    FAILS(NO_COUNTERS, vktally_frame_begin(collector, NULL));
     FAILS(INVALID_ARGUMENT, vktally_collector_set_repeats(collector, (vktally_repeats)2));
     OK(vktally_collector_enable(collector, "cs_invocations,cpu_time_ns"));
     VkCommandBuffer commands = kit_primary(rig.kit, ONE_TIME);
     VkCommandBuffer careless = kit_primary(rig.kit, ONE_TIME);
     FAILS(NO_FRAME, vktally_pass_begin(collector, commands));
-    FAILS(NO_FRAME, vktally_tag_begin_named(collector, commands, "too early"));
     FAILS(NO_FRAME, vktally_frame_end(collector));
     GIVES(VKTALLY_NOT_READY, vktally_frame_value(collector, invocations, &value));
 
@@ -202,7 +200,6 @@ static void tagging(void)
     FAILS(FRAME_OPEN, vktally_frame_begin(collector, NULL));
     FAILS(FRAME_OPEN, vktally_collector_clear(collector));
     FAILS(FRAME_OPEN, vktally_collector_set_repeats(collector, VKTALLY_REPEATS_SUM));
-    FAILS(NO_PASS, vktally_tag_begin(collector, commands, 0));
     FAILS(NO_PASS, vktally_pass_end(collector, commands));
     FAILS(PASSES_LEFT, vktally_frame_end(collector));
     OK(vktally_pass_begin(collector, commands));

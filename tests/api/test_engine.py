@@ -1,0 +1,50 @@
+"""A collector under the habits of an engine. The scenes check their own counts."""
+
+import pytest
+
+from test_api import NO_CAPTURE, run
+
+SETTINGS = [None, NO_CAPTURE]
+
+
+@pytest.mark.parametrize("settings", SETTINGS, ids=["capture", "no-capture"])
+@pytest.mark.parametrize("scene", [
+    "refused ends", "refused skips", "changing-names", "load-time", "streaming", "culled",
+    "culled-in-session", "unattached", "display-off",
+])
+def test_counts(vulkan, scene, settings):
+    assert not run(vulkan, scene, settings).warnings
+
+
+@pytest.mark.parametrize("settings", [
+    {"paused": 1, "counters": "time"}, {"budget": "2%"}], ids=["paused", "budget"])
+def test_an_unattached_secondary_counts_while_the_capture_samples_nothing(vulkan, settings):
+    assert not run(vulkan, "unattached", settings).warnings
+
+
+@pytest.mark.parametrize("habit", ["ends", "skips"])
+def test_a_refused_tag_is_no_scope_of_the_capture(vulkan, habit):
+    samples = run(vulkan, f"refused {habit}").rows.of("sample")
+    assert [(row.path, row.cs_invocations) for row in samples] == [
+        ("commands/scene", 88), ("commands/scene/inner", 8), ("commands/inner", 800)]
+
+
+def test_the_capture_has_names_that_lost_their_numbers(vulkan):
+    samples = run(vulkan, "changing-names").rows.of("sample")
+    assert [(row.name, row.cs_invocations) for row in samples if "chunk" in row.name] == [
+        (f"chunk {frame}", 8 * (frame + 1)) for frame in range(40)]
+
+
+def test_a_name_makes_way_for_a_number_until_the_program_has_found_it(vulkan):
+    done = run(vulkan, "name-and-number", NO_CAPTURE)
+    assert len(done.warnings) == 1
+    assert "tag 2 is begun both by that number and as 'sky'" in done.warnings[0]
+
+
+def test_what_can_be_set_can_be_asked_for(vulkan):
+    assert not run(vulkan, "getters", NO_CAPTURE).warnings
+
+
+@pytest.mark.threaded
+def test_a_streaming_thread_and_a_display_need_no_lock(vulkan):
+    assert not run(vulkan, "engine-threads").warnings
