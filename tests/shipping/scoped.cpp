@@ -16,6 +16,11 @@ void record_scoped_tags(vktally_collector collector, VkCommandBuffer commands,
             vktally::scoped_tag first(collector, commands, 0);
             dispatch(commands, 1);
         }
+        {
+            vktally::scoped_tag refused(collector, commands, VKTALLY_TAGS_MAX);
+            printf("a tag too high: %s\n", vktally_status_text(refused.status()));
+            dispatch(commands, 10);
+        }
         dispatch(commands, 100);
     }
     dispatch(commands, 1000);

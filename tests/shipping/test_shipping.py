@@ -143,10 +143,11 @@ def test_scopes_end_where_their_blocks_do(vulkan):
         "sample 1 again: the pass already has a sample with this id",
         f"sample 1: cs_invocations {8 * 111}, ok",
         "sample 2: cs_invocations 8, ok",
-        f"  scene: cs_invocations {8 * 101}",
+        "a tag too high: the collector's tag limit is exceeded",
+        f"  scene: cs_invocations {8 * 111}",
         "    tag 0: cs_invocations 8",
     ]
-    assert len(done.messages) == 1
+    assert len(done.messages) == 2
 
 
 def test_scopes_do_nothing_without_the_layer(vulkan):
@@ -155,5 +156,6 @@ def test_scopes_do_nothing_without_the_layer(vulkan):
         "sample 1 again: not present",
         "sample 1: cs_invocations 0, not present",
         "sample 2: cs_invocations 0, not present",
+        "a tag too high: not present",
     ]
     assert not done.messages
