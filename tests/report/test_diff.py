@@ -6,7 +6,7 @@ import pytest
 
 from captures.tally import Capture
 from harness import tool
-from report_scenes import diff, game, game_frame, gate, shared_draws, timed
+from report_scenes import diff, game, game_frame, gate, shared_draws, table, timed, with_uploads
 
 TERRAIN = "main/forward/terrain"
 PASSED, FAILED, UNDECIDED = range(3)
@@ -268,3 +268,24 @@ def test_a_slowdown_in_one_kind_of_frame_is_caught(tmp_path):
 
     status, message = gate(run("a.tally", 98_000), run("b.tally", 118_000), "gpu_time_ns=19%")
     assert status == FAILED and "(+20.0%), mostly in filter" in message
+
+
+def test_paths_are_ordered_by_the_gated_counter_that_their_rows_show(tmp_path):
+    """The sky doubles the frame's vertices, but the water adds more of its fragments."""
+    for name, sky, water in ("a", (3, 100), 100), ("b", (9, 110), 150):
+        with Capture(tmp_path / name) as capture, capture.repeat(5):
+            with capture.submit():
+                capture.draw(pipeline="sky", ia_vertices=sky[0], fs_invocations=sky[1])
+                capture.draw(pipeline="water", ia_vertices=3, fs_invocations=water)
+            capture.present()
+    for gates, order in [([], ["sky", "water"]),
+                         (["--fail-above=fs_invocations=99"], ["water", "sky"])]:
+        changes = diff(tmp_path / "a", tmp_path / "b", *gates)["changes"]
+        assert [change["path"] for change in changes] == order
+
+
+def test_a_time_that_is_no_median_says_so(tmp_path):
+    runs = [with_uploads(tmp_path / f"{wait}.tally", wait_ms=wait) for wait in (2, 4)]
+    rows = [row[:3] for row in table(tool("diff", *runs).stdout, "counter")]
+    assert ["wait_gpu_ns (mean)", "2.00 ms", "4.00 ms"] in rows
+    assert ["cpu_time_ns", "10.0 ms", "12.0 ms"] in rows

@@ -11,6 +11,8 @@
 /* Short scopes drift between runs. Below this share of the frame, a time alone is a minor change.
  */
 #define MINOR_TIME_SHARE 0.01
+/* Of counters that changed about equally, such as vertices and primitives, the first leads. */
+#define WEIGHT_TIE 1.05
 /* A shader takes several rows. */
 #define SHADERS_SHOWN 4
 
@@ -215,6 +217,28 @@ static bool is_minor(const struct diff *diff, const struct diff_entry *entry)
     return minor;
 }
 
+static bool is_gated(const struct diff *diff, const struct diff_value *value)
+{
+    for (size_t i = 0; i < diff->gates.count; i++) {
+        if (strcasecmp(diff->gates.items[i].name, value->counter->counter->definition.name) == 0)
+            return true;
+    }
+    return false;
+}
+
+static const struct diff_value *leading_value(const struct diff *diff,
+                                              const struct diff_entry *entry)
+{
+    const struct diff_value *best = entry->values;
+    for (size_t i = 1; i < entry->value_count; i++) {
+        const struct diff_value *value = &entry->values[i];
+        bool gated = is_gated(diff, value);
+        if (gated != is_gated(diff, best) ? gated : value->weight > best->weight * WEIGHT_TIE)
+            best = value;
+    }
+    return best;
+}
+
 /* An entry for a change inside an altered node also says how that was altered. */
 static bool add_entry(struct entry_lister *lister, struct diff_entry entry)
 {
@@ -226,6 +250,9 @@ static bool add_entry(struct entry_lister *lister, struct diff_entry entry)
         entry.altered_node = nodes[entry.altered_node].parent;
     lister->is_told[entry.altered_node] = true;
     entry.is_minor = diff->hides_minor && is_minor(diff, &entry);
+    entry.leading = leading_value(diff, &entry);
+    if (entry.leading && is_gated(diff, entry.leading))
+        entry.weight = entry.leading->weight;
     return array_push(&diff->entries, entry);
 }
 

@@ -32,7 +32,9 @@ struct diff_entry {
     uint32_t alike;        /* how many siblings it stands for, whose only change is the same one */
     const struct diff_value *values;
     size_t value_count;
-    double weight; /* the largest of its values'; -1 if its only change is an alteration */
+    const struct diff_value
+        *leading;  /* a gated value, or else the one that changed most; or NULL */
+    double weight; /* that of a gated value, or else the largest; -1 if it is only altered */
     bool is_minor; /* only its time changed, by little; such entries come last */
 };
 

@@ -8,8 +8,6 @@
 #define PREFIX_WIDTH 9
 #define GATE_PREFIX_WIDTH 11
 #define VALUE_COLUMNS 5
-/* Of counters that changed about equally, such as vertices and primitives, the first leads. */
-#define WEIGHT_TIE 1.05
 
 struct diff_writer {
     const struct diff *diff;
@@ -112,8 +110,7 @@ static void write_value(struct diff_writer *writer, const struct diff_value *val
     const struct counter_definition *definition = &value->counter->counter->definition;
     const struct change *change = &value->change;
     /* Unless it says otherwise, a time is a median and a count is a mean. */
-    bool is_time = definition->group == GROUP_TIME && definition->unit == UNIT_NANOSECONDS &&
-                   !writer->comparison->rules.per_run;
+    bool is_time = definition->unit == UNIT_NANOSECONDS && !writer->comparison->rules.per_run;
     char name[COUNTER_NAME_MAX + sizeof(" (median)")];
     if (change->statistic == (is_time ? STATISTIC_MEDIAN : STATISTIC_MEAN))
         snprintf(name, sizeof(name), "%s", definition->name);
@@ -204,29 +201,6 @@ static void write_startup(struct diff_writer *writer)
         write_changed_totals(writer, &writer->diff->startup_totals);
 }
 
-static bool is_gated(const struct diff *diff, const struct diff_value *value)
-{
-    for (size_t i = 0; i < diff->gates.count; i++) {
-        if (strcasecmp(diff->gates.items[i].name, value->counter->counter->definition.name) == 0)
-            return true;
-    }
-    return false;
-}
-
-/* The one counter of an entry's row: one that a gate limits, or else the one that changed most. */
-static const struct diff_value *leading_value(const struct diff *diff,
-                                              const struct diff_entry *entry)
-{
-    const struct diff_value *best = entry->values;
-    for (size_t i = 1; i < entry->value_count; i++) {
-        const struct diff_value *value = &entry->values[i];
-        bool gated = is_gated(diff, value);
-        if (gated != is_gated(diff, best) ? gated : value->weight > best->weight * WEIGHT_TIE)
-            best = value;
-    }
-    return best;
-}
-
 static void write_status(struct diff_writer *writer, const struct diff_entry *entry,
                          const struct change *change)
 {
@@ -291,7 +265,7 @@ static void write_entry(struct diff_writer *writer, const struct diff_entry *ent
 {
     struct document *document = &writer->document;
     bool shows_all = writer->diff->counters.columns.count > 0;
-    const struct diff_value *first = shows_all ? entry->values : leading_value(writer->diff, entry);
+    const struct diff_value *first = shows_all ? entry->values : entry->leading;
     write_path(writer, writer->comparison, entry->node);
     write_status(writer, entry, first ? &first->change : &(struct change){0});
     if (first)
