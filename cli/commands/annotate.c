@@ -316,7 +316,7 @@ const struct command annotate_command = {
         "SHADER is a name that `vktally shaders` shows, a source file, a pipeline's name or a "
         "module's hash. It may have * and ? as wildcards, and may end in :STAGE.\n\n"
         "  vktally annotate game.tally\n"
-        "  vktally annotate game.tally water:fragment --source-dir shaders --all\n"
+        "  vktally annotate game.tally 'water*:fragment' --source-dir shaders --all\n"
         "  vktally annotate game.tally --format lcov -o shaders.info",
     .min_operands = 1,
     .max_operands = 2,

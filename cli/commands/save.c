@@ -76,7 +76,7 @@ const struct command save_command = {
         "done, and prints the name of each capture. The program keeps running, and need not be "
         "responding.\n\n"
         "  vktally run --keep 30s -- ./game &\n"
-        "  vktally report \"$(vktally save $!)\"",
+        "  vktally report \"$(vktally save $!)\"    # later, when it stutters",
     .min_operands = 1,
     .max_operands = 1,
     .run = save,

@@ -298,3 +298,12 @@ def test_the_command_of_the_finding_works_in_a_shell(path, vertex_name):
     [text] = findings(path)
     operand, = shlex.split(text.split("`")[1])[3:]
     assert tool("annotate", path, operand).stdout.startswith("Bob's sea (fragment)\n")
+
+
+def test_a_narrow_list_drops_a_shaders_whole_hash_before_its_pipelines_name(path):
+    with Capture(path, counters="shader") as capture:
+        kernel = capture.stage("compute", 3)
+        pipeline = capture.pipeline("mul_mat_vec_q4_0_f32_f32", 1, stages=[kernel])
+        with capture.submit():
+            capture.dispatch(pipeline=pipeline, counted=[kernel.ran(alu=5)])
+    assert "\n~ in mul_mat_vec_q4_0_f32_f32 " in tool("shaders", path, env={"COLUMNS": "92"}).stdout

@@ -79,14 +79,15 @@ static void add_counted_cells(struct table *table, const struct shader_table *sh
 static void add_row(struct shader_writer *writer, struct table *table, const struct shader *shader)
 {
     const struct shader_table *shaders = writer->shaders;
-    text_add(&writer->text, shader->name);
     shader_append_named_pipeline(&writer->text, shader);
     /* An unnamed shader's pipeline says more than its hash, and so stays longer. */
-    const char *label = text_string(&writer->text);
-    size_t own_length = writer->text.length > strlen(shader->name) ? strlen(shader->name) : 0;
-    table_name(
-        table, STYLE_PLAIN, 0,
-        (struct name_parts){.lead = own_length ? shader->name : NULL, .name = label + own_length});
+    const char *pipeline = text_string(&writer->text);
+    struct text lead = {0};
+    text_format(&lead, "%s ", shader->name);
+    table_name(table, STYLE_PLAIN, 0,
+               *pipeline ? (struct name_parts){.lead = text_string(&lead), .name = pipeline + 1}
+                         : (struct name_parts){.name = shader->name});
+    table->failed |= !text_finish(&lead);
     writer->text.length = 0;
     table_cell(table, STYLE_PLAIN, shader_stage_name(shader->stage));
     if (shaders->cost == COST_INSTRUCTIONS)
