@@ -139,4 +139,11 @@ def test_the_manual_lists_exactly_the_shipped_counters():
     manual = (harness.SOURCE / "docs/counters.md").read_text()
     tables = manual[manual.index("## Measured counters"):manual.index("## Your own counters")]
     tables = re.sub(r"### What the CPU knows.*?\n## ", "", tables, flags=re.S)
-    assert sorted(re.findall(r"^\| `.*", tables, re.M)) == sorted(rows.stdout.splitlines())
+    listed = re.findall(r"^\| `.*", tables, re.M)
+    # The manual gives the counters of single stages by their prefixes.
+    prefixes = re.findall(r"`([a-z]+_)`", tables)
+    staged = tuple(f"| `{prefix}{kind}_instructions`" for prefix in prefixes
+                   for kind in ("alu", "texture", "memory"))
+    others = [row for row in rows.stdout.splitlines() if not row.startswith(staged)]
+    assert len(others) + len(staged) == len(rows.stdout.splitlines())
+    assert sorted(listed) == sorted(others)

@@ -1,4 +1,4 @@
-"""The recipe of docs/gating-ci.md, on captures that the layer takes of the demo scene."""
+"""The recipe of docs/walk-ci.md, on captures that the layer takes of the demo scene."""
 
 import statistics
 

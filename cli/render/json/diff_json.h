@@ -1,4 +1,4 @@
-/* `vktally diff --format json`. docs/gating-ci.md describes the format. */
+/* `vktally diff --format json`. docs/baseline-format.md describes the format. */
 #pragma once
 
 #include <stdio.h>

@@ -1,4 +1,4 @@
-/* The member `memory` of a report in JSON. docs/memory.md lists its fields. */
+/* The member `memory` of a report in JSON. docs/baseline-format.md lists its fields. */
 #pragma once
 
 #include "cli/analysis/memory/usage.h"
