@@ -6,7 +6,8 @@ NEWER_VULKAN is newer_vulkan.txt, which has what an old vk.xml lacks. The name o
     dispatch.h      the next layer's device functions
     struct_sizes.c  the size of each struct that can stand in a pNext chain
     formats.c       the size of each format's texel block
-    commands.c      every device command, with a hook for each recorded command that needs one
+    commands.c      every device command, with a hook or forwarder for each recorded command that
+                    needs one
 """
 
 import re
@@ -101,6 +102,7 @@ class Command:
     arguments: list[str]
     is_action: bool = False
     has_pfn_type: bool = True
+    may_be_in_pass: bool = True
 
 
 # Commands whose arguments the layer reads. layer/device/vulkan.h declares them if the headers do
@@ -120,7 +122,7 @@ DECLARED_BY_LAYER = [
 
 
 # The C type for each word that stands for an argument or a member in newer_vulkan.txt.
-C_TYPES = {"u32": "uint32_t", "u64": "uint64_t", "ptr": "const void *"}
+C_TYPES = {"u16": "uint16_t", "u32": "uint32_t", "u64": "uint64_t", "ptr": "const void *"}
 
 
 def read_rows(path: Path) -> list[list[str]]:
@@ -173,7 +175,8 @@ def device_commands(registry: ET.Element, declared: set[str],
             commands[name] = Command(name[2:], re.sub("^vk(Cmd)?", "", name),
                                      ["".join(p.itertext()) for p in parameters],
                                      [p.findtext("name", "") for p in parameters],
-                                     "action" in element.get("tasks", ""))
+                                     "action" in element.get("tasks", ""),
+                                     may_be_in_pass=element.get("renderpass") != "outside")
     for element in elements:
         name, first = element.get("name", ""), element.get("alias", "")
         if first in commands:
@@ -217,12 +220,21 @@ def counted_begin(command: Command, work: str, name: str) -> str:
     return transfer and f"transfer_begin(r, {name}, {transfer})"
 
 
-def with_fast_path(command: Command, finder: str, slow: list[str]) -> list[str]:
-    """A hook that only passes the command on if `finder` gives a recorder. It is two functions, so
-    that the fast path saves no registers and ends in a tail call."""
+def passed_on(command: Command, before: str = "", after: str = "") -> list[str]:
+    """The statements that pass a command to the next layer. The plain copy gets it first, because
+    `before` may put twins into the arguments."""
+    rest = "".join(", " + argument for argument in command.arguments[1:])
+    return ["struct recorder *r = recorder_find(commandBuffer);",
+            f"if (r->is_copying) r->vk->{command.name}(r->plain_copy{rest});",
+            before + ";", f"r->vk->{command.name}(commandBuffer{rest});", after + ";"]
+
+
+def with_fast_path(command: Command, found: str, table: str, slow: list[str]) -> list[str]:
+    """A hook that only calls the command in `table`, unless `found` is NULL. It is two functions,
+    so that the fast path saves no registers and ends in a tail call."""
     arguments = ", ".join(command.arguments)
-    hot = [f"struct recorder *r = {finder};",
-           f"if (r) r->vk->{command.name}({arguments});",
+    hot = [f"__auto_type found = {found};",
+           f"if (found) {table}->{command.name}({arguments});",
            f"else {command.name}_slow_path({arguments});"]
     return [*function(f"{command.name}_slow_path", command, slow),
             *function(command.name, command, hot)]
@@ -230,14 +242,11 @@ def with_fast_path(command: Command, finder: str, slow: list[str]) -> list[str]:
 
 def hook(command: Command) -> list[str]:
     """The source of a command's hook; none if it needs no hook."""
-    find = "struct recorder *r = recorder_find(commandBuffer);"
-    call = f"r->vk->{command.name}({', '.join(command.arguments)});"
     skipping = "work_is_skipped(commandBuffer)"
     if command.first_name in CALLS:
-        before, after = CALLS[command.first_name]
-        body = [find, before + ";", call, after + ";"]
+        body = passed_on(command, *CALLS[command.first_name])
         if re.match(SKIPPED_CALLS, command.first_name):
-            return with_fast_path(command, skipping, body)
+            return with_fast_path(command, skipping, "found->vk", body)
         return function(command.name, command, body)
     work = next(work for pattern, work in WORK if re.match(pattern, command.first_name))
     if not command.is_action or not work:
@@ -246,8 +255,16 @@ def hook(command: Command) -> list[str]:
     counted = counted_begin(command, work, name)
     begin = counted or f"work_begin(r, {work}, {name})"
     finder = skipping if counted else f"work_continues(commandBuffer, {work})"
-    return with_fast_path(command, finder,
-                          [find, f"bool repeats = {begin};", call, "work_end(r, repeats);"])
+    return with_fast_path(command, finder, "found->vk",
+                          passed_on(command, f"bool repeats = {begin}", "work_end(r, repeats)"))
+
+
+def forwarder(command: Command) -> list[str]:
+    """For a command without a hook; see layer/record/forwarding.h. vkCmdExecuteCommands has a hook
+    that is not generated."""
+    if not command.may_be_in_pass or command.first_name == "ExecuteCommands":
+        return []
+    return with_fast_path(command, "forwarding_shortcut()", "found", passed_on(command))
 
 
 def dispatch_header(commands: list[Command]) -> list[str]:
@@ -259,11 +276,11 @@ def dispatch_header(commands: list[Command]) -> list[str]:
 
 def commands_source(commands: list[Command]) -> list[str]:
     lines = [f'#include "layer/{name}.h"' for name in (
-        "hooks/hooks", "record/bindings", "record/compute", "record/edge", "record/label",
-        "record/render_pass", "record/transfer", "record/work")]
+        "hooks/hooks", "record/bindings", "record/compute", "record/edge", "record/forwarding",
+        "record/label", "record/render_pass", "record/transfer", "record/work")]
     table = []
     for command in sorted(commands, key=lambda c: c.name):
-        body = hook(command) if command.name.startswith("Cmd") else []
+        body = (hook(command) or forwarder(command)) if command.name.startswith("Cmd") else []
         lines += body
         pointer = f"(PFN_vkVoidFunction){command.name}" if body else "NULL"
         table.append(f'    {{"vk{command.name}", {pointer}, '

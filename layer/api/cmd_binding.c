@@ -94,10 +94,11 @@ static void waive_reuse_blockers(struct recorder *r)
 {
     struct recorder_state *state = &r->state;
     const struct recording *recording = r->recording;
-    /* The program runs an attached secondary at most once per render pass, so its queries can be
-     * reset between executions. Exception: if the secondary starts by resuming a render pass, it
-     * may run during a suspension, where no reset can be recorded. */
-    if (r->secondary && recording->family->copies && !recording->starts_resuming)
+    /* The program runs an attached secondary on one queue at a time, so its queries can be reset
+     * between executions. Inside a render pass that takes a plain copy. And if it starts by
+     * resuming a render pass, it may run during a suspension, where no reset can be recorded. */
+    if (r->secondary && recording->family->copies && !recording->starts_resuming &&
+        (r->plain_copy || !state->render_pass.inherited))
         state->blockers &= ~(uint32_t)(SCOPE_SIMULTANEOUS_USE | SCOPE_NESTED);
 }
 

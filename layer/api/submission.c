@@ -1,6 +1,6 @@
 /*
  * A simultaneous-use secondary has one set of query slots, so a program that attaches it must give
- * each execution exclusive use of them: one queue at a time, and once per render pass.
+ * each execution exclusive use of them: one queue at a time.
  *
  * The layer cannot see how the program orders its queues, so it checks afterwards. Submits that
  * share such a secondary and are in flight on different queues are linked as concurrent submits.
@@ -10,7 +10,6 @@
 
 #include "layer/api/cmd_binding.h"
 #include "layer/api/sample_result.h"
-#include "layer/record/execute.h"
 #include "layer/submit/queue.h"
 
 /* Where a recording runs within a submit: a path through executed secondaries up to the primary. */
@@ -200,23 +199,6 @@ static void mark_results_incomplete(const struct recording *recording)
     }
 }
 
-/*
- * Whether a secondary runs twice in command buffers that a suspended render pass joins. No query
- * reset can be injected between those.
- */
-static bool repeats_across_suspension(const struct submitted_cmdbuf *cmdbufs, size_t count)
-{
-    for (const struct submitted_cmdbuf *submitted = cmdbufs; submitted < cmdbufs + count;
-         submitted++) {
-        for (const struct submitted_cmdbuf *before = submitted;
-             before->in_suspension && before > cmdbufs;) {
-            if (execute_collides((--before)->recording, submitted->recording))
-                return true;
-        }
-    }
-    return false;
-}
-
 static bool share_a_secondary(const struct submission *a, const struct submission *b)
 {
     for (size_t i = 0; a->queue != b->queue && i < a->exclusive_secondaries.count; i++) {
@@ -260,7 +242,6 @@ struct submission *api_submission_create(struct queue *queue,
         submission->api = queue->family->device->api;
         submission->queue = queue;
         submission->serial = ++last_serial;
-        submission->violates_exclusive_use = repeats_across_suspension(cmdbufs, count);
     }
     for (size_t i = 0; ok && i < count; i++)
         ok = add_executions(submission, (struct execution_site){.recording = cmdbufs[i].recording});
@@ -280,8 +261,8 @@ static void publish_results(struct submission *submission)
 {
     if (submission->violates_exclusive_use && submission->executions.count) {
         handle_log(submission->api, VKTALLY_ERROR_SIMULTANEOUS_USE,
-                   "run an attached simultaneous-use secondary at most once in a render pass, and "
-                   "on one queue at a time; this submit has no results");
+                   "run an attached simultaneous-use secondary on one queue at a time; "
+                   "this submit has no results");
     }
     for (size_t i = 0; i < submission->executions.count; i++) {
         struct binding_execution *execution = submission->executions.items[i];

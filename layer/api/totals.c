@@ -156,8 +156,8 @@ static const char *advice_for(vktally_status status)
     case VKTALLY_ERROR_DEVICE_LOST:
         return "create a new device and measure again";
     case VKTALLY_ERROR_SIMULTANEOUS_USE:
-        return "record without simultaneous use; or attach the secondary, and run it at most once "
-               "in a render pass and on one queue at a time";
+        return "record without simultaneous use; or attach the secondary, run it on one queue at a "
+               "time, and read its first execution in a render pass";
     case VKTALLY_ERROR_FRAMES_ONLY:
         return "read it with vktally_frame_value()";
     case VKTALLY_ERROR_STILL_OPEN:

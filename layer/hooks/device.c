@@ -5,6 +5,7 @@
 #include "layer/device/chain.h"
 #include "layer/hooks/hooked_device.h"
 #include "layer/hooks/hooks.h"
+#include "layer/record/forwarding.h"
 
 static VkLayerDeviceCreateInfo *find_loader_info(const void *chain, VkLayerFunction function)
 {
@@ -67,6 +68,7 @@ static void load_functions(struct device *device)
 
 static void destroy(struct device *device, const VkAllocationCallbacks *allocator)
 {
+    forwarding_remove_device(device);
     hooked_device_finish(hooked_device_of(device));
     device->vk.DestroyDevice(device->handle, allocator);
     memory_free(hooked_device_of(device));
@@ -95,6 +97,7 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_create_device(VkPhysicalDevice physical_devi
     }
     device->handle = *handle;
     load_functions(device);
+    forwarding_add_device(device);
     if (!hooked_device_init(hooked, info) || !device_register(device)) {
         destroy(device, allocator);
         return VK_ERROR_OUT_OF_HOST_MEMORY;

@@ -57,6 +57,8 @@ PFN_vkVoidFunction unknown_wrap(struct device *device, const char *name, PFN_vkV
     if (begins_with(name, "vkCreate") && strstr(name, "Pipelines") &&
         !strstr(name, "GraphPipelines"))
         device->objects.has_optional_stages = true;
+    if (begins_with(name, "vkCmd"))
+        device->has_unknown_commands = true;
     PFN_vkVoidFunction wrapper = is_harmless(name) ? next : wrapper_for(device, name, next);
     if (wrapper)
         return wrapper;

@@ -6,6 +6,8 @@
  *
  * The command gets a wrapper that tells the recorder, so only the command buffers that call it lose
  * detail. If there is no wrapper for it, every command buffer of the device does.
+ *
+ * No such command can be passed to a plain copy, so a device that has one makes none.
  */
 #pragma once
 

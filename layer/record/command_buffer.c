@@ -5,6 +5,7 @@
 #include "layer/record/barrier.h"
 #include "layer/record/edge.h"
 #include "layer/record/late_name.h"
+#include "layer/record/plain_copy.h"
 #include "layer/record/render_pass.h"
 #include "layer/record/timestamp.h"
 #include "layer/record/timestamp_secondary.h"
@@ -55,6 +56,7 @@ void recorder_reset(struct recorder *r)
         r->recording = NULL;
     }
     timestamp_secondary_forget_inheritance(r);
+    plain_copy_free(r);
     r->is_reset = true;
     if (r->frees_at_reset)
         recorder_trim(r);
@@ -84,11 +86,13 @@ static uint32_t reuse_blockers(const struct recorder *r, bool continues_pass)
 {
     const struct family *family = r->recording->family;
     bool simultaneous = r->recording->simultaneous;
+    bool lacks_reset = (continues_pass && !r->plain_copy) || !family->copies;
     /* Executions on two queues are not ordered (VUID-vkCmdWriteTimestamp-None-00830). A reset
      * cannot be recorded inside a render pass, or on a family without graphics or compute. */
-    if (simultaneous && (family->queue_count > 1 || continues_pass || !family->copies))
+    if (simultaneous && (family->queue_count > 1 || lacks_reset))
         return SCOPE_SIMULTANEOUS_USE;
-    if (r->secondary && r->device->features.nested && (continues_pass || !family->copies))
+    if (r->secondary && r->device->features.nested &&
+        (lacks_reset || (continues_pass && family->queue_count > 1)))
         return SCOPE_NESTED;
     return 0;
 }
@@ -200,6 +204,8 @@ bool recorder_begin(struct recorder *r, const VkCommandBufferBeginInfo *info)
 
     bool continues_pass =
         r->secondary && (info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT);
+    if (continues_pass)
+        plain_copy_begin(r, info);
     r->state.blockers |= reuse_blockers(r, continues_pass);
     if (r->pool->is_protected)
         r->state.blockers |= SCOPE_PROTECTED; /* VUID-vkCmdBeginQuery-commandBuffer-01885 */
@@ -225,6 +231,7 @@ bool recorder_end(struct recorder *r)
     recorder_end_segment(r); /* VUID-vkEndCommandBuffer-commandBuffer-00061 */
     barrier_flush(r);
     state->is_open = false;
+    plain_copy_end(r);
     if (recording->cmd_bindings)
         r->device->api_callbacks->end_recording(r);
     /* A barrier's time normally goes to the work after it. A barrier at the very end has none, so

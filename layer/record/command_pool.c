@@ -24,8 +24,8 @@ void command_pool_destroy(void *object)
         command_pool_remove(r);
     }
     struct device *device = pool->family->device;
-    if (pool->timestamp_secondary_pool)
-        device->vk.DestroyCommandPool(device->handle, pool->timestamp_secondary_pool, NULL);
+    if (pool->layer_pool)
+        device->vk.DestroyCommandPool(device->handle, pool->layer_pool, NULL);
     memory_free(pool);
 }
 
@@ -76,11 +76,12 @@ void command_pool_remove(struct recorder *r)
     recording_release(r->recording);
     recording_release(r->spare);
     if (r->timestamp_secondaries.count) {
-        r->vk->FreeCommandBuffers(r->device->handle, r->pool->timestamp_secondary_pool,
+        r->vk->FreeCommandBuffers(r->device->handle, r->pool->layer_pool,
                                   (uint32_t)r->timestamp_secondaries.count,
                                   r->timestamp_secondaries.items);
     }
     array_finish(&r->timestamp_secondaries);
+    hash_index_finish(&r->claims);
     given_name_finish(&r->name);
     memory_free(r);
 }

@@ -5,7 +5,9 @@
 #include "layer/record/bindings.h"
 #include "layer/record/edge.h"
 #include "layer/record/late_name.h"
+#include "layer/record/plain_copy.h"
 #include "layer/record/shader_reads.h"
+#include "layer/record/slot_reuse.h"
 #include "layer/record/timestamp.h"
 #include "layer/record/timestamp_secondary.h"
 
@@ -63,48 +65,9 @@ static void stage_results(struct execute_call *call, struct child *child)
     recording_copy_results(child->recording, r->handle, &child->staging, 0);
 }
 
-/* Whether the two recordings, or any secondaries in them, use the same query slots. */
-static bool share_slots(const struct recording *a, const struct recording *b)
-{
-    for (uint32_t i = 0; i < a->child_count; i++) {
-        if (share_slots(a->children[i].recording, b))
-            return true;
-    }
-    for (uint32_t i = 0; i < b->child_count; i++) {
-        if (share_slots(a, b->children[i].recording))
-            return true;
-    }
-    return a == b && a->ranges.count > 0;
-}
-
-/* The first child whose reset is still deferred and that shares slots with `other`, or NULL. */
-static struct child *find_deferred_reset(const struct recording *recording,
-                                         const struct recording *other)
-{
-    for (uint32_t i = recording->first_deferred_child;
-         recording->has_deferred_resets && i < recording->child_count; i++) {
-        struct child *child = &recording->children[i];
-        if (child->reset_deferred && share_slots(child->recording, other))
-            return child;
-    }
-    return NULL;
-}
-
-bool execute_collides(const struct recording *earlier, const struct recording *later)
-{
-    return find_deferred_reset(earlier, later) != NULL;
-}
-
 /* No reset or copy may be recorded inside a render pass, so both are postponed until after it. */
 static void defer_reset(struct recording *recording, struct child *child)
 {
-    bool may_repeat = child->recording->simultaneous || child->recording->child_count > 0;
-    struct child *earlier = may_repeat ? find_deferred_reset(recording, child->recording) : NULL;
-    if (earlier) {
-        earlier->why_lost = child->why_lost = SCOPE_SIMULTANEOUS_USE;
-        log_warn_once("a secondary with samples runs twice in one render pass, so their values "
-                      "are lost; record a secondary for each execution");
-    }
     if (!recording->has_deferred_resets)
         recording->first_deferred_child = recording->child_count - 1;
     recording->has_deferred_resets = child->reset_deferred = true;
@@ -127,9 +90,11 @@ void execute_run_deferred_resets(struct recorder *r)
     recorder_add_work(r);
 }
 
-static void add_edge(struct recorder *r, enum op_type type, const struct recorder *secondary)
+static void add_edge(struct recorder *r, enum op_type type, const struct recorder *secondary,
+                     const struct child *child)
 {
-    uint32_t why_untimed = recorder_blockers(secondary) | recorder_why_untimed(r);
+    uint32_t why_untimed = recorder_blockers(secondary) | recorder_why_untimed(r) |
+                           (child->is_plain_copy ? SCOPE_SIMULTANEOUS_USE : 0);
     const char *name = given_name_or(&secondary->name, NULL);
     recording_add(r->recording,
                   (struct op){
@@ -143,25 +108,50 @@ static void add_edge(struct recorder *r, enum op_type type, const struct recorde
                   });
 }
 
+/* Adds the child for one execution. NULL if that cannot be recorded as valid Vulkan. */
+static struct child *add_child(struct recorder *r, const struct recorder *secondary)
+{
+    struct recording *recording = secondary->recording;
+    bool is_plain_copy = !slot_reuse_claim(r, secondary);
+    if (is_plain_copy && !secondary->plain_copy) {
+        log_warn_once("a secondary may run again before its queries are reset, and the layer could "
+                      "not finish a copy without them; vkEndCommandBuffer will fail");
+        return NULL;
+    }
+    /* This recording and its own copy must not both execute it. */
+    if (is_plain_copy && !recording->simultaneous)
+        plain_copy_free(r);
+    struct child *child = recording_add_child(r->recording, recording);
+    if (!child)
+        return NULL;
+    recording_count_execution(recording);
+    if (is_plain_copy) {
+        child->is_plain_copy = true;
+        child->why_lost = SCOPE_SIMULTANEOUS_USE;
+        return child;
+    }
+    if (!shader_reads_adopt(r->recording, recording))
+        recording_mark_incomplete(r->recording);
+    child->reset_by_parent = secondary->state.reset_by_parent && recording->result_count;
+    if (child->reset_by_parent && r->state.render_pass.inside)
+        defer_reset(r->recording, child);
+    return child;
+}
+
 static void execute_one(struct execute_call *call, const struct recorder *secondary)
 {
     struct recorder *r = call->r;
     struct recorder_state *state = &r->state;
     struct recording *recording = secondary->recording;
-    struct child *child = recording_add_child(r->recording, recording);
+    struct child *child = add_child(r, secondary);
     if (!child) {
         state->failed = true;
         return;
     }
-    recording_count_execution(recording);
     if (recording->has_samples && !r->secondary)
         r->device->api_callbacks->execute_secondary(r, recording);
-    if (!shader_reads_adopt(r->recording, recording))
-        recording_mark_incomplete(r->recording);
-    child->reset_by_parent = secondary->state.reset_by_parent && recording->result_count;
-    if (child->reset_by_parent && state->render_pass.inside)
-        defer_reset(r->recording, child);
-    bool timed = recording->timed && !(child->reset_by_parent && recording->ends_suspended);
+    bool timed = recording->timed && !child->is_plain_copy &&
+                 !(child->reset_by_parent && recording->ends_suspended);
 
     if (recording->starts_resuming && state->suspension == SUSPENSION_UNKNOWN) {
         recorder_starts_resuming(r);
@@ -176,7 +166,7 @@ static void execute_one(struct execute_call *call, const struct recorder *second
     if (!timed)
         time_edge(call, secondary);
     /* Synchronization validation overlooks the barriers that a secondary has before its reads. */
-    if (recording->counted_shaders.count && !state->render_pass.inside &&
+    if (recording->counted_shaders.count && !child->is_plain_copy && !state->render_pass.inside &&
         state->suspension == SUSPENSION_OUTSIDE && !(state->blockers & SCOPE_UNKNOWN_COMMAND)) {
         flush(call);
         device_full_barrier(r->device, r->handle);
@@ -188,11 +178,11 @@ static void execute_one(struct execute_call *call, const struct recorder *second
             recording_add(r->recording, (struct op){.type = OP_WORK});
     }
 
-    add_edge(r, OP_BEGIN, secondary);
+    add_edge(r, OP_BEGIN, secondary, child);
     recording_add(r->recording, (struct op){.type = OP_EXECUTE,
                                             .flags = state->conditional ? SCOPE_CONDITIONAL : 0,
                                             .child = r->recording->child_count - 1});
-    call->buffers[call->count++] = secondary->handle;
+    call->buffers[call->count++] = child->is_plain_copy ? secondary->plain_copy : secondary->handle;
     if (recording->has_action && !state->render_pass.inside)
         state->suspension = recording->ends_suspended ? SUSPENSION_INSIDE : SUSPENSION_OUTSIDE;
     if ((secondary->state.blockers & SCOPE_UNKNOWN_COMMAND) && !state->render_pass.inside)
@@ -203,7 +193,7 @@ static void execute_one(struct execute_call *call, const struct recorder *second
     if (recording->has_action || recording->incomplete)
         state->has_untimed_work = !timed || child->why_lost || recording->incomplete;
     time_edge(call, secondary);
-    add_edge(r, OP_END, secondary);
+    add_edge(r, OP_END, secondary, child);
     /* The time of the layer's own copy must not go to the next scope. */
     if (child->staging.chunk && timed)
         recorder_add_work(r);
@@ -221,6 +211,8 @@ void execute_secondaries(struct recorder *r, uint32_t count, const VkCommandBuff
         return;
     }
 
+    if (r->is_copying)
+        plain_copy_execute(r, count, secondaries);
     recorder_end_segment(r);
     barrier_flush(r);
     if (!r->state.render_pass.inside && r->state.suspension == SUSPENSION_OUTSIDE)

@@ -3,7 +3,8 @@
  *
  * No query stays active across the call, so the layer does not need `inheritedQueries`
  * (VUID-vkCmdExecuteCommands-commandBuffer-00101). Each secondary holds its own queries, and its
- * segments are listed among the primary's.
+ * segments are listed among the primary's. Where those queries may still be in use, the secondary's
+ * plain copy runs in its place.
  */
 #pragma once
 
@@ -17,5 +18,3 @@ void execute_secondaries(struct recorder *r, uint32_t count, const VkCommandBuff
  * any render pass, before commands that may execute the same secondaries again.
  */
 void execute_run_deferred_resets(struct recorder *r);
-/* Whether `later` uses slots whose reset `earlier` has deferred and not yet recorded. */
-bool execute_collides(const struct recording *earlier, const struct recording *later);

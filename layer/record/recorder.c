@@ -19,3 +19,11 @@ void recorder_choose_detail(struct recorder *r)
     if (r->state.uses_draw_share)
         r->state.per_command_scopes = frames_pick_for_draw_detail(&r->device->frames);
 }
+
+VkCommandBuffer recorder_allocate_secondary(const struct recorder *r)
+{
+    struct command_pool *pool = r->pool;
+    if (!pool->layer_pool)
+        pool->layer_pool = device_create_command_pool(r->device, pool->family->index);
+    return device_allocate_cmdbuf(r->device, pool->layer_pool, VK_COMMAND_BUFFER_LEVEL_SECONDARY);
+}

@@ -13,6 +13,7 @@
  */
 #pragma once
 
+#include "common/util/hash_index.h"
 #include "layer/device/device.h"
 #include "layer/record/recording.h"
 
@@ -177,7 +178,7 @@ struct command_pool {
     struct family *family;
     bool is_protected;
     struct recorder *recorders;
-    VkCommandPool timestamp_secondary_pool; /* the layer never allocates from the program's pool */
+    VkCommandPool layer_pool; /* the layer never allocates from the program's pool */
 };
 
 struct recorder {
@@ -189,6 +190,9 @@ struct recorder {
     /* No result of this recording is kept, so binds, dispatches, transfers and barriers go straight
      * to the driver. */
     bool skips_work;
+
+    bool is_copying;            /* each of the program's commands also goes to `plain_copy` */
+    VkCommandBuffer plain_copy; /* see plain_copy.h; or NULL */
 
     VkCommandBuffer handle;
     struct device *device;
@@ -212,6 +216,9 @@ struct recorder {
     atomic_bool name_is_spent; /* the name belongs to an earlier use */
     struct inheritance *inheritance; /* see timestamp_secondary.h */
     ARRAY(VkCommandBuffer) timestamp_secondaries;
+    /* From the address of a recording with slots to the children that write them; see slot_reuse.h.
+     */
+    struct hash_index claims;
     /* avoids false sharing with the next recorder, which another thread may use */
     char padding[64];
 };
@@ -237,3 +244,5 @@ void recorder_starts_resuming(struct recorder *r);
  * commands gets a scope.
  */
 void recorder_choose_detail(struct recorder *r);
+/* A secondary of the layer's own, from its pool's `layer_pool`. NULL on failure. */
+VkCommandBuffer recorder_allocate_secondary(const struct recorder *r);

@@ -87,6 +87,11 @@ void recording_release(struct recording *recording)
     memory_free(recording);
 }
 
+static bool is_reset_at_submit(const struct child *child)
+{
+    return !child->reset_by_parent && !child->is_plain_copy;
+}
+
 void recording_finalize(struct recording *recording)
 {
     recording->result_count = 0;
@@ -111,14 +116,14 @@ void recording_finalize(struct recording *recording)
         child->offset = recording->result_count;
         recording->total_ops += child->recording->total_ops;
         recording->result_count += child->why_lost ? 0 : child->recording->result_count;
-        recording->needs_reset |= child->recording->needs_reset && !child->reset_by_parent;
+        recording->needs_reset |= child->recording->needs_reset && is_reset_at_submit(child);
         recording->has_frame_queries |= child->recording->has_frame_queries;
         recording->has_host_reads |= child->recording->has_host_reads;
         recording->counts_hardware |= child->recording->counts_hardware;
         recording->runs_once &= child->recording->result_count == 0 ||
                                 (child->recording->runs_once && !child->reset_by_parent);
         recording->counted_segments += child->recording->counted_segments;
-        recording->binds_twins |= child->recording->binds_twins;
+        recording->binds_twins |= child->recording->binds_twins && !child->is_plain_copy;
         recording->has_samples |= child->recording->has_samples;
         bool is_new = child->recording->execution_count <= 1;
         recording->is_unsampled |= is_new && child->recording->is_unsampled;
@@ -264,7 +269,7 @@ void recording_for_each(struct recording *recording, uint64_t offset,
     callback(recording, offset, context);
     for (uint32_t i = 0; i < recording->child_count; i++) {
         const struct child *child = &recording->children[i];
-        if (!child->reset_by_parent && child->recording->result_count)
+        if (is_reset_at_submit(child) && child->recording->result_count)
             recording_for_each(child->recording, offset + child->offset, callback, context);
     }
 }

@@ -151,10 +151,11 @@ struct child {
     struct ring_region staging;
     uint32_t why_lost; /* why it has no results, as a scope flag */
     /* The secondary would be reset by its parent, but runs inside a render pass, where that is not
-     * allowed. This happens only if the program has bound it to the API, and so runs it at most
-     * once per render pass. An injected command buffer resets its slots and copies its results,
-     * unless a later render pass in this recording makes the parent do so first. */
+     * allowed. An injected command buffer resets its slots and copies its results, unless a later
+     * render pass in this recording makes the parent do so first. */
     bool reset_deferred;
+    /* The secondary's plain copy runs, which writes no slot and binds no twin; see plain_copy.h. */
+    bool is_plain_copy;
     struct sample_renaming *renamings; /* see layer/api/cmd_binding.h */
 };
 

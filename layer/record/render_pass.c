@@ -196,6 +196,7 @@ void render_pass_inherit(struct recorder *r, const VkCommandBufferInheritanceInf
     r->state.render_pass = (struct render_pass_state){
         .inside = true,
         .inherited = true,
+        .suspends = rendering && (rendering->flags & VK_RENDERING_SUSPENDING_BIT),
         .facts.views = rendering ? views_of_mask(rendering->viewMask)
                                  : views_of_subpass(object, info->subpass),
     };

@@ -98,21 +98,12 @@ void timestamp_secondary_forget_inheritance(struct recorder *secondary)
     secondary->inheritance = NULL;
 }
 
-static VkCommandBuffer allocate_secondary(struct command_pool *pool)
-{
-    struct device *device = pool->family->device;
-    if (!pool->timestamp_secondary_pool)
-        pool->timestamp_secondary_pool = device_create_command_pool(device, pool->family->index);
-    return device_allocate_cmdbuf(device, pool->timestamp_secondary_pool,
-                                  VK_COMMAND_BUFFER_LEVEL_SECONDARY);
-}
-
 /* A primary's timestamp secondaries are re-recorded with it. They are idle whenever it is. */
 static VkCommandBuffer next_secondary(struct recorder *r)
 {
     if (r->state.timestamp_secondaries_used == r->timestamp_secondaries.count) {
         VkCommandBuffer timestamp_secondary =
-            array_reserve(&r->timestamp_secondaries, 1) ? allocate_secondary(r->pool) : NULL;
+            array_reserve(&r->timestamp_secondaries, 1) ? recorder_allocate_secondary(r) : NULL;
         if (!timestamp_secondary)
             return NULL;
         r->timestamp_secondaries.items[r->timestamp_secondaries.count++] = timestamp_secondary;
@@ -152,15 +143,24 @@ static VkCommandBuffer record_timestamp(struct recorder *r, VkCommandBufferInher
     return timestamp_secondary;
 }
 
+static bool wants_timestamp(const struct recorder *primary, const struct recorder *neighbour)
+{
+    const struct recorder_state *state = &primary->state;
+    uint32_t blockers = recorder_blockers(primary) & ~(uint32_t)SCOPE_SECONDARY_CONTENTS;
+    /* The settings do not limit the API's samples, even in a primary that is not attached. */
+    if (neighbour->recording->has_samples && neighbour->state.cursors[CURSOR_TIME].block)
+        return !(blockers & ~SCOPE_FLAGS_OF_SETTINGS);
+    return !blockers && state->sampling.time &&
+           (state->timestamps_scopes || primary->recording->has_samples);
+}
+
 VkCommandBuffer timestamp_secondary_record(struct recorder *primary,
                                            const struct recorder *neighbour)
 {
     struct recorder_state *state = &primary->state;
     /* Inside a secondary it would add a level of nesting, which the device may not support. */
     if (!state->has_untimed_work || primary->secondary || !neighbour->inheritance ||
-        !(state->timestamps_scopes || primary->recording->has_samples) || !state->sampling.time ||
-        primary->device->quirks.renders_in_tiles ||
-        (recorder_blockers(primary) & ~(uint32_t)SCOPE_SECONDARY_CONTENTS))
+        primary->device->quirks.renders_in_tiles || !wants_timestamp(primary, neighbour))
         return NULL;
     VkCommandBuffer timestamp_secondary = record_timestamp(primary, neighbour->inheritance->info);
     if (timestamp_secondary) {

@@ -1,10 +1,10 @@
 /*
  * Secondary command buffers of the layer's own that hold one timestamp.
  *
- * A secondary that may run twice in one render pass cannot hold a query, and in a subpass of
- * secondaries the primary cannot record one either. Timestamp secondaries before and after it, in
- * the same vkCmdExecuteCommands, still give the time of each execution. They must inherit the same
- * state as their neighbour.
+ * A secondary that may run twice in one render pass, or its plain copy, holds no query, and in a
+ * subpass of secondaries the primary cannot record one either. Timestamp secondaries before and
+ * after it, in the same vkCmdExecuteCommands, still give the time of each execution. They must
+ * inherit the same state as their neighbour.
  */
 #pragma once
 

@@ -80,7 +80,8 @@ void work_open(struct recorder *r, enum work_class work, const char *name)
     }
     barrier_join_segment(r);
     r->command_count++;
-    r->running = state->command ? WORK_NONE : work;
+    /* The hooks' fast path passes nothing to a plain copy. */
+    r->running = state->command || r->is_copying ? WORK_NONE : work;
 }
 
 void work_close(struct recorder *r)

@@ -58,8 +58,9 @@ struct event_builder {
 struct recording_results {
     const struct recording *recording;
     uint64_t offset;
-    uint32_t why_lost; /* why it has no results */
-    uint32_t flags;    /* for its segments */
+    uint32_t why_lost;  /* why it has no results */
+    uint32_t flags;     /* for its segments */
+    bool is_plain_copy; /* none of its timestamps, queries and twins ran */
 };
 
 void event_buffer_finish(struct event_buffer *buffer)
@@ -100,6 +101,11 @@ static void add_work(struct event_builder *b)
 static void add_timestamp(struct event_builder *b, const struct recording_results *source,
                           struct result_location location)
 {
+    /* An edge with no work between it and a timestamp outside the copy still has a time. */
+    if (source->is_plain_copy) {
+        b->absent_since = source->why_lost;
+        return;
+    }
     const uint64_t *ticks = results_at(b, source, location);
     uint64_t time = ticks ? timeline_convert(b->span, *ticks) : EVENT_TIME_ABSENT;
     b->queries[b->at_draw ? QUERY_DRAW_TIMESTAMP : QUERY_TIMESTAMP]++;
@@ -238,7 +244,7 @@ static void add_query(struct event_builder *b, const struct recording_results *s
 {
     const struct slot_source *kind = source->recording->ranges.items[location.range].source;
     const uint64_t *results = results_at(b, source, location);
-    b->queries[b->at_draw ? QUERY_DRAW_COUNTERS : QUERY_COUNTERS]++;
+    b->queries[b->at_draw ? QUERY_DRAW_COUNTERS : QUERY_COUNTERS] += !source->is_plain_copy;
     if (!results) {
         b->lost_builtins |= kind->builtins;
         b->lost_flags |= source->why_lost ? source->why_lost : SCOPE_DROPPED;
@@ -311,7 +317,8 @@ static void follow_child(struct event_builder *b, const struct recording_results
     const struct child *child = &parent->recording->children[op->child];
     follow(b, &(struct recording_results){child->recording, parent->offset + child->offset,
                                           parent->why_lost | child->why_lost,
-                                          parent->flags | op->flags});
+                                          parent->flags | op->flags,
+                                          parent->is_plain_copy || child->is_plain_copy});
 }
 
 /* `repetition` is 0 for an operation in its own place, and counts from 1 within an OP_REPEAT. */
@@ -345,7 +352,10 @@ static void follow_op(struct event_builder *b, const struct recording_results *s
             b->buffer->events.items[b->buffer->events.count - 1].edge.grid = op->grid;
         break;
     case OP_SHADERS:
-        add_shaders(b, op);
+        if (source->is_plain_copy && op->shaders.set)
+            b->lost_flags |= source->why_lost;
+        else
+            add_shaders(b, op);
         break;
     case OP_READ_SHADER:
         b->after_twin = b->buffer->events.count;
@@ -435,7 +445,7 @@ static void follow_cmdbuf(struct event_builder *b, const struct execution *execu
                              .edge.name = submitted->name,
                              .edge.object = submitted->object});
     follow(b, &(struct recording_results){submitted->recording, submitted->offset,
-                                          submitted->why_lost, 0});
+                                          submitted->why_lost, 0, false});
     add_edge(b, &(struct op){.type = OP_END, .kind = SCOPE_COMMAND_BUFFER});
     if (submitted->has_end_timestamp)
         add_timestamp(b, &layer_results, submitted->end_timestamp.location);

@@ -4,6 +4,7 @@ executable(
   'scenes/device.c', 'scenes/failures.c', 'scenes/main.c', 'scenes/misuse.c', 'scenes/rig.c',
   'scenes/secondaries.c', 'scenes/sessions.c', 'scenes/shaders.c', 'scenes/tags.c',
   '../shim/scenes/heap.c',
+  'scenes/plain_copies.c', spirv.process('scenes/painted.frag', 'scenes/painted.vert'),
   dependencies: [kit, vktally_header, cc.find_library('dl', required: false)],
 )
 

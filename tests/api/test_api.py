@@ -71,14 +71,6 @@ def count_hardware(vulkan, settings=None):
     return simulate(vulkan, "hardware", settings, traits="counters")
 
 
-def violate_exclusive_use(vulkan, scene):
-    """The scene makes two executions share a secondary's queries, which validation may report."""
-    done = run(vulkan, scene, shim=True, allow_validation=True)
-    assert all("Query" in found or "Timestamp" in found or found.endswith("not-reset")
-               for found in done.validation_ids - SUSPENDING_SECONDARY), done.validation_ids
-    return done
-
-
 @pytest.mark.parametrize("settings", [None, NO_CAPTURE], ids=["capture", "no-capture"])
 @pytest.mark.parametrize("scene", [
     "passes", "several", "continued", "resubmitted", "lifetimes", "enclosed",
@@ -159,7 +151,7 @@ def test_each_status_is_reached(vulkan):
         set_clocks(vulkan, "ERROR_NOT_SUPPORTED", "other_driver"),
         simulate(vulkan, f"clocks {-STATUSES['ERROR_NOT_SUPPORTED']}"),
         count_hardware(vulkan),
-        violate_exclusive_use(vulkan, "twice-in-render-pass"),
+        run(vulkan, "twice-in-render-pass"),
         # Validation treats the work of a lost device as pending for ever.
         simulate(vulkan, "device-lost", validation=False, lose_at_submit=1),
         above(vulkan, "wrapped", RECONSTRUCT),
@@ -172,14 +164,72 @@ def test_each_status_is_reached(vulkan):
     assert len(seen) == len(STATUSES) > 50
 
 
-def test_a_sample_and_a_secondary_are_measured_across_a_suspended_render_pass(vulkan):
-    done = run(vulkan, "suspended once", shim=True, allow_validation=True)
+@pytest.mark.parametrize("scene", ["suspended once", "after-resuming", "own-query"])
+def test_a_sample_and_a_secondary_are_measured_across_a_suspended_render_pass(vulkan, scene):
+    done = run(vulkan, scene, shim=True, allow_validation=True)
     assert done.validation_ids <= SUSPENDING_SECONDARY and not done.warnings
 
 
-def test_a_secondary_may_not_run_again_in_a_resumed_render_pass(vulkan):
-    done = violate_exclusive_use(vulkan, "suspended twice")
-    assert done.rows.of("secondary").column("ia_vertices") == [None] * 4
+def test_a_secondary_runs_again_in_a_resumed_render_pass(vulkan):
+    done = run(vulkan, "suspended twice", shim=True, allow_validation=True)
+    assert done.validation_ids <= SUSPENDING_SECONDARY and not done.warnings
+    assert done.rows.of("secondary").column("ia_vertices") == [30, None] * 2
+
+
+@pytest.mark.parametrize("scene, settings", [
+    ("twice-in-render-pass unattached", NO_CAPTURE),
+    ("twice-in-render-pass", {"budget": "2%"}),
+    ("tagged-twice", NO_CAPTURE),
+], ids=str)
+def test_a_repeat_in_a_render_pass_has_its_draws_and_its_exact_time(vulkan, scene, settings):
+    families = "graphics" if scene == "tagged-twice" else "graphics:2"
+    assert not simulate(vulkan, scene, settings, families=families).warnings
+
+
+@pytest.mark.parametrize("scene, settings", [
+    ("same-pixels multiview", NO_CAPTURE),
+    ("same-pixels dynamic second-device", {"counters": "all"}),
+    ("shaders-twice", {"counters": "time,shader"}),
+], ids=str)
+def test_a_repeat_in_a_render_pass_does_the_same_work(vulkan, scene, settings):
+    assert not run(vulkan, scene, settings, shim=True).warnings
+
+
+@pytest.mark.parametrize("scene", ["same-pixels newer", "nested-twice"])
+def test_a_repeat_with_newer_extensions(vulkan, scene):
+    done = run(vulkan, scene, shim=True, status=None)
+    if done.returncode == 77 and harness.STACK != "current":
+        pytest.skip(done.stderr.strip())
+    assert done.returncode == 0 and not done.warnings, done.stderr
+
+
+def test_the_capture_has_the_scopes_of_a_repeat(vulkan):
+    rows = run(vulkan, "same-pixels", {"detail": "draw"}, shim=True).rows
+    labels = rows.of("label", name="paint")
+    assert [(row.draws, row.ia_vertices) for row in labels] == [(4, 12), (4, None), (4, None)]
+    assert ["simultaneous_use" in row.flags for row in labels] == [False, True, True]
+    assert None not in labels.column("gpu_time_ns")
+    assert [row.gpu_time_ns is None for row in rows.of("draw")] == 4 * [False] + 8 * [True]
+
+
+@pytest.mark.threaded
+def test_repeats_from_several_threads_and_pools(vulkan):
+    assert not run(vulkan, "copies-on-threads").warnings
+
+
+@pytest.mark.parametrize("scene, shim, warning", [
+    ("no-copy", {"fail": "vkAllocateCommandBuffers:2"}, "out of memory"),
+    ("no-copy", {"fail": "vkBeginCommandBuffer:1"}, "out of memory"),
+    ("no-copy novel", {"traits": "novel-commands"}, "newer than this build"),
+    ("unfinished-copy", {"fail": "vkEndCommandBuffer:1"}, "could not finish a copy"),
+], ids=["allocate", "begin", "unknown-command", "end"])
+def test_a_secondary_without_a_copy_never_reuses_a_query(vulkan, scene, shim, warning):
+    assert warning in simulate(vulkan, scene, **shim).warnings[-1]
+
+
+def test_any_one_allocation_may_fail_while_a_repeat_is_recorded(vulkan):
+    done = run(vulkan, f"copy-with-failing-heap {harness.LIBRARY}", shim=True)
+    assert int(printed(done)[0].removeprefix("allocations ")) > 10
 
 
 def test_a_secondary_on_two_queues_at_once_has_no_values_in_the_capture_either(vulkan):
@@ -280,7 +330,7 @@ def test_with_validation_above(vulkan, scene):
     assert not above(vulkan, scene, harness.VALIDATION).warnings
 
 
-@pytest.mark.parametrize("scene", ["passes", "tags"])
+@pytest.mark.parametrize("scene", ["passes", "tags", "same-pixels"])
 def test_with_gfxreconstruct_below(vulkan, scene):
     done = run(vulkan, scene, below=[RECONSTRUCT])
     assert not done.warnings and list(done.folder.glob("*.gfxr"))

@@ -90,9 +90,10 @@ def recorder_calls(command):
 def test_every_command_is_recorded_as_by_a_build_on_the_current_headers(current, oldest):
     old = oldest.commands(ROWS)
     for name, command in current.commands([]).items():
-        if re.match("vkCmd(?!Set|Bind|Push)", name) and name not in oldest.declared:
+        if name.startswith("vkCmd") and name not in oldest.declared:
             assert name in old
             assert recorder_calls(old[name]) == recorder_calls(command)
+            assert generate.forwarder(old[name])
 
 
 def test_each_command_is_the_right_kind_of_work(oldest):

@@ -204,28 +204,6 @@ static void expect_simultaneous_use_error(vktally_session session, uint32_t id, 
           vktally_sample_uint64(session, id, execution, rig_counter("gpu_time_ns"), &value));
 }
 
-/* A secondary runs twice in one render pass, which is not allowed, and once in a second. */
-static void twice_in_render_pass(void)
-{
-    rig_open(NULL);
-    vktally_session session = rig_session(COUNTERS, VKTALLY_PASSES_FEWEST);
-    VkCommandBuffer secondary = sampled_secondary(session, 0, SIMULTANEOUS, &rig.pass);
-    VkCommandBuffer commands = rig_attached(session, 0, ONE_TIME);
-    OK(vktally_sample_begin(session, commands, 2));
-    execute_in_pass(commands, 2, (VkCommandBuffer[]){secondary, secondary});
-    OK(vktally_sample_end(session, commands, 2));
-    execute_in_pass(commands, 1, &secondary);
-    kit_end_and_run(rig.kit, commands);
-    rig_finish(session);
-    expect_simultaneous_use_error(session, 1, 0);
-    expect_simultaneous_use_error(session, 1, 1);
-    EQUAL(rig_value(session, 1, 2, "ia_vertices"), 30);
-    uint64_t value;
-    GIVES(VKTALLY_ERROR_SIMULTANEOUS_USE,
-          vktally_sample_uint64(session, 2, 0, rig_counter("ia_vertices"), &value));
-    rig_close();
-}
-
 /*
  * suspended once|twice: two render passes, each suspended in one primary and resumed in the next. A
  * secondary runs in the first primary of each pair, or in both.
@@ -264,13 +242,57 @@ static void suspended(void)
     kit_submit(rig.kit->queue, 4, primaries, VK_NULL_HANDLE);
     rig_finish(session);
     for (uint32_t i = 0; i < 2; i++) {
+        EQUAL(rig_value(session, 1, twice ? 2 * i : i, "ia_vertices"), 30);
+        EQUAL(rig_value(session, 10 + 2 * i, 0, "draws"), twice ? 3 : 2);
         if (twice) {
-            expect_simultaneous_use_error(session, 1, i);
+            uint64_t value;
+            GIVES(VKTALLY_ERROR_SIMULTANEOUS_USE,
+                  vktally_sample_uint64(session, 1, 2 * i + 1, rig_counter("ia_vertices"), &value));
+            EQUAL(rig_value(session, 1, 2 * i + 1, "draws"), 1);
+            (void)rig_value(session, 1, 2 * i + 1, "gpu_time_ns");
         } else {
-            EQUAL(rig_value(session, 1, i, "ia_vertices"), 30);
             EQUAL(rig_value(session, 10 + 2 * i, 0, "ia_vertices"), 330);
         }
     }
+    rig_close();
+}
+
+/*
+ * Two pairs of primaries. The second of each resumes a render pass, runs one secondary in it, and
+ * another in the next render pass. The first runs that other one before it suspends.
+ */
+static void after_resuming(void)
+{
+    rig_open(&(struct kit_options){.needs = KIT_DYNAMIC_RENDERING});
+    vktally_session sessions[2];
+    VkCommandBuffer secondaries[2], primaries[4];
+    for (uint32_t i = 0; i < 2; i++) {
+        sessions[i] = rig_session(COUNTERS, VKTALLY_PASSES_FEWEST);
+        rig.pass.inherited_how = i ? KIT_RESUMING : 0;
+        secondaries[i] = sampled_secondary(sessions[i], 0, SIMULTANEOUS, &rig.pass);
+    }
+    for (uint32_t i = 0; i < 4; i++) {
+        primaries[i] = kit_primary(rig.kit, ONE_TIME);
+        if (i % 2 == 1) {
+            kit_begin_pass(primaries[i], &rig.pass, KIT_SECONDARIES | KIT_RESUMING);
+            vkCmdExecuteCommands(primaries[i], 1, &secondaries[1]);
+            kit_end_pass(primaries[i], &rig.pass);
+        }
+        set_size(primaries[i], 3 * (i + 1));
+        execute_in_pass(primaries[i], 1, &secondaries[0]);
+        if (i % 2 == 0) {
+            kit_begin_pass(primaries[i], &rig.pass, KIT_SUSPENDING);
+            kit_end_pass(primaries[i], &rig.pass);
+        }
+        kit_end(primaries[i]);
+    }
+    kit_submit(rig.kit->queue, 4, primaries, VK_NULL_HANDLE);
+    rig_finish(sessions[0]);
+    rig_finish(sessions[1]);
+    for (uint32_t i = 0; i < 4; i++)
+        EQUAL(rig_value(sessions[0], 1, i, "ia_vertices"), 3 * (i + 1));
+    for (uint32_t i = 0; i < 2; i++)
+        EQUAL(rig_value(sessions[1], 1, i, "ia_vertices"), 3 * (2 * i + 1));
     rig_close();
 }
 
@@ -328,12 +350,8 @@ static void two_queues(void)
 }
 
 const struct kit_scene secondary_scenes[] = {
-    {"enclosed", enclosed},
-    {"repeated", repeated},
-    {"renamed", renamed},
-    {"nested", nested},
-    {"twice-in-render-pass", twice_in_render_pass},
-    {"suspended", suspended},
-    {"two-queues", two_queues},
-    {0},
+    {"enclosed", enclosed},     {"repeated", repeated},
+    {"renamed", renamed},       {"nested", nested},
+    {"suspended", suspended},   {"after-resuming", after_resuming},
+    {"two-queues", two_queues}, {0},
 };
