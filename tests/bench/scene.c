@@ -58,7 +58,8 @@ static struct workload_options parse_options(int argc, char **argv)
         .one_pass_in = 1,
     };
     const struct flag flags[] = {
-        {"--work", &options.work, KIT_NAMES("draws", "dispatches", "game", "polls", "resources")},
+        {"--work", &options.work,
+         KIT_NAMES("draws", "dispatches", "game", "states", "polls", "resources")},
         {"--submits", &options.submits, NULL},
         {"--threads", &options.threads, NULL},
         {"--buffers", &options.buffers, NULL},

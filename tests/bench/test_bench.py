@@ -39,6 +39,7 @@ def test_every_case_runs_in_every_mode(vulkan):
     assert list(rows_by_mode(run, "budget")) == ["none", "control", "budget", "budget-draw"]
     assert "submit_over_hand_us" in rows_by_mode(run, "submits")["pass"]
     assert "record_added_ns" in rows_by_mode(run, "polls")["pass"]
+    assert "record_added_ns" in rows_by_mode(run, "states")["pass"]
     assert rows_by_mode(run, "demo")["shader"]["ratio"] > 0
     assert list(rows_by_mode(run, "pipelines")) == ["none", "control", "pass", "shader"]
     assert rows_by_mode(run, "threads")["draw-time"]["threads"] == 2

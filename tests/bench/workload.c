@@ -81,6 +81,8 @@ void workload_init(struct workload *workload, const struct workload_options *opt
         .bind = KIT_PROC(kit, vkCmdBindPipeline),
         .draw = KIT_PROC(kit, vkCmdDraw),
         .dispatch = KIT_PROC(kit, vkCmdDispatch),
+        .set_scissor = KIT_PROC(kit, vkCmdSetScissor),
+        .set_stencil = KIT_PROC(kit, vkCmdSetStencilReference),
         .write_timestamp = KIT_PROC(kit, vkCmdWriteTimestamp),
         .begin_query = KIT_PROC(kit, vkCmdBeginQuery),
         .end_query = KIT_PROC(kit, vkCmdEndQuery),
@@ -240,6 +242,16 @@ static void copy_range(VkCommandBuffer commands, const struct query_range *range
                                   sizeof(uint64_t) * range->result_count, RESULT_FLAGS);
 }
 
+static void set_states(const struct workload *workload, VkCommandBuffer commands)
+{
+    for (uint32_t i = 0; i < workload->options.commands; i++) {
+        if (i % 2)
+            workload->set_stencil(commands, VK_STENCIL_FACE_FRONT_AND_BACK, i);
+        else
+            workload->set_scissor(commands, 0, 1, &(VkRect2D){.extent = {i % 64, 64}});
+    }
+}
+
 /* The buffers of a pass share one allocation, which is freed too. */
 static void churn_resources(const struct workload *workload)
 {
@@ -282,6 +294,10 @@ void workload_record(const struct workload *workload, const struct workload_buff
     for (uint32_t pass = 0; pass < options->passes; pass++) {
         bool each_command = options->queries == QUERIES_COMMAND &&
                             pass % options->one_pass_in == frame % options->one_pass_in;
+        if (options->work == WORK_STATES) {
+            set_states(workload, commands);
+            continue;
+        }
         if (options->work == WORK_POLLS) {
             for (uint32_t i = 0; i < options->commands; i++)
                 workload->fence_status(workload->kit->device, workload->polled);

@@ -16,6 +16,7 @@ enum workload_work {
     /* Each pass has a label, a full-screen draw, small draws that change the pipeline, and after it
      * two small dispatches between barriers. */
     WORK_GAME,
+    WORK_STATES,   /* in place of each command, it sets one piece of dynamic state */
     WORK_POLLS,    /* no commands: in place of recording each, it asks for the status of a fence */
     WORK_RESOURCES /* in place of each, it makes, binds, names and destroys a buffer */
 };
@@ -71,6 +72,8 @@ struct workload {
     PFN_vkCmdBindPipeline bind;
     PFN_vkCmdDraw draw;
     PFN_vkCmdDispatch dispatch;
+    PFN_vkCmdSetScissor set_scissor;
+    PFN_vkCmdSetStencilReference set_stencil;
     PFN_vkCmdWriteTimestamp write_timestamp;
     PFN_vkCmdBeginQuery begin_query;
     PFN_vkCmdEndQuery end_query;

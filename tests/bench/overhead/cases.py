@@ -72,6 +72,8 @@ def timed_row(series: Series, plain: Series, by_hand: Series | None, other: Seri
         row["submit_over_hand_us"] = added_ns / series.scene.submits / 1e3
     if other:
         row["over_other"] = series.ratio(other, "frame_ns")
+        row["record_over_other"] = series.ratio(other, "record_ns")
+        row["record_over_other_ns"] = series.added(other, "record_ns") / commands
     # vktally's capture says how many commands it timed; another layer is taken to time them all.
     timed = series.facts.get("timed_commands", series.facts["frames"] * commands)
     if series.mode.keeps:
@@ -166,6 +168,13 @@ def submits(plan: Plan) -> Result:
     modes = plan.modes_among("none hand-pass-time hand-pass pass-time pass paused")
     return Result(f"{scene.submits:,} submits a frame, each of one pass with one triangle",
                   compare_modes(plan, scene, modes, 8))
+
+
+def states(plan: Plan) -> Result:
+    scene = Scene(work="states", commands=plan.sized(500, 500, 2))
+    return Result(f"{scene.frame_commands:,} commands that set the scissor or the stencil "
+                  "reference", compare_modes(plan, scene, plan.modes_among("none control pass"), 4,
+                                             plan.restarts))
 
 
 def polls(plan: Plan) -> Result:
@@ -301,6 +310,6 @@ def keep(plan: Plan) -> Result:
 
 CASES: dict[str, Callable[[Plan], Result]] = {
     case.__name__: case
-    for case in (game, chain, frame, budget, dispatches, submits, polls, demo, pipelines, threads,
-                 worker, memory, resources, keep)
+    for case in (game, chain, frame, budget, dispatches, submits, states, polls, demo, pipelines,
+                 threads, worker, memory, resources, keep)
 }

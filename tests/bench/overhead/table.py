@@ -16,6 +16,8 @@ COLUMNS = {
     "record_added_ns": ("- none", ".1f"),
     "record_over_hand_ns": ("- hand", ".1f"),
     "record_over_hand": ("x hand", ".2f"),
+    "record_over_other_ns": ("- other", ".1f"),
+    "record_over_other": ("x other", ".3f"),
     "over_one_thread": ("x 1 thread", ".2f"),
     "submit_us": ("submit us", ".1f"),
     "submit_over_hand_us": ("- hand", ".1f"),

@@ -38,6 +38,7 @@ SOFTWARE = tuple(Target(f"frame: {mode.name} over {mode.by_hand}", "frame", mode
 EVERYWHERE = (
     Target("creating modules and their pipeline: the defaults", "pipelines", "pass", "ratio", 1.05),
     Target("ns added to recording a draw, pass detail", "frame", "pass", "record_added_ns", 8),
+    Target("ns added to a state command", "states", "pass", "record_added_ns", 1),
     Target("ns added to a recorded call", "polls", "pass", "record_added_ns", 150),
     Target("ns above by hand, draw detail, time", "frame", "draw-time", "record_over_hand_ns", 25),
     Target("ns above by hand, draw detail, statistics", "frame", "draw", "record_over_hand_ns", 25),
