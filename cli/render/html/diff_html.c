@@ -24,7 +24,7 @@ static const char style_sheet[] =
     "h1 { margin: 0 0 .6rem; padding-left: .6rem; border-left: .35rem solid; font-size: 1.5rem; }\n"
     "h1 small { display: block; color: var(--dim); font-size: 14px; font-weight: normal; }\n"
     "h2 { margin: 1.4rem 0 .4rem; font-size: 1.05rem; }\n"
-    "p { display: grid; grid-template-columns: 7em 1fr; margin: .25rem 0; }\n"
+    "p { display: grid; grid-template-columns: 8em 1fr; margin: .25rem 0; }\n"
     "p span, .name { white-space: pre-wrap; }\n"
     "table { width: 100%; margin-bottom: .5rem; border-collapse: collapse; }\n"
     "th { color: var(--dim); font-weight: normal; text-align: left; }\n"
@@ -49,6 +49,7 @@ static const char style_sheet[] =
     "  .text { grid-column: span 2; overflow-wrap: anywhere; }\n"
     "  .text + .text { text-align: right; }\n"
     "  .text + .number { grid-column: 1; }\n"
+    "  .text + .number:nth-last-child(3) { grid-column: 2; }\n"
     "}\n";
 
 static const char *class_of(enum style style)
