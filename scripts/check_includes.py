@@ -19,7 +19,7 @@ FOLDERS = {
     "layer": ["device", "shaders", "record", "submit", "worker", "api", "hooks"],
     "cli": ["support", "analysis/scopes", "analysis/shaders", "analysis/source", "analysis/memory",
             "analysis/summary", "analysis/comparison", "render", "render/rows", "render/text",
-            "render/json", "render/trace", "render/html", "render/top", "render/annotate",
+            "render/json", "render/trace", "render/annotate", "render/html", "render/top",
             "commands", "."],
 }
 ORDER = [Path(tree, folder) for tree, folders in FOLDERS.items() for folder in folders]

@@ -1,5 +1,4 @@
 /* `vktally annotate`: a shader's lines with what each executed, or the coverage of shaders. */
-#include <errno.h>
 #include <inttypes.h>
 
 #include "cli/analysis/shaders/wording.h"
@@ -7,7 +6,6 @@
 #include "cli/render/annotate/lcov.h"
 #include "cli/render/annotate/listing_text.h"
 #include "cli/support/output.h"
-#include "common/os/file.h"
 #include "common/util/log.h"
 #include "common/util/scan.h"
 
@@ -26,29 +24,9 @@ struct annotate_request {
     const char *path, *pattern; /* the pattern is NULL if no shader is named */
     int format, view;
     struct excerpt_options excerpt;
-    ARRAY(const char *) folders;
+    struct source_folders folders;
     struct shader_table *table;
 };
-
-static bool read_folders(struct annotate_request *request)
-{
-    size_t position = 0;
-    bool has_memory = true;
-    for (const char *path; (path = arguments_next(request->arguments, "source-dir", &position));) {
-        struct os_file_info info;
-        bool exists = os_path_get_info(path, &info);
-        if (!exists || info.kind != OS_FILE_FOLDER) {
-            command_error("--source-dir %s: %s", path, strerror(exists ? ENOTDIR : errno));
-            return false;
-        }
-        has_memory &= array_push(&request->folders, path);
-    }
-    if (request->folders.count == 0)
-        has_memory &= array_push(&request->folders, ".");
-    if (!has_memory)
-        command_error("out of memory");
-    return has_memory;
-}
 
 static bool read_options(struct annotate_request *request)
 {
@@ -66,15 +44,14 @@ static bool read_options(struct annotate_request *request)
             return false;
         }
     }
-    return read_folders(request);
+    return source_folders_read(&request->folders, arguments, ".");
 }
 
 static const char *make_listing(struct code_listing *listing,
                                 const struct annotate_request *request, const struct shader *shader,
                                 enum listing_view view)
 {
-    return listing_init(listing, shader, view,
-                        (struct source_folders){request->folders.items, request->folders.count});
+    return listing_init(listing, shader, view, request->folders);
 }
 
 static bool is_selected(const struct annotate_request *request, const struct shader *shader)
@@ -287,7 +264,7 @@ static int run_annotate(const struct arguments *arguments)
             status = is_lcov ? write_coverage(&request) : write_listing(&request);
     }
     shader_table_destroy(request.table);
-    array_finish(&request.folders);
+    source_folders_finish(&request.folders);
     return status;
 }
 

@@ -85,14 +85,13 @@ static void describe_object(struct call_walk *walk, uint64_t id)
     }
 }
 
-static void describe_call(struct call_walk *walk, const struct call *call)
+void call_walk_describe(struct call_walk *walk, const struct call *call)
 {
     const struct call_amounts *amounts = &call->amounts;
     uint64_t start_ns = scope_stream_info(walk->stream)->start_ns;
     enum call_class class = call_type_class(call->type);
     struct call_field *fields = memset(walk->fields, 0, sizeof(walk->fields));
     fields[CALL_FIELD_THREAD] = number_if(true, call->thread);
-    fields[CALL_FIELD_THREAD_NAME].text = call_reader_thread_name(walk->reader, call->thread);
     fields[CALL_FIELD_CALL].text = call_type_name(call->type);
     fields[CALL_FIELD_CLASS].text = call_class_name(class);
     fields[CALL_FIELD_START] = number_if(call->begin_ns >= start_ns, call->begin_ns - start_ns);
@@ -120,7 +119,9 @@ bool call_walk_next(struct call_walk *walk, const struct scope_frame *frame)
         walk->next = NULL;
         bool is_in_frame = span && span->begin_ns && call->end_ns > span->begin_ns;
         if (is_in_frame || !walk->is_in_range) {
-            describe_call(walk, call);
+            call_walk_describe(walk, call);
+            walk->fields[CALL_FIELD_THREAD_NAME].text =
+                call_reader_thread_name(walk->reader, call->thread);
             walk->fields[CALL_FIELD_FRAME] = number_if(is_in_frame, frame ? frame->number : 0);
             return true;
         }

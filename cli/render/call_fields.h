@@ -55,3 +55,5 @@ bool call_walk_finish(struct call_walk *walk);
  * turn, and then NULL for the calls after the last one.
  */
 bool call_walk_next(struct call_walk *walk, const struct scope_frame *frame);
+/* Sets the fields of any call, except its frame and its thread's name. It needs only `stream`. */
+void call_walk_describe(struct call_walk *walk, const struct call *call);

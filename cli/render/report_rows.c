@@ -27,6 +27,21 @@ void report_rows_finish(struct report_rows *rows)
     arena_finish(&rows->arena);
 }
 
+void report_row_add_render_area(struct text *text, const struct summary *summary,
+                                const struct report_row *row)
+{
+    const struct summary_path *path =
+        row->path == SUMMARY_NONE ? NULL : &summary->paths.items[row->path];
+    if (!path || path->kind != SCOPE_RENDER_PASS || path->is_named ||
+        summary->names != NAMES_MERGED)
+        return;
+    const double *facts = path->facts.values;
+    if (!isnan(facts[FACT_WIDTH] + facts[FACT_HEIGHT]))
+        text_format(text, " [%.0fx%.0f]", facts[FACT_WIDTH], facts[FACT_HEIGHT]);
+    else if (!isnan(facts[FACT_AREA]))
+        text_add(text, " [size varies]");
+}
+
 /* A path or group, with the keys that it is sorted by. */
 struct rank {
     uint32_t item, parent;

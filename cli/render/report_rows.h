@@ -33,6 +33,10 @@ struct report_rows {
 void report_rows_clear(struct report_rows *rows);
 void report_rows_finish(struct report_rows *rows);
 
+/* Appends " [320x180]" for a render pass without a name, whose merged path leaves that out. */
+void report_row_add_render_area(struct text *text, const struct summary *summary,
+                                const struct report_row *row);
+
 /* Returns statistics whose summable means are 0, or NULL when memory runs out. */
 struct stats *report_sum_start(struct arena *arena, const struct summary *summary);
 /* Adds the share of `part`, and its means times `weight`. */

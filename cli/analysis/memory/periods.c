@@ -37,6 +37,7 @@ bool memory_periods_add(struct memory_periods *periods, const struct scope_frame
     bool follows =
         count > 0 && (frame->number == periods->last_frame + 1 || period.from_ns <= last_ns);
     periods->last_frame = frame->number;
+    periods->last_ns = period.to_ns;
     if (frame->ended)
         add_checkpoint(periods, (struct memory_checkpoint){frame->number, period.to_ns});
     if (follows)

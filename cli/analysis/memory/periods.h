@@ -24,7 +24,7 @@ struct memory_checkpoint {
 /* Start with all zeros. */
 struct memory_periods {
     ARRAY(struct memory_period) list; /* in order, and apart from each other */
-    uint64_t last_frame;
+    uint64_t last_frame, last_ns;     /* the latest frame, and its end */
     /* The end of every frame whose place among the `ended_frames` has 0 in its low `shift` bits. */
     struct memory_checkpoint checkpoints[MEMORY_CHECKPOINTS_MAX];
     size_t checkpoint_count;

@@ -67,8 +67,42 @@ static void update_peaks(struct memory_peak *peaks, const struct memory_level *l
     }
 }
 
-static bool find_peaks(struct memory_peak *peaks, const struct allocations *allocations,
-                       const struct memory_periods *periods)
+/* The history ends with the last frame, or with the last allocation of the periods if later. */
+static void start_history(struct memory_history *history, const struct allocations *allocations,
+                          const struct memory_periods *periods)
+{
+    if (periods->list.count == 0)
+        return;
+    uint64_t limit_ns = periods->list.items[periods->list.count - 1].to_ns;
+    uint64_t to_ns = periods->last_ns < limit_ns ? periods->last_ns : limit_ns;
+    for (size_t i = 0; i < allocations->list.count; i++) {
+        uint64_t made_ns = allocations->list.items[i].life.from_ns;
+        to_ns = made_ns > to_ns && made_ns <= limit_ns ? made_ns : to_ns;
+    }
+    history->from_ns = periods->list.items[0].from_ns;
+    history->slot_ns =
+        (to_ns > history->from_ns ? to_ns - history->from_ns : 0) / MEMORY_HISTORY_SLOTS + 1;
+    history->frame_end_count = periods->checkpoint_count;
+    memcpy(history->frame_ends, periods->checkpoints, sizeof(history->frame_ends));
+}
+
+/* Notes that the levels held for this time. */
+static void add_to_history(struct memory_history *history, const struct memory_level *levels,
+                           struct memory_period time)
+{
+    uint64_t last = (time.to_ns - history->from_ns) / history->slot_ns;
+    for (uint64_t slot = (time.from_ns - history->from_ns) / history->slot_ns;
+         slot <= last && slot < MEMORY_HISTORY_SLOTS; slot++) {
+        history->is_known[slot] = true;
+        for (size_t i = 0; i < MEMORY_TOTAL_COUNT; i++) {
+            if (levels[i].bytes > history->bytes[slot][i])
+                history->bytes[slot][i] = levels[i].bytes;
+        }
+    }
+}
+
+static bool follow_levels(struct memory_usage *usage, const struct allocations *allocations,
+                          const struct memory_periods *periods)
 {
     const struct allocation *list = allocations->list.items;
     struct memory_step *steps = memory_alloc(2 * allocations->list.count, sizeof(*steps)),
@@ -84,16 +118,22 @@ static bool find_peaks(struct memory_peak *peaks, const struct allocations *allo
 
     struct memory_level levels[MEMORY_TOTAL_COUNT] = {{0}};
     const struct memory_step *step = steps;
+    struct memory_peak *peaks = usage->peaks;
+    start_history(&usage->history, allocations, periods);
     for (size_t i = 0; i < periods->list.count; i++) {
         struct memory_period rest = periods->list.items[i];
         for (; step < end && step->time_ns <= rest.from_ns; step++)
             take_step(levels, &list[step->allocation], step->is_free);
         update_peaks(peaks, levels, rest);
         for (; step < end && step->time_ns <= rest.to_ns; step++) {
+            if (step->time_ns > rest.from_ns)
+                add_to_history(&usage->history, levels,
+                               (struct memory_period){rest.from_ns, step->time_ns - 1});
             take_step(levels, &list[step->allocation], step->is_free);
             rest.from_ns = step->time_ns;
             update_peaks(peaks, levels, rest);
         }
+        add_to_history(&usage->history, levels, rest);
     }
     memory_free(steps);
     return true;
@@ -189,7 +229,7 @@ static bool fill(struct memory_usage *usage, const struct capture_file *file,
     memcpy(usage->budgets, allocations->budgets, sizeof(usage->budgets));
     struct resource_pass pass = {
         .usage = usage, .allocations = allocations, .periods = periods, .growth.periods = periods};
-    bool ok = find_peaks(usage->peaks, allocations, periods) &&
+    bool ok = follow_levels(usage, allocations, periods) &&
               memory_read(file, &(struct memory_visitor){.object = add_object, .context = &pass}) &&
               growth_search_close(&pass.growth, &usage->growth, &usage->arena);
     for (size_t i = 0; i < MEMORY_TOTAL_COUNT; i++) {

@@ -10,6 +10,7 @@
 #include "cli/analysis/memory/growth.h"
 
 #define MEMORY_LARGEST_MAX 10
+#define MEMORY_HISTORY_SLOTS 256
 
 struct memory_peak {
     uint64_t bytes, allocations;
@@ -22,6 +23,15 @@ enum memory_total {
     MEMORY_TOTAL_ALL = MEMORY_HEAPS_MAX, /* a lower value is the index of a heap */
     MEMORY_TOTAL_IMPORTED,
     MEMORY_TOTAL_COUNT,
+};
+
+/* The most that was allocated in each of some equal stretches of time. */
+struct memory_history {
+    uint64_t from_ns, slot_ns;
+    bool is_known[MEMORY_HISTORY_SLOTS]; /* memory was followed in some of that time */
+    uint64_t bytes[MEMORY_HISTORY_SLOTS][MEMORY_TOTAL_COUNT];
+    struct memory_checkpoint frame_ends[MEMORY_CHECKPOINTS_MAX];
+    size_t frame_end_count;
 };
 
 struct large_resource {
@@ -39,6 +49,7 @@ struct memory_usage {
     struct memory_heaps heaps;
     struct heap_budget budgets[MEMORY_HEAPS_MAX]; /* see struct allocations */
     struct memory_peak peaks[MEMORY_TOTAL_COUNT];
+    struct memory_history history;
     size_t largest_count;
     struct large_resource largest[MEMORY_LARGEST_MAX]; /* the largest first */
     struct memory_growth growth;

@@ -1,6 +1,34 @@
 #include "cli/analysis/source/source_file.h"
 
+#include <errno.h>
+
 #include "common/os/file.h"
+
+bool source_folders_read(struct source_folders *folders, const struct arguments *arguments,
+                         const char *fallback)
+{
+    size_t position = 0;
+    bool has_memory = true;
+    for (const char *path; (path = arguments_next(arguments, "source-dir", &position));) {
+        struct os_file_info info;
+        bool exists = os_path_get_info(path, &info);
+        if (!exists || info.kind != OS_FILE_FOLDER) {
+            command_error("--source-dir %s: %s", path, strerror(exists ? ENOTDIR : errno));
+            return false;
+        }
+        has_memory &= array_push(&folders->paths, path);
+    }
+    if (folders->paths.count == 0 && fallback)
+        has_memory &= array_push(&folders->paths, fallback);
+    if (!has_memory)
+        command_error("out of memory");
+    return has_memory;
+}
+
+void source_folders_finish(struct source_folders *folders)
+{
+    array_finish(&folders->paths);
+}
 
 static bool is_source(const struct os_file_info *info)
 {
@@ -34,8 +62,8 @@ bool source_file_find(struct source_folders folders, const char *name, char path
         return false;
     keep_safe_parts(name, parts);
     for (const char *tail = parts; *tail; tail += strcspn(tail, "/"), tail += *tail == '/') {
-        for (size_t i = 0; i < folders.count; i++) {
-            const char *folder = folders.paths[i];
+        for (size_t i = 0; i < folders.paths.count; i++) {
+            const char *folder = folders.paths.items[i];
             bool has_slash = *folder && folder[strlen(folder) - 1] == '/';
             struct os_file_info info;
             if (snprintf(path, PATH_MAX, "%s%s%s", folder, has_slash ? "" : "/", tail) < PATH_MAX &&

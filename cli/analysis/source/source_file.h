@@ -8,14 +8,23 @@
 
 #include <limits.h>
 
+#include "cli/support/command.h"
 #include "cli/support/text.h"
+#include "common/util/memory.h"
 
 #define SOURCE_FILE_BYTES_MAX (16 << 20)
 
 struct source_folders {
-    const char *const *paths;
-    size_t count;
+    ARRAY(const char *) paths;
 };
+
+/*
+ * Reads each --source-dir into empty `folders`. Without one it takes `fallback`, which may be NULL.
+ * Returns false after printing an error. Finish them either way.
+ */
+bool source_folders_read(struct source_folders *folders, const struct arguments *arguments,
+                         const char *fallback);
+void source_folders_finish(struct source_folders *folders);
 
 /*
  * For "/src/fx/water.frag" it tries "src/fx/water.frag", then "fx/water.frag", then "water.frag",

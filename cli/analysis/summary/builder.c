@@ -219,8 +219,7 @@ static const struct destinations *find_pipeline(struct summary_builder *builder,
                                                 const struct scope *scope, struct grid grid,
                                                 struct destinations *scratch)
 {
-    bool is_merged = builder->summary->names == NAMES_MERGED;
-    struct scope_name name = is_merged ? scope_shown_pipeline(scope) : scope->pipeline;
+    struct scope_name name = shown_pipeline(builder->summary->names, scope);
     while (name.id != SCOPE_UNLISTED && builder->by_pipeline.count <= name.id) {
         if (!array_push(&builder->by_pipeline, (struct destinations){GROUP_UNKNOWN, GROUP_UNKNOWN}))
             return NULL;
@@ -230,9 +229,7 @@ static const struct destinations *find_pipeline(struct summary_builder *builder,
                                      : &builder->by_pipeline.items[name.id];
     if (found != scratch && found->group != GROUP_UNKNOWN)
         return found;
-    /* A pipeline that --rename leaves without a name keeps its own here. */
-    const char *text =
-        is_merged && *scope_merged_name(scope) ? scope_merged_name(scope) : name.text;
+    const char *text = shown_group_name(builder->summary->names, scope);
     char grid_buffer[GRID_TEXT_SIZE], with_grid[SCOPE_NAME_MAX + sizeof(" []") + GRID_TEXT_SIZE];
     if (grid.kind != GRID_NONE) {
         snprintf(with_grid, sizeof(with_grid), "%.*s [%s]", SCOPE_NAME_MAX, text,
@@ -262,8 +259,7 @@ static struct grid choose_grid(struct summary_builder *builder, const struct sco
 static bool add_to_pipeline(struct summary_builder *builder, const struct scope *scope,
                             const struct scope_amounts *amounts, bool in_frame)
 {
-    bool is_work = scope_kind_is_single_command(scope->kind) || scope->kind == SCOPE_BATCH;
-    if (!is_work || scope->pipeline.length == 0)
+    if (!shown_is_pipeline_work(scope))
         return true;
     struct destinations scratch;
     const struct destinations *pipeline =

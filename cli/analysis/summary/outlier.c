@@ -24,9 +24,14 @@ double outlier_late_limit(const struct summary *summary)
     return after_burst > limit ? after_burst : limit;
 }
 
+double outlier_slow_limit(const struct quantiles *gpu_times)
+{
+    return limit_of(gpu_times, SLOW_OVER_MEDIAN);
+}
+
 bool outlier_is_slow(double gpu_time, const struct quantiles *gpu_times)
 {
-    return gpu_time >= limit_of(gpu_times, SLOW_OVER_MEDIAN);
+    return gpu_time >= outlier_slow_limit(gpu_times);
 }
 
 bool outlier_is_recurring(const struct summary *summary, const struct slow_frame *frame)

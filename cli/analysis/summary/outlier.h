@@ -8,6 +8,8 @@
 
 /* The frame time from which a frame is late, or NaN if there are too few frames to tell. */
 double outlier_late_limit(const struct summary *summary);
+/* The same for the GPU time from which a frame is slow. */
+double outlier_slow_limit(const struct quantiles *gpu_times);
 bool outlier_is_slow(double gpu_time, const struct quantiles *gpu_times);
 /*
  * Whether the frame was slow because of periodic work: a path that runs repeatedly, but in at most

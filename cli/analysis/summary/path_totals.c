@@ -177,7 +177,7 @@ uint32_t path_totals_row(const struct path_totals *totals, const struct scope *s
 
 static struct scope_name pipeline_of(const struct path_totals *totals, const struct scope *scope)
 {
-    return totals->summary->names == NAMES_MERGED ? scope_shown_pipeline(scope) : scope->pipeline;
+    return shown_pipeline(totals->summary->names, scope);
 }
 
 static bool describe_row(struct path_totals *totals, uint32_t row, const struct scope *scope)
@@ -186,6 +186,7 @@ static bool describe_row(struct path_totals *totals, uint32_t row, const struct 
     struct path_state *state = &totals->states.items[row];
     struct merged_place place = shown_place(totals->summary->names, scope);
     struct scope_name pipeline = pipeline_of(totals, scope);
+    path->stream_id = place.path;
     path->is_named = place.is_named;
     path->is_crossing = place.role == MERGED_CROSSING;
     state->pipeline_id = pipeline.id;

@@ -208,6 +208,7 @@ static void add_finding(struct summary *summary, const struct suspect *suspect, 
     }
     struct summary_note finding = {.topic = "costly_shader",
                                    .path = SUMMARY_NONE,
+                                   .shader = shader,
                                    .stake = suspect->slowest ? suspect->share * frame_stake : NAN};
     sentence_to_finding(summary, finding, text);
 }

@@ -1,7 +1,5 @@
 #include "cli/analysis/summary/shader_load.h"
 
-#include "cli/analysis/summary/load.h"
-
 static struct summary *load_summary(struct summary_source *source, struct summary_options *options,
                                     bool leaves_out_startup)
 {
@@ -52,4 +50,20 @@ struct shader_table *shader_table_load(const char *path, const struct arguments 
     summary_source_close(source);
     summary_options_finish(&options);
     return table;
+}
+
+bool shader_summary_load(struct summary **other, struct summary_source *source,
+                         const struct summary *summary, const struct summary_options *options,
+                         bool chose_frames)
+{
+    *other = NULL;
+    bool is_same = options->names == NAMES_MERGED && options->patterns.count == 0 &&
+                   options->leave_out == summary->shape.warmup_frames &&
+                   !shape_goes_by_run(&summary->shape);
+    if (is_same || summary->from_baseline || summary->shaders->shaders.count == 0)
+        return true;
+    struct summary_options plain = {
+        .scopes = options->scopes, .skip = options->skip, .names = NAMES_MERGED};
+    *other = load_summary(source, &plain, !chose_frames);
+    return *other != NULL;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/analysis/shaders/table.h"
-#include "cli/analysis/summary/options.h"
+#include "cli/analysis/summary/load.h"
 
 /* For a command's table of options; summary_options_read() reads them. */
 #define SHADER_COMMAND_OPTIONS FRAMES_COMMAND_OPTION, SKIP_COMMAND_OPTION, FRAME_END_COMMAND_OPTION
@@ -18,3 +18,11 @@ enum shader_frames {
  */
 struct shader_table *shader_table_load(const char *path, const struct arguments *arguments,
                                        enum shader_frames frames);
+/*
+ * The table of a report's summary is made for its findings. If the steady frames' table would
+ * differ from it, this sets `other` to a summary that has that one, and else to NULL. `options` are
+ * those of `summary`. Returns false after printing an error.
+ */
+bool shader_summary_load(struct summary **other, struct summary_source *source,
+                         const struct summary *summary, const struct summary_options *options,
+                         bool chose_frames);

@@ -2,14 +2,21 @@
 
 #include "common/util/hash_index.h"
 
+void shader_pipeline_group_name(const struct summary *summary,
+                                const struct shader_pipeline *pipeline,
+                                const struct renames *renames, char name[SCOPE_NAME_MAX + 1])
+{
+    bool is_merged = summary->names == NAMES_MERGED;
+    snprintf(name, SCOPE_NAME_MAX + 1, "%s", is_merged ? pipeline->name : pipeline->exact_name);
+    if (is_merged)
+        renames_apply(renames, name);
+}
+
 static uint32_t find_group(const struct summary *summary, const struct hash_index *index,
                            const struct shader_pipeline *pipeline, const struct renames *renames)
 {
     char name[SCOPE_NAME_MAX + 1];
-    bool is_merged = summary->names == NAMES_MERGED;
-    snprintf(name, sizeof(name), "%s", is_merged ? pipeline->name : pipeline->exact_name);
-    if (is_merged)
-        renames_apply(renames, name);
+    shader_pipeline_group_name(summary, pipeline, renames, name);
     uint32_t probe = 0, group;
     while ((group = hash_index_next(index, hash_name(0, name), &probe)) != HASH_INDEX_NONE &&
            strcmp(summary->pipelines.list.items[group].name, name) != 0) {

@@ -6,3 +6,7 @@
 
 /* `renames` are those of the finished summary. Returns false when memory runs out. */
 bool shader_times_set(const struct summary *summary, const struct renames *renames);
+/* Writes the name that a pipeline has among the summary's totals by pipeline. */
+void shader_pipeline_group_name(const struct summary *summary,
+                                const struct shader_pipeline *pipeline,
+                                const struct renames *renames, char name[SCOPE_NAME_MAX + 1]);

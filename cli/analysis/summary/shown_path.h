@@ -4,6 +4,7 @@
 #include "cli/analysis/scopes/path_text.h"
 #include "cli/analysis/scopes/scope.h"
 #include "cli/analysis/summary/summary.h"
+#include "common/model/kinds.h"
 
 #define SHOWN_LEVEL_SIZE (SCOPE_NAME_MAX + PATH_LEVEL_EXTRA_MAX + 1)
 
@@ -29,6 +30,25 @@ static inline const char *shown_level(enum path_names names, const struct scope 
 static inline const char *shown_hashed_name(enum path_names names, const struct scope *scope)
 {
     return names == NAMES_MERGED && scope->object ? scope->object->hashed_name : NULL;
+}
+
+static inline struct scope_name shown_pipeline(enum path_names names, const struct scope *scope)
+{
+    return names == NAMES_MERGED ? scope_shown_pipeline(scope) : scope->pipeline;
+}
+
+/* Whether the scope is a command or a batch that counts for a pipeline. */
+static inline bool shown_is_pipeline_work(const struct scope *scope)
+{
+    return (scope_kind_is_single_command(scope->kind) || scope->kind == SCOPE_BATCH) &&
+           scope->pipeline.length > 0;
+}
+
+/* That pipeline's name among the totals. One that --rename leaves without a name keeps its own. */
+static inline const char *shown_group_name(enum path_names names, const struct scope *scope)
+{
+    return names == NAMES_MERGED && *scope_merged_name(scope) ? scope_merged_name(scope)
+                                                              : shown_pipeline(names, scope).text;
 }
 
 /* The calls that begin in a scope. A batch stands for each of its draws and dispatches. */

@@ -85,6 +85,7 @@ struct summary_path {
     const char *hashed_name; /* see shown_hashed_name() */
     const char *pipeline;    /* NULL if it used no pipeline, or several */
     uint32_t code_hash;      /* of that pipeline's shaders; 0 if not known */
+    uint32_t stream_id;      /* the id that its scopes have as their path; 0 in a baseline */
     enum scope_kind kind;    /* of its first scope */
     /* A parent comes before its children, and siblings are linked in the order first seen. */
     uint32_t parent, first_child, next_sibling, depth;
@@ -146,6 +147,7 @@ struct summary_note {
     uint32_t path;     /* the best example, or SUMMARY_NONE */
     const char *text;  /* complete sentences with the evidence; may quote names */
     uint64_t frame;    /* for the topics "slow_frame" and "late_frame": the frame's number */
+    const struct shader *shader; /* for the topic "costly_shader": in the summary's table */
     /* Of a finding: the time at stake in all steady frames. If that is not known, NaN ranks the
      * finding last and infinity first. */
     double stake;

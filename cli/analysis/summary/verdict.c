@@ -169,3 +169,15 @@ void verdict_add_evidence(struct text *text, const struct summary *summary)
     if (looks_like_limiter(summary))
         text_add(text, "; frames this even may come from a frame limiter");
 }
+
+void verdict_add_why_none(struct text *text, const struct summary *summary)
+{
+    if (summary->from_baseline)
+        text_add(text, "A baseline does not say what limits the program.");
+    else if (summary_counts_shaders(summary))
+        text_add(text, "Counting in shaders slows the frames, so only a run without the counter "
+                       "group `shader` says what limits the program.");
+    else
+        text_add(text, "No frame has both a length and a GPU time, so it is not known what limits "
+                       "the program.");
+}

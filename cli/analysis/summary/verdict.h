@@ -12,6 +12,8 @@ enum pace_limit verdict_of(const struct summary *summary);
 double verdict_share(const struct summary *summary, enum pace_limit limit);
 /* The word for it in JSON, such as "gpu". */
 const char *verdict_limit_name(enum pace_limit limit);
+/* Appends a sentence on why there is no verdict. */
+void verdict_add_why_none(struct text *text, const struct summary *summary);
 
 /* The functions below need a verdict. */
 

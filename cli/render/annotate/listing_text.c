@@ -142,9 +142,25 @@ static void print_head(struct listing_page *view)
     print_table(view);
 }
 
+void listing_text_add_loop(struct text *text, const struct code_listing *listing,
+                           const struct shader_loop *loop)
+{
+    debug_lines_name_loop(text, &listing->debug, &listing->profile, &listing->loops, loop);
+    const struct listing_line *line = listing_find_loop(listing, loop);
+    if (line && listing->view != VIEW_SOURCE)
+        text_format(text, ", line %" PRIu32 " below", line->number);
+    uint32_t outer = loop->parent;
+    while (outer != PROFILE_NONE && !listing->loops.all.items[outer].has_repeated)
+        outer = listing->loops.all.items[outer].parent;
+    if (outer != PROFILE_NONE) {
+        text_add(text, ", inside ");
+        debug_lines_name_loop(text, &listing->debug, &listing->profile, &listing->loops,
+                              &listing->loops.all.items[outer]);
+    }
+}
+
 static void add_loop(struct listing_page *view, const struct shader_loop *loop)
 {
-    const struct code_listing *listing = view->listing;
     text_format(&view->cell, "%s%s", loop->is_lower_bound ? ">=" : "",
                 share_of(view, loop->counts).text);
     end_cell(view, STYLE_BOLD);
@@ -153,18 +169,7 @@ static void add_loop(struct listing_page *view, const struct shader_loop *loop)
         &view->table, STYLE_PLAIN,
         units_count(loop->entries ? (double)loop->rounds / (double)loop->entries : NAN).text);
     add_counts(view, STYLE_PLAIN, loop->counts);
-    debug_lines_name_loop(&view->cell, &listing->debug, &listing->profile, &listing->loops, loop);
-    const struct listing_line *line = listing_find_loop(listing, loop);
-    if (line && listing->view != VIEW_SOURCE)
-        text_format(&view->cell, ", line %" PRIu32 " below", line->number);
-    uint32_t outer = loop->parent;
-    while (outer != PROFILE_NONE && !listing->loops.all.items[outer].has_repeated)
-        outer = listing->loops.all.items[outer].parent;
-    if (outer != PROFILE_NONE) {
-        text_add(&view->cell, ", inside ");
-        debug_lines_name_loop(&view->cell, &listing->debug, &listing->profile, &listing->loops,
-                              &listing->loops.all.items[outer]);
-    }
+    listing_text_add_loop(&view->cell, view->listing, loop);
     end_cell(view, STYLE_PLAIN);
 }
 
@@ -219,14 +224,15 @@ static void add_line(struct listing_page *view, const struct listing_line *line)
     end_cell(view, STYLE_DIM);
     add_line_text(&view->cell, line->text ? line->text : "");
     if (line->is_ambiguous && line->has_code)
-        text_add(&view->cell, "  [#line gives other code this number too]");
+        text_add(&view->cell, LISTING_AMBIGUOUS_MARK);
     end_cell(view, style);
 }
 
-static const char *file_title(const struct listing_page *view, const struct listing_file *file)
+const char *listing_text_file_title(const struct code_listing *listing,
+                                    const struct listing_file *file)
 {
     if (file->origin == TEXT_GENERATED)
-        return view->listing->view == VIEW_GLSL ? "GLSL from SPIRV-Cross" : "SPIR-V";
+        return listing->view == VIEW_GLSL ? "GLSL from SPIRV-Cross" : "SPIR-V";
     return file->origin == TEXT_FROM_DISK && file->path ? file->path
            : *file->name                                ? file->name
                                                         : "Source without a name";
@@ -237,7 +243,7 @@ static void print_file(struct listing_page *view, const struct listing_file *fil
     const bool *shows = view->excerpt.shows_line;
     if (!memchr(shows + file->first, true, file->end - file->first))
         return;
-    text_format(&view->cell, "%s%s, %s", file_title(view, file),
+    text_format(&view->cell, "%s%s, %s", listing_text_file_title(view->listing, file),
                 file->origin == TEXT_EMBEDDED ? " (embedded)" : "", period_name(view));
     end_heading(view);
     table_column(&view->table, ROLE_NUMBER, "share");
@@ -264,8 +270,7 @@ static void print_file(struct listing_page *view, const struct listing_file *fil
         NOTE(view, "The module does not embed this text, and no such file was found. Give its "
                    "folder with --source-dir, or use --view glsl.");
     else if (file->lacks_lines)
-        NOTE(view, "This text lacks lines that the module refers to, so it may not be the one "
-                   "that was compiled.");
+        NOTE(view, LISTING_LACKS_LINES);
 }
 
 static int compare_files(const void *first, const void *second)
@@ -291,20 +296,32 @@ static void print_files(struct listing_page *view)
     memory_free(files);
 }
 
-static void print_view_notes(struct listing_page *view)
+bool listing_text_walk_notes(const struct code_listing *listing,
+                             void (*read)(void *context, const char *note), void *context)
 {
-    const struct code_listing *listing = view->listing;
     const struct text *why_not = listing->why_not;
+    struct text note = {0};
     if (why_not[VIEW_SOURCE].length > 0)
-        NOTE(view, "The module has no line information. To see its source, compile it with -g.");
+        read(context, "The module has no line information. To see its source, compile it with -g.");
     for (int i = VIEW_GLSL; i <= VIEW_SPIRV; i++) {
-        if (why_not[i].length > 0)
-            NOTE(view, "There is no %s: %.*s.", i == VIEW_GLSL ? "GLSL" : "disassembly",
-                 (int)why_not[i].length, why_not[i].bytes);
+        if (why_not[i].length == 0)
+            continue;
+        text_format(&note, "There is no %s: %.*s.", i == VIEW_GLSL ? "GLSL" : "disassembly",
+                    (int)why_not[i].length, why_not[i].bytes);
+        read(context, text_string(&note));
+        note.length = 0;
     }
-    if (listing->view != VIEW_BEST && instruction_counts_sum(listing->unplaced) > 0)
-        NOTE(view, "%s of the instructions belong to no line; --view spirv shows them.",
-             share_of(view, listing->unplaced).text);
+    if (listing->view != VIEW_BEST && instruction_counts_sum(listing->unplaced) > 0) {
+        text_format(&note, "%s of the instructions belong to no line; --view spirv shows them.",
+                    units_share(shader_profile_share(&listing->profile, listing->unplaced)).text);
+        read(context, text_string(&note));
+    }
+    return text_finish(&note);
+}
+
+static void print_note(void *context, const char *note)
+{
+    NOTE((struct listing_page *)context, "%s", note);
 }
 
 static void print_notes(struct listing_page *view)
@@ -325,7 +342,7 @@ static void print_notes(struct listing_page *view)
                  SCOPE_FLAGS_REASONS >> bit & 1 ? "The counts are incomplete" : "On this shader",
                  scope_flag_name(bit), scope_flag_explanation(bit));
     }
-    print_view_notes(view);
+    view->page.failed |= !listing_text_walk_notes(view->listing, print_note, view);
 }
 
 bool listing_write_text(FILE *out, const struct code_listing *listing,

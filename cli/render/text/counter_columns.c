@@ -61,8 +61,8 @@ bool counter_columns_is_breakdown(const struct summary *summary, uint32_t column
     return is_breakdown;
 }
 
-static bool choose_columns(struct column_choice *choice, const struct report *report,
-                           const struct report_rows *rows)
+bool counter_columns_choose(struct column_choice *choice, const struct report *report,
+                            const struct report_rows *rows)
 {
     const struct summary *summary = report->summary;
     bool ok = report->sort != REPORT_SORT_COUNTER ||
@@ -100,7 +100,7 @@ struct counter_columns counter_columns_add(struct table *table, const struct pag
                                            const struct report_rows *rows)
 {
     struct counter_columns added = {.compact = page->narrow && page->width < FULL_HEADINGS_WIDTH};
-    table->failed |= !choose_columns(&added.choice, report, rows);
+    table->failed |= !counter_columns_choose(&added.choice, report, rows);
     for (size_t i = 0; i < added.choice.columns.count; i++) {
         uint32_t column = added.choice.columns.items[i];
         table_column(table, ROLE_OPTIONAL,

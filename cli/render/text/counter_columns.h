@@ -10,6 +10,9 @@ struct counter_columns {
     bool compact; /* short headings and numbers */
 };
 
+/* Appends the counters for these rows to `choice`. Returns false when memory runs out. */
+bool counter_columns_choose(struct column_choice *choice, const struct report *report,
+                            const struct report_rows *rows);
 /* Chooses the counters for these rows, and appends their columns to the table. */
 struct counter_columns counter_columns_add(struct table *table, const struct page *page,
                                            const struct report *report,

@@ -18,15 +18,15 @@ static bool uses_several_heaps(const struct memory_usage *usage)
     return used_heaps > 1;
 }
 
-static bool has_row(const struct memory_usage *usage, size_t total)
+bool memory_table_has_row(const struct memory_usage *usage, size_t total)
 {
     return total == MEMORY_TOTAL_ALL ? uses_several_heaps(usage) : usage->peaks[total].bytes > 0;
 }
 
 static const struct heap_budget *budget_of(const struct memory_usage *usage, size_t total)
 {
-    bool has_budget =
-        total < MEMORY_HEAPS_MAX && has_row(usage, total) && usage->budgets[total].budget > 0;
+    bool has_budget = total < MEMORY_HEAPS_MAX && memory_table_has_row(usage, total) &&
+                      usage->budgets[total].budget > 0;
     return has_budget ? &usage->budgets[total] : NULL;
 }
 
@@ -56,7 +56,7 @@ size_t memory_table_lines(const struct page *page, const struct report *report)
     const struct memory_usage *usage = report->summary->memory;
     size_t lines = 0;
     for (size_t total = 0; usage && total < MEMORY_TOTAL_COUNT; total++)
-        lines += (size_t)has_row(usage, total) + missed_peak(usage, total);
+        lines += (size_t)memory_table_has_row(usage, total) + missed_peak(usage, total);
     if (lines == 0)
         return 0;
     size_t resources = resource_rows(page, report);
@@ -68,20 +68,26 @@ static void bytes_cell(struct table *table, uint64_t bytes)
     number_cell(table, (double)bytes, UNIT_BYTES, false);
 }
 
+void memory_table_name_total(char name[MEMORY_TOTAL_NAME_SIZE], const struct memory_usage *usage,
+                             size_t total)
+{
+    if (total < MEMORY_HEAPS_MAX)
+        snprintf(name, MEMORY_TOTAL_NAME_SIZE, "heap %zu (%s)", total,
+                 usage->heaps.heaps[total].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT ? "device"
+                                                                                   : "host");
+    else
+        snprintf(name, MEMORY_TOTAL_NAME_SIZE,
+                 total == MEMORY_TOTAL_ALL ? "all heaps" : "imported");
+}
+
 static void add_peak(struct table *table, const struct memory_usage *usage, size_t total,
                      bool with_budgets)
 {
     const struct memory_peak *peak = &usage->peaks[total];
     bool is_heap = total < MEMORY_HEAPS_MAX;
-    char heap[sizeof("heap 18446744073709551615 (device)")];
-    if (is_heap)
-        snprintf(heap, sizeof(heap), "heap %zu (%s)", total,
-                 usage->heaps.heaps[total].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT ? "device"
-                                                                                   : "host");
-    table_cell(table, STYLE_PLAIN,
-               is_heap                     ? heap
-               : total == MEMORY_TOTAL_ALL ? "all heaps"
-                                           : "imported");
+    char name[MEMORY_TOTAL_NAME_SIZE];
+    memory_table_name_total(name, usage, total);
+    table_cell(table, STYLE_PLAIN, name);
     bytes_cell(table, peak->bytes);
     bytes_cell(table, peak->occupied_bytes);
     number_cell(table, (double)(peak->time.from_ns - usage->start_ns), UNIT_NANOSECONDS, false);
@@ -111,7 +117,7 @@ static bool print_peaks(struct page *page, const struct memory_usage *usage)
     if (with_budgets && !usage->is_software)
         table_column(&table, ROLE_OPTIONAL, "driver's usage");
     for (size_t total = 0; total < MEMORY_TOTAL_COUNT; total++) {
-        if (has_row(usage, total))
+        if (memory_table_has_row(usage, total))
             add_peak(&table, usage, total, with_budgets);
     }
     fputc('\n', page->out);

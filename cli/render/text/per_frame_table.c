@@ -48,20 +48,6 @@ static void add_headings(struct table *table, const struct table_layout *layout,
         table_column(table, ROLE_OPTIONAL, "calls");
 }
 
-/* The merged path of a render pass without a name leaves out its render area. */
-static void add_render_area(struct text *text, const struct summary *summary, uint32_t index)
-{
-    const struct summary_path *path = index == SUMMARY_NONE ? NULL : &summary->paths.items[index];
-    if (!path || path->kind != SCOPE_RENDER_PASS || path->is_named ||
-        summary->names != NAMES_MERGED)
-        return;
-    const double *facts = path->facts.values;
-    if (!isnan(facts[FACT_WIDTH] + facts[FACT_HEIGHT]))
-        text_format(text, " [%.0fx%.0f]", facts[FACT_WIDTH], facts[FACT_HEIGHT]);
-    else if (!isnan(facts[FACT_AREA]))
-        text_add(text, " [size varies]");
-}
-
 static void add_name(struct table *table, const struct summary *summary,
                      const struct report_row *row)
 {
@@ -75,7 +61,7 @@ static void add_name(struct table *table, const struct summary *summary,
         name = row->pipeline;
         text_char(&remark, ']');
     }
-    add_render_area(&remark, summary, row->path);
+    report_row_add_render_area(&remark, summary, row);
     if (row->omitted_count > 0)
         text_format(&remark,
                     row->stats  ? " (+%s)"

@@ -13,9 +13,9 @@
 #define PREFIX_WIDTH 10
 
 struct head {
-    struct page *page;
+    report_head_reader *read;
+    void *context;
     struct text text; /* of the line that is being written */
-    size_t lines;
 };
 
 static void describe_frames(struct text *text, const struct summary *summary)
@@ -155,98 +155,116 @@ static void describe_shaders(struct text *text, const struct summary *summary)
         text_format(text, "; %s lengths include the slower counting %ss", noun, noun);
 }
 
-static void print_line(struct head *head, const char *prefix)
+static void end_line(struct head *head, const char *prefix)
 {
-    page_paragraph(head->page, STYLE_BOLD, prefix, PREFIX_WIDTH, "%s", text_string(&head->text));
+    head->read(head->context, prefix, text_string(&head->text));
     head->text.length = 0;
-    head->lines++;
 }
 
-/* The option has a line of its own, which is never wrapped, so that it can be pasted. */
-static void print_frame_offer(struct head *head, const struct summary *summary)
+static void add_frame_offer(struct head *head, const struct summary *summary)
 {
     uint32_t label = frame_offer_find(summary);
     if (label == SUMMARY_NONE)
         return;
     text_add(&head->text, "The program never presents, but a label repeats. For its frames, add");
-    print_line(head, "Hint");
+    end_line(head, "Hint");
     frame_offer_write(&head->text, summary, label);
-    fprintf(head->page->out, "%*s%s\n", PREFIX_WIDTH, "", text_string(&head->text));
-    head->text.length = 0;
-    head->lines++;
+    end_line(head, "");
 }
 
-static void print_frames(struct head *head, const struct summary *summary)
+static void add_frames(struct head *head, const struct summary *summary)
 {
     describe_frames(&head->text, summary);
-    print_line(head, "Frames");
+    end_line(head, "Frames");
     if (summary->shape.warmup_frames > 0) {
         describe_startup(&head->text, summary);
-        print_line(head, "Start-up");
+        end_line(head, "Start-up");
     }
     if (summary->frame_time.count > 0) {
         describe_rate(&head->text, summary);
-        print_line(head, "Rate");
+        end_line(head, "Rate");
     }
     describe_gpu(&head->text, summary);
-    print_line(head, "GPU");
+    end_line(head, "GPU");
 }
 
-bool report_head_print(struct page *page, const struct report *report, size_t *lines)
+bool report_head_walk(const struct report *report, report_head_reader *read, void *context)
 {
     const struct summary *summary = report->summary;
-    struct head head = {.page = page};
+    struct head head = {.read = read, .context = context};
     text_format(&head.text, "%s; %s", summary->device, summary->driver);
-    print_line(&head, "Device");
+    end_line(&head, "Device");
     if (summary_frames(summary) == 0 && summary->has_budget) {
         text_format(&head.text, "none: the budget sampled none of these frames of %s",
                     summary->program);
-        print_line(&head, "Frames");
+        end_line(&head, "Frames");
     } else if (summary_frames(summary) == 0) {
         text_format(&head.text,
                     "none: the capture of %s has no complete frame. Was sampling paused, or did "
                     "the program exit before the range given to --frames?",
                     summary->program);
-        print_line(&head, "Frames");
+        end_line(&head, "Frames");
     } else if (report->per == REPORT_PER_FRAME) {
-        print_frames(&head, summary);
+        add_frames(&head, summary);
     } else {
         describe_run(&head.text, summary);
-        print_line(&head, "Run");
+        end_line(&head, "Run");
         describe_run_time(&head.text, summary);
-        print_line(&head, "GPU");
+        end_line(&head, "GPU");
     }
     if (verdict_of(summary) != LIMIT_COUNT) {
         verdict_add_shares(&head.text, summary);
-        print_line(&head, "Limit");
+        end_line(&head, "Limit");
     }
     /* Without calls, the line about the GPU has all the evidence. */
     if (verdict_of(summary) != LIMIT_COUNT && summary->has_calls) {
         verdict_add_evidence(&head.text, summary);
-        print_line(&head, "Evidence");
+        end_line(&head, "Evidence");
     }
     if (summary_counts_shaders(summary)) {
         describe_shaders(&head.text, summary);
-        print_line(&head, "Shaders");
+        end_line(&head, "Shaders");
     }
     if (summary->has_budget) {
         describe_budget(&head.text, summary);
-        print_line(&head, "Budget");
+        end_line(&head, "Budget");
     }
     if (sampling_cost_is_known(&summary->sampling)) {
         sampling_cost_describe(&head.text, summary);
-        print_line(&head, "Sampling");
+        end_line(&head, "Sampling");
     }
     if (summary->has_cost) {
         describe_overhead(&head.text, &summary->cost);
-        print_line(&head, "Overhead");
+        end_line(&head, "Overhead");
     }
     if (report->exact_pattern) {
         text_format(&head.text, "exact, because no merged path matches \"%s\"",
                     report->exact_pattern);
-        print_line(&head, "Paths");
+        end_line(&head, "Paths");
     }
-    print_frame_offer(&head, summary);
-    *lines = head.lines;
+    add_frame_offer(&head, summary);
     return text_finish(&head.text);
+}
+
+struct printed_head {
+    struct page *page;
+    size_t lines;
+};
+
+static void print_line(void *context, const char *prefix, const char *text)
+{
+    struct printed_head *head = context;
+    if (*prefix)
+        page_paragraph(head->page, STYLE_BOLD, prefix, PREFIX_WIDTH, "%s", text);
+    else /* never wrapped, so that it can be pasted */
+        fprintf(head->page->out, "%*s%s\n", PREFIX_WIDTH, "", text);
+    head->lines++;
+}
+
+bool report_head_print(struct page *page, const struct report *report, size_t *lines)
+{
+    struct printed_head head = {.page = page};
+    bool ok = report_head_walk(report, print_line, &head);
+    *lines = head.lines;
+    return ok;
 }

@@ -27,27 +27,42 @@ static void write_line(struct shader_writer *writer, enum style style, const cha
     writer->text.length = 0;
 }
 
-static struct number_text time_text(const struct shader_table *shaders, double time)
+double shader_text_time(const struct shader_table *shaders, double time)
 {
-    return units_time(round(shaders->is_per_run ? time * (double)shaders->frames : time));
+    return round(shaders->is_per_run ? time * (double)shaders->frames : time);
 }
 
-static void write_head(struct shader_writer *writer)
+static struct number_text time_text(const struct shader_table *shaders, double time)
+{
+    return units_time(shader_text_time(shaders, time));
+}
+
+const char *shader_text_order(const struct shader_table *shaders)
 {
     static const char *const orders[] = {
         [COST_INSTRUCTIONS] = "by the instructions that they executed",
         [COST_TIME] = "by the time of their pipelines",
         [COST_STATIC_SIZE] = "by the instructions in their code",
     };
+    return orders[shaders->cost];
+}
+
+void shader_text_add_period(struct text *text, const struct shader_table *shaders)
+{
+    text_add(text, shaders->is_per_run ? "Totals of " : "Per frame, over ");
+    shader_table_append_frames(text, shaders);
+}
+
+static void write_head(struct shader_writer *writer)
+{
     const struct shader_table *shaders = writer->shaders;
     struct text *text = &writer->text;
     sentence_add_count(text, writer->shown.count + writer->hidden, "shader");
-    text_format(text, ", %s", orders[shaders->cost]);
+    text_format(text, ", %s", shader_text_order(shaders));
     write_line(writer, STYLE_BOLD, NULL);
     if (shaders->cost == COST_STATIC_SIZE)
         return;
-    text_add(text, shaders->is_per_run ? "Totals of " : "Per frame, over ");
-    shader_table_append_frames(text, shaders);
+    shader_text_add_period(text, shaders);
     write_line(writer, STYLE_DIM, NULL);
 }
 
@@ -59,21 +74,34 @@ static void add_count(struct table *table, const struct shader *shader, double c
     table_cell(table, STYLE_PLAIN, text);
 }
 
-static void add_counted_cells(struct table *table, const struct shader_table *shaders,
-                              const struct shader *shader)
+struct shader_figures shader_text_figures(const struct shader_table *shaders,
+                                          const struct shader *shader)
 {
     double scale = !shader_is_counted(shaders, shader) ? NAN
                    : shaders->is_per_run               ? 1
                                                        : 1 / (double)shaders->counted_frames;
     double instructions = isnan(scale) ? NAN : (double)shader_instructions(shader);
     double invocations = (double)shader->amounts[SHADER_INVOCATIONS];
-    table_cell(table, STYLE_PLAIN, units_share(instructions / (double)shaders->instructions).text);
-    add_count(table, shader, scale * (double)shader->amounts[SHADER_ALU]);
-    add_count(table, shader, scale * (double)shader->amounts[SHADER_TEXTURE]);
-    add_count(table, shader, scale * (double)shader->amounts[SHADER_MEMORY]);
-    add_count(table, shader, scale * invocations);
-    table_cell(table, STYLE_PLAIN,
-               units_count(invocations > 0 ? instructions / invocations : NAN).text);
+    return (struct shader_figures){
+        .share = instructions / (double)shaders->instructions,
+        .alu = scale * (double)shader->amounts[SHADER_ALU],
+        .texture = scale * (double)shader->amounts[SHADER_TEXTURE],
+        .memory = scale * (double)shader->amounts[SHADER_MEMORY],
+        .invocations = scale * invocations,
+        .each = invocations > 0 ? instructions / invocations : NAN,
+    };
+}
+
+static void add_counted_cells(struct table *table, const struct shader_table *shaders,
+                              const struct shader *shader)
+{
+    struct shader_figures figures = shader_text_figures(shaders, shader);
+    table_cell(table, STYLE_PLAIN, units_share(figures.share).text);
+    add_count(table, shader, figures.alu);
+    add_count(table, shader, figures.texture);
+    add_count(table, shader, figures.memory);
+    add_count(table, shader, figures.invocations);
+    table_cell(table, STYLE_PLAIN, units_count(figures.each).text);
 }
 
 static void add_row(struct shader_writer *writer, struct table *table, const struct shader *shader)
@@ -125,10 +153,9 @@ static bool write_table(struct shader_writer *writer)
     return ok;
 }
 
-static void write_code(struct shader_writer *writer, const struct shader *shader)
+void shader_text_add_module(struct text *text, const struct shader *shader)
 {
-    struct text *text = &writer->text;
-    const uint32_t *counts = shader->static_counts, *size = shader->workgroup_size;
+    const uint32_t *size = shader->workgroup_size;
     text_format(text, "%08" PRIx32, shader->module_hash);
     if (shader->size > 0)
         text_format(text, ", %s", units_value((double)shader->size, UNIT_BYTES).text);
@@ -138,13 +165,24 @@ static void write_code(struct shader_writer *writer, const struct shader *shader
     if (size[0] > 0)
         text_format(text, ", workgroup %" PRIu32 "x%" PRIu32 "x%" PRIu32, size[0], size[1],
                     size[2]);
-    write_line(writer, STYLE_DIM, "  Module");
-    if (!shader->has_static_counts || writer->shaders->cost != COST_INSTRUCTIONS)
-        return;
+}
+
+void shader_text_add_code(struct text *text, const struct shader *shader)
+{
+    const uint32_t *counts = shader->static_counts;
     shader_append_instructions(text, counts[STATIC_ALU], counts[STATIC_TEXTURE],
                                counts[STATIC_MEMORY]);
     text_add(text, ", ");
     sentence_add_count(text, counts[STATIC_LOOPS], "loop");
+}
+
+static void write_code(struct shader_writer *writer, const struct shader *shader)
+{
+    shader_text_add_module(&writer->text, shader);
+    write_line(writer, STYLE_DIM, "  Module");
+    if (!shader->has_static_counts || writer->shaders->cost != COST_INSTRUCTIONS)
+        return;
+    shader_text_add_code(&writer->text, shader);
     write_line(writer, STYLE_DIM, "  Code");
 }
 
@@ -156,10 +194,9 @@ static void add_share(struct text *text, const char *verb, uint64_t part, uint64
                     units_share((double)part / (double)whole).text, noun);
 }
 
-static void write_counts(struct shader_writer *writer, const struct shader *shader)
+void shader_text_add_counted(struct text *text, const struct shader *shader)
 {
     const uint64_t *amounts = shader->amounts;
-    struct text *text = &writer->text;
     double invocations = (double)amounts[SHADER_INVOCATIONS];
     if (invocations > 0 && (amounts[SHADER_LOADED_BYTES] || amounts[SHADER_STORED_BYTES]))
         text_format(
@@ -168,6 +205,12 @@ static void write_counts(struct shader_writer *writer, const struct shader *shad
             units_value((double)amounts[SHADER_STORED_BYTES] / invocations, UNIT_BYTES).text);
     add_share(text, "discards", amounts[SHADER_DISCARDS], amounts[SHADER_INVOCATIONS], "fragments");
     add_share(text, "uses", amounts[SHADER_ACTIVE_LANES], amounts[SHADER_ISSUED_LANES], "lanes");
+}
+
+static void write_counts(struct shader_writer *writer, const struct shader *shader)
+{
+    struct text *text = &writer->text;
+    shader_text_add_counted(text, shader);
     if (text->length > 0)
         write_line(writer, STYLE_DIM, "  Counted");
     /* The pipeline that has no counting twin gives a better reason. */
@@ -247,17 +290,24 @@ static void write_details(struct shader_writer *writer, const struct shader *sha
     }
 }
 
+const char *shader_text_why_untimed(const struct shader_table *shaders)
+{
+    bool lacks_time = false;
+    for (size_t i = 0; i < shaders->pipelines.count; i++)
+        lacks_time |= shaders->pipelines.items[i]->has_state && !shaders->has_draw_times;
+    return !lacks_time ? NULL
+           : shaders->renders_in_tiles
+               ? "Pipelines that draw have no times, because the GPU renders in tiles."
+               : "Pipelines that draw have times only with `--detail draw`.";
+}
+
 static void write_advice(struct shader_writer *writer)
 {
     const struct shader_table *shaders = writer->shaders;
     struct text *text = &writer->text;
     size_t uncounted = 0;
-    bool lacks_time = false;
-    for (size_t i = 0; i < shaders->pipelines.count; i++) {
-        const struct shader_pipeline *pipeline = shaders->pipelines.items[i];
-        uncounted += *pipeline->uncounted != '\0';
-        lacks_time |= pipeline->has_state && !shaders->has_draw_times;
-    }
+    for (size_t i = 0; i < shaders->pipelines.count; i++)
+        uncounted += *shaders->pipelines.items[i]->uncounted != '\0';
     fputc('\n', writer->page.out);
     if (shaders->is_cut)
         text_add(text, "The capture has more shaders than can be listed. ");
@@ -274,10 +324,9 @@ static void write_advice(struct shader_writer *writer)
                     writer->request->source);
     else
         shader_append_why_uncounted(text, shaders, &(struct shader){0});
-    if (lacks_time && (shaders->cost != COST_INSTRUCTIONS || writer->has_times))
-        text_add(text, shaders->renders_in_tiles
-                           ? " Pipelines that draw have no times, because the GPU renders in tiles."
-                           : " Pipelines that draw have times only with `--detail draw`.");
+    const char *why_untimed = shader_text_why_untimed(shaders);
+    if (why_untimed && (shaders->cost != COST_INSTRUCTIONS || writer->has_times))
+        text_format(text, " %s", why_untimed);
     write_line(writer, STYLE_DIM, NULL);
 }
 
