@@ -26,7 +26,9 @@ clients_packages=(
     vkd3d-demos glmark2-x11 piglit ffmpeg libgl1-mesa-dri
     mangohud vkbasalt librenderdoc libprimus-vk1 # implicit layers, each off without its variable
 )
-viewers_packages=(chromium fonts-dejavu-core protobuf-compiler nodejs:node npm:npm ca-certificates)
+viewers_packages=(
+    chromium firefox-esr fonts-dejavu-core protobuf-compiler nodejs:node npm:npm ca-certificates
+)
 packaging_packages=(dpkg-dev xz-utils cmake)
 fuzz_packages=(clang libclang-rt-dev)
 

@@ -1,5 +1,5 @@
 /* `vktally report`: summarizes one capture or baseline as text, JSON or HTML. */
-#include "cli/analysis/summary/load.h"
+#include "cli/analysis/summary/shader_load.h"
 #include "cli/render/html/html.h"
 #include "cli/render/json/report_json.h"
 #include "cli/render/text/report_text.h"
@@ -24,30 +24,33 @@ struct report_request {
     bool leads_with_calls, by_grid; /* see struct report */
     uint64_t depth, rows;
     struct summary_options options;
-    struct html_frames *frames;
-    const char *exact_pattern; /* see struct report */
+    struct html_request html;
+    struct summary *of_shaders; /* see shader_summary_load() */
+    const char *exact_pattern;  /* see struct report */
 };
 
 static bool check_html(const struct report_request *request)
 {
     if (request->group != KEY_PATH || request->per != REPORT_PER_FRAME ||
         arguments_has(request->arguments, "top")) {
-        command_error(
-            "--group, --per and --top cannot be used with --format html, which always has "
-            "the whole tree");
+        command_error("--group, --per and --top cannot be used with --format html, whose page has "
+                      "the whole tree and the lists");
         return false;
     }
     return true;
 }
 
-static bool collect_html_frames(struct report_request *request)
+static bool prepare_html(struct report_request *request)
 {
-    request->options.context = request->frames = html_frames_create();
+    if (!source_folders_read(&request->html.source_folders, request->arguments, NULL))
+        return false;
+    request->html.renames = &request->options.scopes.renames;
+    request->options.context = request->html.frames = html_frames_create();
     request->options.on_start = html_frames_start;
     request->options.on_frame = html_frames_add;
-    if (!request->frames)
+    if (!request->html.frames)
         command_error("out of memory");
-    return request->frames != NULL;
+    return request->html.frames != NULL;
 }
 
 /* Besides the keys of a summary, --group takes `grid`, which splits the totals by pipeline. */
@@ -101,7 +104,13 @@ static bool read_request(struct report_request *request)
         request->group = KEY_PIPELINE;
     request->options.with_kinds = request->group == KEY_KIND;
     request->options.with_memory = request->options.with_pace = true;
-    return request->format != FORMAT_HTML || (check_html(request) && collect_html_frames(request));
+    if (request->format == FORMAT_HTML)
+        return check_html(request) && prepare_html(request);
+    if (arguments_has(arguments, "source-dir")) {
+        command_error("--source-dir needs --format html; `vktally annotate` shows source as text");
+        return false;
+    }
+    return true;
 }
 
 /*
@@ -143,7 +152,7 @@ static void ask_for_totals(struct summary_options *options, const struct report_
     options->calls_by = request->leads_with_calls ? KEY_PIPELINE : request->group;
 }
 
-/* Without --per, the text for a program that never presents goes by calls. */
+/* Without --per, the report of a program that never presents goes by calls. */
 static void suit_program(struct report_request *request, const struct run_shape *shape)
 {
     const struct arguments *arguments = request->arguments;
@@ -156,6 +165,11 @@ static void suit_program(struct report_request *request, const struct run_shape 
         request->per = REPORT_PER_CALL;
 }
 
+static bool chose_frames(const struct report_request *request)
+{
+    return request->options.scopes.has_frame_range || arguments_has(request->arguments, "skip");
+}
+
 static struct summary *load(struct summary_source *source, struct report_request *request)
 {
     struct summary_options *options = &request->options;
@@ -163,13 +177,10 @@ static struct summary *load(struct summary_source *source, struct report_request
         const struct run_shape *shape = summary_source_survey(source, options, SURVEY_START);
         if (!shape)
             return NULL;
-        if (request->format == FORMAT_TEXT) {
-            suit_program(request, shape);
-            ask_for_totals(options, request);
-        }
-        bool chose_frames =
-            options->scopes.has_frame_range || arguments_has(request->arguments, "skip");
-        if (options->names == NAMES_MERGED && !chose_frames && request->per == REPORT_PER_FRAME)
+        suit_program(request, shape);
+        ask_for_totals(options, request);
+        if (options->names == NAMES_MERGED && !chose_frames(request) &&
+            request->per == REPORT_PER_FRAME)
             options->leave_out = shape->warmup_frames;
     }
     struct summary *summary = summary_source_load(source, options);
@@ -197,6 +208,17 @@ static bool load_json_totals(struct summary_source *source, const struct report_
         options.names = NAMES_MERGED;
     *totals = summary_source_load(source, &options);
     return *totals != NULL;
+}
+
+static bool load_html_shaders(struct summary_source *source, struct report_request *request,
+                              const struct summary *summary)
+{
+    if (request->format != FORMAT_HTML)
+        return true;
+    bool is_loaded = shader_summary_load(&request->of_shaders, source, summary, &request->options,
+                                         chose_frames(request));
+    request->html.shaders = (request->of_shaders ? request->of_shaders : summary)->shaders;
+    return is_loaded;
 }
 
 static bool read_sort(struct report *report, const struct report_request *request)
@@ -268,7 +290,7 @@ static int write_report(const struct report *report, const struct report_request
     if (!out)
         return STATUS_ERROR;
     bool written = request->format == FORMAT_JSON   ? report_write_json(out, report)
-                   : request->format == FORMAT_HTML ? html_write(out, report, request->frames)
+                   : request->format == FORMAT_HTML ? html_write(out, &request->html)
                                                     : report_write_text(out, report);
     int status = written || ferror(out) ? STATUS_DONE : command_error("out of memory");
     return output_close(out, request->arguments, status);
@@ -281,7 +303,8 @@ static int run_report(const struct arguments *arguments)
         read_request(&request) ? summary_source_open(arguments->operands[0]) : NULL;
     struct summary *summary = source ? load(source, &request) : NULL;
     struct summary *totals = NULL;
-    bool is_loaded = summary && load_json_totals(source, &request, &totals);
+    bool is_loaded = summary && load_json_totals(source, &request, &totals) &&
+                     load_html_shaders(source, &request, summary);
     summary_source_close(source);
     struct report report = {
         .summary = summary,
@@ -293,6 +316,7 @@ static int run_report(const struct arguments *arguments)
         .rows = request.rows,
         .exact_pattern = request.exact_pattern,
     };
+    request.html.report = &report;
     int status = STATUS_ERROR;
     if (is_loaded && check_frames(summary, &request) && read_sort(&report, &request) &&
         column_choice_read(&report.counters, summary, arguments) && choose_paths(&report, &request))
@@ -301,7 +325,9 @@ static int run_report(const struct arguments *arguments)
     array_finish(&report.counters.columns);
     summary_destroy(totals);
     summary_destroy(summary);
-    html_frames_destroy(request.frames);
+    summary_destroy(request.of_shaders);
+    html_frames_destroy(request.html.frames);
+    source_folders_finish(&request.html.source_folders);
     summary_options_finish(&request.options);
     return status;
 }
@@ -324,6 +350,7 @@ static const struct command_option options[] = {
      "frame, or each pipeline's calls over the whole run, with counters per call or for the run"},
     {"top", 0, "N", "Show at most N rows in a table"},
     {"all", 0, NULL, "Show every row"},
+    {"source-dir", 0, "DIR", "With html: include shader source files from below DIR. Repeatable"},
     {0},
 };
 

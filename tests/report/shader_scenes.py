@@ -32,9 +32,11 @@ def water_module():
             operands += struct.unpack(f"{len(padded) // 4}I", padded)
         words.extend([len(operands) + 1 << 16 | opcode, *operands])
 
-    def block(label, additions):
+    def block(label, additions, line=0):
         spans.append((len(words), len(spans)))
         op(248, label)
+        if line:
+            op(8, 2, line, 0)  # OpLine
         for _ in range(additions):
             op(129, 5, next(ids), 7, 7)
 
@@ -51,11 +53,10 @@ def water_module():
     op(54, 3, 1, 0, 4)  # OpFunction
     block(10, 72)
     op(249, 11)  # OpBranch
-    block(11, 0)
-    op(8, 2, 31, 0)  # OpLine
+    block(11, 0, line=31)
     op(246, 13, 12, 0)  # OpLoopMerge
     op(250, 8, 12, 13)  # OpBranchConditional
-    block(12, 24)
+    block(12, 24, line=32)
     op(249, 11)
     block(13, 0)
     op(253)  # OpReturn

@@ -154,7 +154,7 @@ def test_without_times_a_report_is_ranked_by_arithmetic(tmp_path):
     assert rows_of(path, "--counters", "all")["frame"]["fs_discards"] == "9"
     text = " ".join(tool("report", path).stdout.split())
     assert "In main/sky: its shader counts may include fragments that fail" in text
-    assert '"sort":"alu_instructions"' in tool("report", "-f", "html", path).stdout
+    assert '"cost":"alu_instructions"' in tool("report", "-f", "html", path).stdout
 
 
 def test_times_and_counts_come_from_their_own_frames(tmp_path):

@@ -1,4 +1,7 @@
-"""Drives headless Chromium through its DevTools protocol, over two pipes and with no network."""
+"""Drives headless Chromium and Firefox, with no network.
+
+Chromium speaks its DevTools protocol over two pipes. Firefox speaks Marionette on a local port.
+"""
 
 import base64
 import json
@@ -6,17 +9,60 @@ import os
 import select
 import shutil
 import signal
+import socket
 import subprocess
+import time
 
 import harness
 
-KEY_CODES = {"Tab": 9, "Enter": 13, "Escape": 27, "PageUp": 33, "PageDown": 34, "End": 35,
-             "Home": 36, "ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40}
+# Each key's code in Chromium, and its character in WebDriver.
+KEYS = {"Backspace": (8, "\ue003"), "Tab": (9, "\ue004"), "Enter": (13, "\ue007"),
+        "Escape": (27, "\ue00c"), "PageUp": (33, "\ue00e"), "PageDown": (34, "\ue00f"),
+        "End": (35, "\ue010"), "Home": (36, "\ue011"), "ArrowLeft": (37, "\ue012"),
+        "ArrowUp": (38, "\ue013"), "ArrowRight": (39, "\ue014"), "ArrowDown": (40, "\ue015")}
 CONTROL = 2
 
 
-class Browser:
-    """One tab. `problems` lists the page's errors, and `requests` the URLs that it requested."""
+class Tab:
+    """What both browsers do alike. Each has open(), reload(), evaluate(), press() and click()."""
+
+    def on(self, selector, member):
+        """Evaluates a property or a method call on the first element that matches."""
+        return self.evaluate(f"document.querySelector({json.dumps(selector)}).{member}")
+
+    def each(self, selector, member):
+        return self.evaluate(
+            f"[...document.querySelectorAll({json.dumps(selector)})].map((e) => e.{member})")
+
+    def texts(self, selector):
+        return self.each(selector, "textContent")
+
+    def text(self, selector):
+        return self.on(selector, "textContent")
+
+    def box(self, selector):
+        return self.on(selector, "getBoundingClientRect().toJSON()")
+
+    def point_at(self, selector, x=None, y=None):
+        """The window's position of (x, y) from an element's top left corner, or of its centre."""
+        self.on(selector, "scrollIntoView({block: 'nearest'})")
+        box = self.box(selector)
+        return {"x": box["x"] + (box["width"] / 2 if x is None else x),
+                "y": box["y"] + (box["height"] / 2 if y is None else y)}
+
+    def settle(self):
+        """Waits until the page has been drawn, and has had its events of scrolling."""
+        self.evaluate(
+            "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+
+    def travel(self, steps):
+        """Goes Back (-1) or Forward (1) within the page."""
+        self.evaluate("new Promise((done) => {addEventListener('popstate', () => setTimeout(done));"
+                      f"history.go({steps})}})")
+
+
+class Browser(Tab):
+    """Chromium. `problems` lists the page's errors, and `requests` the URLs that it requested."""
 
     def __init__(self, profile):
         program = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -79,13 +125,20 @@ class Browser:
         assert "error" not in reply, reply
         return reply["result"]
 
-    def open(self, path, scheme="light", width=1280, height=1000):
+    def open(self, path, scheme="light", width=1280, height=1000, address=""):
         self.call("Emulation.setDeviceMetricsOverride", width=width, height=height,
                   deviceScaleFactor=1, mobile=False)
         self.call("Emulation.setEmulatedMedia",
                   features=[{"name": "prefers-color-scheme", "value": scheme}])
-        self.problems, self.requests, self.loaded = [], [], False
-        self.call("Page.navigate", url=path.as_uri())
+        self.problems, self.requests = [], []
+        self.load("Page.navigate", url=path.as_uri() + address)
+
+    def reload(self):
+        self.load("Page.reload")
+
+    def load(self, method, **parameters):
+        self.loaded = False
+        self.call(method, **parameters)
         while not self.loaded:
             self.receive()
 
@@ -95,36 +148,115 @@ class Browser:
         assert "exceptionDetails" not in reply, reply
         return reply["result"].get("value")
 
-    def on(self, selector, member):
-        """Evaluates a property or a method call on the first element that matches."""
-        return self.evaluate(f"document.querySelector({json.dumps(selector)}).{member}")
-
-    def texts(self, selector):
-        return self.evaluate(
-            f"[...document.querySelectorAll({json.dumps(selector)})].map((e) => e.textContent)")
-
-    def text(self, selector):
-        return self.on(selector, "textContent")
-
     def press(self, *keys):
         for key in keys:
             text = {"Enter": "\r"}.get(key, key if len(key) == 1 else "")
-            code = KEY_CODES.get(key) or ord(key.upper())
+            code = KEYS[key][0] if key in KEYS else ord(key.upper())
             for kind in ("keyDown", "keyUp"):
                 self.call("Input.dispatchKeyEvent", type=kind, key=key, text=text,
                           windowsVirtualKeyCode=code if key.isalnum() or key == " " else 0)
 
     def mouse(self, kind, selector, x=None, y=None, **more):
-        """Sends a mouse event at (x, y) from an element's top left corner, or at its centre."""
-        self.on(selector, "scrollIntoView({block: 'nearest'})")
-        box = self.on(selector, "getBoundingClientRect().toJSON()")
-        self.call("Input.dispatchMouseEvent", type=kind,
-                  x=box["x"] + (box["width"] / 2 if x is None else x),
-                  y=box["y"] + (box["height"] / 2 if y is None else y), **more)
+        self.call("Input.dispatchMouseEvent", type=kind, **self.point_at(selector, x, y), **more)
 
     def click(self, selector, x=None, y=None):
+        point = self.point_at(selector, x, y)
         for kind in ("mousePressed", "mouseReleased"):
-            self.mouse(kind, selector, x, y, button="left", clickCount=1)
+            self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **point)
 
     def screenshot(self):
         return base64.b64decode(self.call("Page.captureScreenshot")["data"])
+
+
+class Firefox(Tab):
+    """`problems` lists the errors that the page has had since it was loaded."""
+
+    PREFERENCES = {
+        "marionette.port": 0, "network.dns.disabled": True, "fission.autostart": False,
+        "network.captive-portal-service.enabled": False, "dom.ipc.processPrelaunch.enabled": False,
+        "network.connectivity-service.enabled": False, "general.smoothScroll": False,
+    }
+
+    def __init__(self, profile):
+        program = shutil.which("firefox-esr") or shutil.which("firefox")
+        assert program, "the tests need Firefox"
+        (profile / "user.js").write_text("".join(
+            f"user_pref({json.dumps(name)}, {json.dumps(value)});\n"
+            for name, value in self.PREFERENCES.items()))
+        self.process = subprocess.Popen(
+            [program, "--headless", "--marionette", "--no-remote", "--profile", profile],
+            stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
+            env={**harness.clean_environment(), "HOME": str(profile)}, start_new_session=True)
+        self.serial, self.stream = 0, None
+        try:
+            self.connect(profile / "MarionetteActivePort")
+        except BaseException:
+            self.close()
+            raise
+
+    def connect(self, port_file):
+        deadline = time.monotonic() + harness.TIMEOUT_SECONDS
+        while not (port_file.exists() and (port := port_file.read_text())):
+            assert self.process.poll() is None, "Firefox has exited"
+            assert time.monotonic() < deadline, "Firefox has opened no port"
+            time.sleep(0.05)
+        with socket.create_connection(("127.0.0.1", int(port)), harness.TIMEOUT_SECONDS) as link:
+            self.stream = link.makefile("rwb")
+        self.receive()
+        self.call("NewSession")
+
+    def close(self):
+        if self.process.poll() is None:
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
+        if self.stream:
+            self.stream.close()
+
+    def receive(self):
+        length = b""
+        while (byte := self.stream.read(1)) != b":":
+            assert byte, "Firefox has exited"
+            length += byte
+        return json.loads(self.stream.read(int(length)))
+
+    def call(self, command, **parameters):
+        self.serial += 1
+        request = json.dumps([0, self.serial, f"WebDriver:{command}", parameters]).encode()
+        self.stream.write(b"%d:%s" % (len(request), request))
+        self.stream.flush()
+        _, _, error, result = self.receive()
+        assert not error, error
+        return result
+
+    def open(self, path, width=1280, height=1000, address=""):
+        self.call("SetWindowRect", width=width, height=height)
+        self.load("Navigate", url=path.as_uri() + address)
+
+    def reload(self):
+        self.load("Refresh")
+
+    def load(self, command, **parameters):
+        self.call(command, **parameters)
+        self.evaluate("void addEventListener('error', (event) => window.problems.push("
+                      "event.message), window.problems = [])")
+
+    @property
+    def problems(self):
+        return self.evaluate("window.problems")
+
+    def evaluate(self, expression):
+        return self.call("ExecuteScript", script=f"return {expression}", args=[])["value"]
+
+    def press(self, *keys):
+        actions = [{"type": kind, "value": KEYS[key][1] if key in KEYS else key}
+                   for key in keys for kind in ("keyDown", "keyUp")]
+        self.call("PerformActions", actions=[{"type": "key", "id": "keys", "actions": actions}])
+
+    def click(self, selector, x=None, y=None):
+        point = {axis: round(value) for axis, value in self.point_at(selector, x, y).items()}
+        actions = [{"type": "pointerMove", "duration": 0, **point},
+                   {"type": "pointerDown", "button": 0}, {"type": "pointerUp", "button": 0}]
+        self.call("PerformActions", actions=[{"type": "pointer", "id": "hand", "actions": actions}])
+
+    def screenshot(self):
+        return base64.b64decode(self.call("TakeScreenshot", full=False)["value"])

@@ -5,20 +5,32 @@
 
 #define POINTS_MAX 32768 /* must be even, because points are merged in pairs */
 #define SPACED_BYTES_MAX ((size_t)16 << 20)
-#define SLOWEST_BYTES_MAX (2 * TIMELINE_BYTES_MAX)
-#define SLOWEST_COUNT_MAX 32
+#define EXTREME_BYTES_MAX (2 * TIMELINE_BYTES_MAX)
+#define EXTREME_COUNT_MAX 32
 #define TIME_ABSENT (-1)
+
+/* A frame can be late without being slow on the GPU, so frames are ranked by both. */
+enum frame_time {
+    TIME_GPU,
+    TIME_LENGTH,
+    TIME_COUNT,
+};
 
 /* One bar of the chart of frame times. */
 struct chart_point {
     uint64_t frame;
-    int64_t gpu_ns, cpu_ns; /* TIME_ABSENT if not measured, which sorts below any time */
+    int64_t times[TIME_COUNT]; /* TIME_ABSENT if not measured, which sorts below any time */
+};
+
+/* Of some consecutive frames, the first with the greatest of each time. */
+struct chart_slot {
+    struct chart_point greatest[TIME_COUNT];
 };
 
 /* A frame whose timeline goes into the page. */
 struct kept_frame {
     struct chart_point point;
-    uint64_t position; /* counts the sampled frames that were read, from 0 */
+    uint64_t position; /* counts the sampled frames that were read before it */
     const char *timeline;
     size_t size;
 };
@@ -34,14 +46,15 @@ struct html_frames {
     struct json_writer json; /* writes `document`, whose object stays open until the end */
     bool has_names;
 
-    ARRAY(struct chart_point) points;
-    uint64_t frames_per_point;
+    ARRAY(struct chart_slot) slots;
+    uint64_t frames_per_slot;
 
     struct kept_frames spaced; /* the frames whose position is a multiple of `spacing` */
     uint64_t spacing;
-    struct kept_frames slowest; /* sorted by GPU time, slowest first */
+    struct kept_frames extremes[TIME_COUNT]; /* by falling time */
 
     struct html_timeline timeline;
+    struct html_history history;
 };
 
 struct html_frames *html_frames_create(void)
@@ -84,8 +97,10 @@ static void html_frames_finish(struct html_frames *frames)
 {
     html_timeline_finish(&frames->timeline);
     kept_finish(&frames->spaced);
-    kept_finish(&frames->slowest);
-    array_finish(&frames->points);
+    for (enum frame_time time = 0; time < TIME_COUNT; time++)
+        kept_finish(&frames->extremes[time]);
+    html_history_finish(&frames->history);
+    array_finish(&frames->slots);
     text_finish(&frames->document);
 }
 
@@ -101,7 +116,7 @@ void html_frames_start(void *context)
     struct html_frames *frames = context;
     html_frames_finish(frames);
     *frames =
-        (struct html_frames){.frames_per_point = 1, .spacing = 1, .json.out = &frames->document};
+        (struct html_frames){.frames_per_slot = 1, .spacing = 1, .json.out = &frames->document};
     json_begin_object(&frames->json, NULL);
 }
 
@@ -111,30 +126,29 @@ static int64_t point_time(const struct scope *frame, uint32_t column)
     return known ? (int64_t)frame->values[column].u : TIME_ABSENT;
 }
 
-/* An unsampled frame has no GPU time. It replaces a sampled one only if it is a hitch. */
-static struct chart_point point_slower(struct chart_point first, struct chart_point second)
+static struct chart_slot slots_merged(struct chart_slot first, struct chart_slot second)
 {
-    if (first.gpu_ns == TIME_ABSENT && second.gpu_ns == TIME_ABSENT)
-        return second.cpu_ns > first.cpu_ns ? second : first;
-    struct chart_point slower = second.gpu_ns > first.gpu_ns ? second : first;
-    struct chart_point other = second.gpu_ns > first.gpu_ns ? first : second;
-    return other.gpu_ns == TIME_ABSENT && other.cpu_ns / 2 > slower.cpu_ns ? other : slower;
+    for (enum frame_time time = 0; time < TIME_COUNT; time++) {
+        if (second.greatest[time].times[time] > first.greatest[time].times[time])
+            first.greatest[time] = second.greatest[time];
+    }
+    return first;
 }
 
 static bool html_frames_add_point(struct html_frames *frames, struct chart_point point)
 {
-    struct chart_point *points = frames->points.items;
-    if (frames->count % frames->frames_per_point != 0) {
-        points[frames->points.count - 1] = point_slower(points[frames->points.count - 1], point);
+    struct chart_slot *slots = frames->slots.items, own = {{point, point}};
+    if (frames->count % frames->frames_per_slot != 0) {
+        slots[frames->slots.count - 1] = slots_merged(slots[frames->slots.count - 1], own);
         return true;
     }
-    if (frames->points.count == POINTS_MAX) {
-        frames->points.count /= 2;
-        frames->frames_per_point *= 2;
-        for (size_t i = 0; i < frames->points.count; i++)
-            points[i] = point_slower(points[2 * i], points[2 * i + 1]);
+    if (frames->slots.count == POINTS_MAX) {
+        frames->slots.count /= 2;
+        frames->frames_per_slot *= 2;
+        for (size_t i = 0; i < frames->slots.count; i++)
+            slots[i] = slots_merged(slots[2 * i], slots[2 * i + 1]);
     }
-    return array_push(&frames->points, point);
+    return array_push(&frames->slots, own);
 }
 
 static bool html_frames_keep_spaced(struct html_frames *frames, struct kept_frame frame)
@@ -156,27 +170,27 @@ static bool html_frames_keep_spaced(struct html_frames *frames, struct kept_fram
     return true;
 }
 
-static bool html_frames_is_among_slowest(const struct html_frames *frames, struct chart_point point)
+static bool extremes_want(const struct kept_frames *extremes, enum frame_time time,
+                          struct chart_point point)
 {
-    const struct kept_frames *slowest = &frames->slowest;
-    if (slowest->list.count == 0)
+    if (extremes->list.count == 0)
         return true;
-    const struct kept_frame *last = &slowest->list.items[slowest->list.count - 1];
-    bool has_room =
-        slowest->list.count < SLOWEST_COUNT_MAX && slowest->bytes + last->size <= SLOWEST_BYTES_MAX;
-    return has_room || point.gpu_ns > last->point.gpu_ns;
+    const struct kept_frame *last = &extremes->list.items[extremes->list.count - 1];
+    bool has_room = extremes->list.count < EXTREME_COUNT_MAX &&
+                    extremes->bytes + last->size <= EXTREME_BYTES_MAX;
+    return has_room || point.times[time] > last->point.times[time];
 }
 
-static bool html_frames_keep_slowest(struct html_frames *frames, struct kept_frame frame)
+static bool extremes_keep(struct kept_frames *extremes, enum frame_time time,
+                          struct kept_frame frame)
 {
-    struct kept_frames *slowest = &frames->slowest;
-    size_t at = slowest->list.count;
-    while (at > 0 && slowest->list.items[at - 1].point.gpu_ns < frame.point.gpu_ns)
+    size_t at = extremes->list.count;
+    while (at > 0 && extremes->list.items[at - 1].point.times[time] < frame.point.times[time])
         at--;
-    if (!kept_insert(slowest, at, frame))
+    if (!kept_insert(extremes, at, frame))
         return false;
-    while (slowest->list.count > SLOWEST_COUNT_MAX || slowest->bytes > SLOWEST_BYTES_MAX)
-        kept_release(slowest, &slowest->list.items[--slowest->list.count]);
+    while (extremes->list.count > EXTREME_COUNT_MAX || extremes->bytes > EXTREME_BYTES_MAX)
+        kept_release(extremes, &extremes->list.items[--extremes->list.count]);
     return true;
 }
 
@@ -212,69 +226,100 @@ bool html_frames_add(void *context, const struct summary *summary,
     frames->has_names = true;
     struct chart_point point = {
         .frame = frame->number,
-        .gpu_ns = point_time(frame->frame, COLUMN_GPU_TIME_NS),
-        .cpu_ns = point_time(frame->frame, COLUMN_CPU_TIME_NS),
+        .times = {[TIME_GPU] = point_time(frame->frame, COLUMN_GPU_TIME_NS),
+                  [TIME_LENGTH] = point_time(frame->frame, COLUMN_CPU_TIME_NS)},
     };
-    bool is_spaced = !frame->is_unsampled && frames->sampled_count % frames->spacing == 0;
-    bool is_slow =
-        !frame->is_unsampled && !is_left_out && html_frames_is_among_slowest(frames, point);
-    if (is_spaced || is_slow)
+    struct kept_frames *slowest = &frames->extremes[TIME_GPU];
+    struct kept_frames *longest = &frames->extremes[TIME_LENGTH];
+    bool is_sampled = !frame->is_unsampled;
+    bool is_spaced = is_sampled && frames->sampled_count % frames->spacing == 0;
+    bool is_slow = is_sampled && !is_left_out && extremes_want(slowest, TIME_GPU, point);
+    bool is_long =
+        (is_sampled || frame->cpu_calls.count > 0) && extremes_want(longest, TIME_LENGTH, point);
+    bool is_kept = is_spaced || is_slow || is_long;
+    if (is_kept)
         html_timeline_add(&frames->timeline, summary, stream, frame);
+    if (!html_history_add(&frames->history, summary, stream, frame))
+        return false;
     if (!frame->last_part)
         return true;
 
     bool done = html_frames_add_point(frames, point);
-    if (is_spaced || is_slow) {
+    if (is_kept) {
         const char *timeline = html_timeline_end_frame(&frames->timeline);
         struct kept_frame kept = {point, frames->sampled_count, timeline,
                                   timeline ? strlen(timeline) : 0};
         done = done && timeline && (!is_spaced || html_frames_keep_spaced(frames, kept)) &&
-               (!is_slow || html_frames_keep_slowest(frames, kept));
+               (!is_slow || extremes_keep(slowest, TIME_GPU, kept)) &&
+               (!is_long || extremes_keep(longest, TIME_LENGTH, kept));
     }
     frames->count++;
-    frames->sampled_count += !frame->is_unsampled;
+    frames->sampled_count += is_sampled;
     return done;
+}
+
+const struct html_history *html_frames_history(const struct html_frames *frames)
+{
+    return &frames->history;
 }
 
 static void write_point(struct json_writer *json, struct chart_point point)
 {
     json_begin_array(json, NULL);
     json_put_unsigned(json, NULL, point.frame);
-    json_put_signed(json, NULL, point.gpu_ns);
-    json_put_signed(json, NULL, point.cpu_ns);
+    for (enum frame_time time = 0; time < TIME_COUNT; time++)
+        json_put_signed(json, NULL, point.times[time]);
+    json_end(json);
+}
+
+/* Moves the extremes that `all` lacks to its end. */
+static bool kept_take(struct kept_frames *all, struct kept_frames *extremes)
+{
+    bool done = true;
+    while (done && extremes->list.count > 0) {
+        struct kept_frame *extreme = &extremes->list.items[--extremes->list.count];
+        bool is_there = false;
+        for (size_t i = 0; i < all->list.count; i++)
+            is_there |= all->list.items[i].point.frame == extreme->point.frame;
+        done = is_there || kept_insert(all, all->list.count, *extreme);
+        kept_release(extremes, extreme);
+    }
+    return done;
+}
+
+static void html_frames_end_document(struct html_frames *frames)
+{
+    struct json_writer *json = &frames->json;
+    json_put_unsigned(json, "framesPerPoint", frames->frames_per_slot);
+    json_put_unsigned(json, "spacing", frames->spacing);
+    html_history_put_index(&frames->history, json);
+    json_begin_array(json, "points");
+    for (size_t i = 0; i < frames->slots.count; i++) {
+        const struct chart_point *greatest = frames->slots.items[i].greatest;
+        write_point(json, greatest[TIME_GPU]);
+        if (greatest[TIME_LENGTH].frame != greatest[TIME_GPU].frame)
+            write_point(json, greatest[TIME_LENGTH]);
+    }
+    json_end(json);
+    json_begin_array(json, "kept");
+    for (size_t i = 0; i < frames->spaced.list.count; i++)
+        write_point(json, frames->spaced.list.items[i].point);
+    json_end(json);
     json_end(json);
 }
 
 bool html_frames_write(struct html_frames *frames, struct text *out)
 {
     struct kept_frames *all = &frames->spaced;
-    while (frames->slowest.list.count > 0) {
-        struct kept_frame *slow = &frames->slowest.list.items[--frames->slowest.list.count];
-        bool is_kept =
-            slow->position % frames->spacing == 0 || kept_insert(all, all->list.count, *slow);
-        kept_release(&frames->slowest, slow);
-        if (!is_kept)
-            return false;
-    }
-
-    struct json_writer *json = &frames->json;
-    json_put_unsigned(json, "framesPerPoint", frames->frames_per_point);
-    json_put_unsigned(json, "spacing", frames->spacing);
-    json_begin_array(json, "points");
-    for (size_t i = 0; i < frames->points.count; i++)
-        write_point(json, frames->points.items[i]);
-    json_end(json);
-    json_begin_array(json, "kept");
-    for (size_t i = 0; i < all->list.count; i++)
-        write_point(json, all->list.items[i].point);
-    json_end(json);
-    json_end(json);
+    if (!kept_take(all, &frames->extremes[TIME_GPU]) ||
+        !kept_take(all, &frames->extremes[TIME_LENGTH]))
+        return false;
+    html_frames_end_document(frames);
     text_add(out, "<script type=\"application/json\" id=\"frames\">");
     text_add(out, text_string(&frames->document));
-    text_add(out, "</script>\n");
-
-    /* Each timeline is one line of JSON, so that the page parses only the frame that it shows. */
-    text_add(out, "<script type=\"text/plain\" id=\"timelines\">");
+    text_add(out, "</script>\n<script type=\"text/plain\" id=\"histories\">");
+    html_history_write_lines(&frames->history, out);
+    text_add(out, "</script>\n<script type=\"text/plain\" id=\"timelines\">");
     for (size_t i = 0; i < all->list.count; i++) {
         text_bytes(out, all->list.items[i].timeline, all->list.items[i].size);
         text_char(out, '\n');

@@ -1,6 +1,7 @@
 #include "cli/render/html/timeline.h"
 
 #include "cli/analysis/summary/shown_path.h"
+#include "cli/render/html/threads.h"
 #include "cli/render/view.h"
 
 static bool timeline_is_full(const struct html_timeline *timeline)
@@ -8,7 +9,13 @@ static bool timeline_is_full(const struct html_timeline *timeline)
     return timeline->scopes.text.length + timeline->calls.text.length >= TIMELINE_BYTES_MAX;
 }
 
-/* Writes `[lane, depth, start, duration]`. The start is relative to the frame's, to save space. */
+/* Times are written relative to this one, to save space. It counts from the start of the run. */
+static uint64_t origin_of(const struct scope *frame)
+{
+    return scope_is_timed(frame) ? (uint64_t)frame->start_ns : 0;
+}
+
+/* Writes `[lane, depth, start, duration]`. */
 static void timeline_write_place(struct html_timeline *timeline, struct json_writer *json,
                                  struct lanes *lanes, const struct scope *frame,
                                  struct lane_slice span, uint64_t parent)
@@ -16,11 +23,10 @@ static void timeline_write_place(struct html_timeline *timeline, struct json_wri
     struct lane_place place;
     if (!lanes_place(lanes, span, parent, &place))
         timeline->failed = true;
-    uint64_t origin = scope_is_timed(frame) ? (uint64_t)frame->start_ns : 0;
     json_begin_array(json, NULL);
     json_put_unsigned(json, NULL, place.lane);
     json_put_unsigned(json, NULL, place.depth);
-    json_put_signed(json, NULL, (int64_t)((uint64_t)span.begin - origin));
+    json_put_signed(json, NULL, (int64_t)((uint64_t)span.begin - origin_of(frame)));
     json_put_unsigned(json, NULL, (uint64_t)span.end - (uint64_t)span.begin);
     json_end(json);
 }
@@ -78,8 +84,10 @@ static void timeline_add_scope(struct html_timeline *timeline, const struct scop
     json_put_unsigned(json, NULL, scope->queue);
     json_put_unsigned(json, NULL, scope->ordinal);
     json_put_string(json, NULL, scope->name.text);
-    bool is_merged = timeline->summary->names == NAMES_MERGED;
-    json_put_string(json, NULL, (is_merged ? scope_shown_pipeline(scope) : scope->pipeline).text);
+    enum path_names names = timeline->summary->names;
+    json_put_string(json, NULL,
+                    shown_is_pipeline_work(scope) ? shown_group_name(names, scope)
+                                                  : shown_pipeline(names, scope).text);
     timeline_write_merged(timeline, json, frame, scope);
     if (scope->kind != SCOPE_FRAME && scope_is_timed(scope)) {
         struct lane_slice span = {scope->start_ns, scope->end_ns, scope->id};
@@ -149,6 +157,13 @@ void html_timeline_add(struct html_timeline *timeline, const struct summary *sum
     if (timeline->failed)
         return;
 
+    if (frame->first_part) {
+        timeline->line.length = 0;
+        timeline->json = (struct json_writer){.out = &timeline->line};
+        json_begin_object(&timeline->json, NULL);
+        html_put_threads(&timeline->json, stream, frame,
+                         scope_stream_info(stream)->start_ns + origin_of(frame->frame));
+    }
     size_t added = 0;
     for (; added < frame->scope_count && !timeline_is_full(timeline); added++)
         timeline_add_scope(timeline, frame->frame, &frame->scopes[added]);
@@ -168,14 +183,12 @@ static void timeline_clear_lanes(struct html_timeline *timeline)
 
 const char *html_timeline_end_frame(struct html_timeline *timeline)
 {
-    struct json_writer json = {.out = &timeline->line};
-    timeline->line.length = 0;
-    json_begin_object(&json, NULL);
-    json_put_unsigned(&json, "omitted", timeline->omitted);
-    if (timeline->failed || !list_flush(&timeline->calls, &json, "calls") ||
-        !list_flush(&timeline->scopes, &json, "scopes"))
+    struct json_writer *json = &timeline->json;
+    if (timeline->failed || !list_flush(&timeline->calls, json, "calls") ||
+        !list_flush(&timeline->scopes, json, "scopes"))
         return NULL;
-    json_end(&json);
+    json_put_unsigned(json, "omitted", timeline->omitted);
+    json_end(json);
 
     timeline->omitted = 0;
     timeline_clear_lanes(timeline);

@@ -1,6 +1,6 @@
 /*
- * Writes one frame's scopes and CPU calls as a line of JSON for the HTML page. Scopes and calls are
- * arrays and not objects, to keep the page small; page/data.js names their fields.
+ * Writes one frame's scopes, submits and threads as a line of JSON for the HTML page. Scopes and
+ * calls are arrays and not objects, to keep the page small; page/frame_data.js names their fields.
  */
 #pragma once
 
@@ -27,6 +27,7 @@ struct html_timeline {
 
     struct timeline_list scopes, calls;
     struct text line;
+    struct json_writer json; /* writes `line`, whose object stays open while a frame is read */
     ARRAY(struct lanes) queues;
     struct lanes call_lanes;
     uint64_t omitted; /* the scopes of this frame that did not fit */

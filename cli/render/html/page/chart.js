@@ -1,21 +1,38 @@
 // The chart of frame times. Clicking it or using its keys chooses a frame.
 "use strict";
 
+function describePoint(point) {
+  const marks = [point.isStartup && "start-up", point.isLate && "late"].filter(Boolean).join(", ");
+  const times = `frame time ${formatTime(point.cpu)}, GPU time ${formatTime(point.gpu)}`;
+  return [`Frame ${point.frame}${marks && ` (${marks})`}`, times];
+}
+
+// Returns the nearest frame with a timeline that is at least `count` points away, or else the
+// farthest in that direction.
+function frameAfterSteps(frame, count) {
+  const direction = Math.sign(count);
+  const from = indexOfFrame(frame);
+  let found = frame;
+  for (let at = from; at >= 0 && at < points.length; at += direction) {
+    if (points[at].line === undefined || Math.sign(points[at].frame - frame) !== direction)
+      continue;
+    found = points[at].frame;
+    if (Math.abs(at - from) + (points[from].frame === frame ? 0 : 1) >= Math.abs(count)) break;
+  }
+  return found;
+}
+
 class FrameChart {
   static HEIGHT = 132;
-  static LEFT = 58;
-  static TOP = 8;
-  static BOTTOM = 112;
+  static LEFT = 54;
+  static TOP = 22;
+  static BOTTOM = 108;
 
-  // `points` is sorted by frame number. `choose` is called with the index of a point.
-  constructor(canvas, points, choose) {
-    this.canvas = canvas;
-    this.points = points;
-    this.chosen = 0;
-    this.columns = [];
-
+  // `choose` is called with the number of a frame, and a gesture (see go()).
+  constructor(canvas, choose) {
+    Object.assign(this, { canvas, columns: [], highest: FrameChart.axisMaximum() * 1.05 });
     const page = Math.max(10, Math.round(points.length / 20));
-    const step = (count) => () => choose(this.chosen + count);
+    const step = (count) => () => choose(frameAfterSteps(this.frame, count), "chart");
     onKeys(canvas, {
       ArrowLeft: step(-1),
       ArrowDown: step(-1),
@@ -23,97 +40,93 @@ class FrameChart {
       ArrowUp: step(1),
       PageDown: step(page),
       PageUp: step(-page),
-      Home: () => choose(0),
-      End: () => choose(points.length - 1),
+      Home: step(-Infinity),
+      End: step(Infinity),
+      Enter: () => choose(this.frame),
     });
-    canvas.addEventListener("click", (event) => {
-      if (points.length > 0) choose(this.pointAt(event));
-    });
-    canvas.addEventListener("pointermove", (event) => {
-      if (points.length > 0) showTooltip(event, this.describe(this.pointAt(event)));
-    });
-    canvas.addEventListener("pointerleave", (event) => showTooltip(event, null));
+    canvas.addEventListener("click", (event) => choose(this.columnAt(event).point.frame));
+    addTooltip(canvas, (event) => describePoint(this.columnAt(event).point));
   }
 
-  describe(index) {
-    const point = this.points[index];
-    const times = `GPU ${formatTime(point.gpu)}, frame time ${formatTime(point.cpu)}`;
-    return [`Frame ${point.frame}${point.isStartup ? " (start-up)" : ""}`, times];
+  // A loading frame can take a hundred times as long as the others and would flatten their bars, so
+  // the axis stops at 2.5 times the 95th percentile.
+  static axisMaximum() {
+    const steady = points.filter((point) => !point.isStartup);
+    const times = new Float64Array((steady.length > 0 ? steady : points).map(FrameChart.heightOf));
+    times.sort();
+    const p95 = times[Math.floor((times.length - 1) * 0.95)];
+    return Math.max(1, p95 > 0 ? Math.min(times.at(-1), p95 * 2.5) : (times.at(-1) ?? 0));
   }
 
-  show(index) {
-    this.chosen = index;
-    this.canvas.setAttribute("aria-valuemin", this.points[0].frame);
-    this.canvas.setAttribute("aria-valuemax", this.points.at(-1).frame);
-    this.canvas.setAttribute("aria-valuenow", this.points[index].frame);
-    this.canvas.setAttribute("aria-valuetext", this.describe(index).join(": "));
-    this.draw();
+  static heightOf(point) {
+    return Math.max(point.gpu, point.cpu);
   }
 
-  pointAt(event) {
-    const column = Math.floor((event.offsetX - FrameChart.LEFT) / this.columnWidth);
-    return this.columns[clamp(column, 0, this.columns.length - 1)].slowest;
+  // The frame that a shared bar opens: the longest of those that stand out, or else of those that
+  // have a timeline, or else of all.
+  static isBetter(point, other) {
+    const rank = ({ isLate, isSlow, line }) => (isLate || isSlow ? 2 : line === undefined ? 0 : 1);
+    const order = rank(point) - rank(other);
+    return (order || FrameChart.heightOf(point) - FrameChart.heightOf(other)) > 0;
   }
 
-  // Frames that share a column are drawn as the range from the fastest to the slowest of them.
-  gatherColumns(count) {
+  columnAt(event) {
+    const at = Math.floor((event.offsetX - FrameChart.LEFT) / this.columnWidth);
+    return this.columns[clamp(at, 0, this.columns.length - 1)];
+  }
+
+  // A bar of several frames has the greatest of each time.
+  static gatherColumns(count) {
     const columns = [];
-    this.points.forEach((point, index) => {
-      const at = Math.floor((index * count) / this.points.length);
-      const column = (columns[at] ??= { slowest: index, low: null, high: null, cpu: null });
-      column.isStartup ||= point.isStartup;
+    points.forEach((point, index) => {
+      const at = Math.floor((index * count) / points.length);
+      const column = (columns[at] ??= { point, gpu: null, cpu: null, isStartup: true });
+      if (FrameChart.isBetter(point, column.point)) column.point = point;
+      column.isStartup &&= point.isStartup;
+      column.isLate ||= point.isLate;
       if (point.cpu !== null) column.cpu = Math.max(column.cpu, point.cpu);
-      if (point.gpu === null) {
-        column.absent = true;
-        return;
-      }
-      column.low = Math.min(column.low ?? Infinity, point.gpu);
-      if (column.high === null || point.gpu > column.high) {
-        column.high = point.gpu;
-        column.slowest = index;
-      }
+      if (point.gpu !== null) column.gpu = Math.max(column.gpu, point.gpu);
     });
     return columns;
   }
 
-  // Returns the top of the time axis. A loading frame can take a hundred times as long as the
-  // others and would flatten their bars, so the axis stops at 2.5 times the 95th percentile.
-  axisMaximum() {
-    const steady = this.points.filter((point) => !point.isStartup);
-    const points = steady.length > 0 ? steady : this.points;
-    const times = new Float64Array(points.map((point) => Math.max(point.gpu, point.cpu)));
-    times.sort();
-    const p95 = times[Math.floor((times.length - 1) * 0.95)];
-    return Math.max(1, p95 > 0 ? Math.min(times.at(-1), p95 * 2.5) : times.at(-1));
+  hasCutBars() {
+    return this.columns.some((column) => FrameChart.heightOf(column) > this.highest);
   }
 
-  draw() {
+  draw(frame) {
     const { HEIGHT, LEFT, TOP, BOTTOM } = FrameChart;
-    const context = prepareCanvas(this.canvas, HEIGHT);
-    if (this.points.length === 0) return;
-    const width = Math.max(2, this.canvas.clientWidth - LEFT - 4);
-    const count = Math.min(this.points.length, Math.floor(width / 2));
-    if (count !== this.columns.length) this.columns = this.gatherColumns(count);
-    this.columnWidth = Math.min(width / count, 64);
-    this.highest ??= this.axisMaximum() * 1.05;
-    const yOf = (ns) => BOTTOM - Math.min(1, ns / this.highest) * (BOTTOM - TOP);
+    this.frame = frame;
+    this.canvas.setAttribute("aria-valuemin", points[0].frame);
+    this.canvas.setAttribute("aria-valuemax", points.at(-1).frame);
+    this.canvas.setAttribute("aria-valuenow", frame);
+    const point = pointOfFrame(frame);
+    this.canvas.setAttribute("aria-valuetext", point ? describePoint(point).join(": ") : frame);
 
+    const context = prepareCanvas(this.canvas, HEIGHT);
+    const width = Math.max(3, this.canvas.clientWidth - LEFT - 4);
+    const count = Math.min(points.length, Math.floor(width / 3));
+    if (count !== this.columns.length) this.columns = FrameChart.gatherColumns(count);
+    this.columnWidth = Math.min(width / count, 64);
+    const yOf = (ns) => BOTTOM - Math.min(1, ns / this.highest) * (BOTTOM - TOP);
     const colour = palette();
+    this.drawCursor(context, colour);
     this.drawAxes(context, colour, yOf);
     this.drawBars(context, colour, yOf);
-    this.drawCpuLine(context, colour, yOf);
-    this.drawCursor(context, colour);
+    this.drawCuts(context, colour);
   }
 
-  // Returns the x coordinate of the middle of the column that holds a point.
-  xOf(index) {
-    const column = Math.floor((index * this.columns.length) / this.points.length);
-    return FrameChart.LEFT + (column + 0.5) * this.columnWidth;
+  xOfColumn(at) {
+    return FrameChart.LEFT + (at + 0.5) * this.columnWidth;
+  }
+
+  xOfFrame(frame) {
+    return this.xOfColumn(Math.floor((indexOfFrame(frame) * this.columns.length) / points.length));
   }
 
   drawAxes(context, colour, yOf) {
     const { LEFT, BOTTOM } = FrameChart;
-    const step = roundStep(this.highest / 5);
+    const step = roundStep(this.highest / 4);
     context.textAlign = "right";
     for (let ns = 0; ns <= this.highest; ns += step) {
       context.fillStyle = colour("line");
@@ -122,56 +135,70 @@ class FrameChart {
       context.fillText(formatTick(ns, step, this.highest), LEFT - 8, yOf(ns));
     }
     context.textAlign = "center";
-    const stride = roundStep((70 * this.points.length) / (this.columns.length * this.columnWidth));
-    for (let index = 0; index < this.points.length; index += stride) {
-      if (this.xOf(index) < this.canvas.clientWidth - 20)
-        context.fillText(this.points[index].frame, this.xOf(index), BOTTOM + 13);
+    const [first, last] = [points[0].frame, points.at(-1).frame];
+    const stride = roundStep((70 * (last - first + 1)) / (this.columns.length * this.columnWidth));
+    let free = 0;
+    for (let frame = Math.ceil(first / stride) * stride; frame <= last; frame += stride) {
+      const x = this.xOfFrame(frame);
+      const label = frameData.framesPerPoint > 1 ? frame : points[indexOfFrame(frame)].frame;
+      const isCovered = Math.abs(x - this.xOfFrame(this.frame)) < 10 + 7 * String(last).length;
+      if (x < free || x > this.canvas.clientWidth - 20 || isCovered) continue;
+      context.fillText(label, x, BOTTOM + 16);
+      free = x + 45;
     }
   }
 
   drawBars(context, colour, yOf) {
-    const { LEFT, TOP, BOTTOM } = FrameChart;
+    const { LEFT, BOTTOM } = FrameChart;
     const spacing = this.columnWidth >= 5 ? 1 : 0;
     this.columns.forEach((column, at) => {
       const x = Math.round(LEFT + at * this.columnWidth);
       const width = Math.round(LEFT + (at + 1) * this.columnWidth) - x - spacing;
-      const fill = (name, top, bottom) => {
+      const paint = (name, top, bottom) => {
         context.fillStyle = colour(name);
         context.fillRect(x, top, width, Math.max(1, bottom - top));
       };
-      if (column.high !== null) {
-        fill(column.isStartup ? "startup" : "gpu-range", yOf(column.high), BOTTOM);
-        fill(column.isStartup ? "startup" : "gpu", yOf(column.low), BOTTOM);
-        if (column.high > this.highest) fill("text", TOP - 5, TOP - 2);
-      }
-      if (column.absent) fill("absent", BOTTOM + 1, BOTTOM + 5);
+      const [length, gpu] = [yOf(column.cpu), yOf(column.gpu)];
+      if (column.cpu !== null) paint(column.isLate ? "late" : "gpu-range", length, BOTTOM);
+      if (column.gpu !== null) paint(column.isStartup ? "startup" : "gpu", gpu, BOTTOM);
+      // The GPU time may hide the frame time, or even exceed it.
+      if (column.cpu !== null && column.gpu !== null && length > gpu + (column.isLate ? -3 : 3))
+        paint(column.isLate ? "late" : "gpu-range", length, Math.min(length + 2, BOTTOM));
+      if (column.isLate || column.gpu === null)
+        paint(column.isLate ? "late" : "absent", BOTTOM + 2, BOTTOM + 6);
     });
   }
 
-  drawCpuLine(context, colour, yOf) {
-    context.strokeStyle = colour("cpu");
-    context.lineWidth = 1.5;
-    context.lineJoin = "round";
-    context.beginPath();
-    const halfLength = this.columnWidth >= 12 ? this.columnWidth / 2 : 0.5;
-    this.columns.forEach((column, at) => {
-      if (column.cpu === null) return;
-      const x = FrameChart.LEFT + (at + 0.5) * this.columnWidth;
-      const isFirst = at === 0 || this.columns[at - 1].cpu === null;
-      context[isFirst ? "moveTo" : "lineTo"](x - halfLength, yOf(column.cpu));
-      context.lineTo(x + halfLength, yOf(column.cpu));
-    });
-    context.stroke();
-  }
-
-  drawCursor(context, colour) {
-    const x = Math.round(this.xOf(this.chosen));
+  // Marks each bar that is taller than the axis. The tallest get their time, as far as it fits.
+  drawCuts(context, colour) {
+    const cuts = this.columns
+      .map((column, at) => ({ x: this.xOfColumn(at), time: FrameChart.heightOf(column) }))
+      .filter(({ time }) => time > this.highest);
+    const taken = [];
     context.fillStyle = colour("text");
-    context.fillRect(x - 0.5, 0, 1, FrameChart.BOTTOM);
+    context.textAlign = "center";
+    for (const { x, time } of cuts.sort((a, b) => b.time - a.time)) {
+      drawCutMark(context, x, FrameChart.TOP);
+      const middle = Math.min(x, this.canvas.clientWidth - 24);
+      if (taken.some((other) => Math.abs(other - middle) < 50)) continue;
+      context.fillText(formatTime(time), middle, 7);
+      taken.push(middle);
+    }
+  }
+
+  // A line behind the chosen frame's bar, and its number on the axis.
+  drawCursor(context, colour) {
+    const { TOP, BOTTOM } = FrameChart;
+    const x = this.xOfFrame(this.frame);
+    const width = context.measureText(this.frame).width + 10;
+    const middle = Math.min(x, this.canvas.clientWidth - width / 2);
+    context.fillStyle = colour("text");
+    context.fillRect(Math.round(x), TOP, 1, BOTTOM - TOP + 9);
     context.beginPath();
-    context.moveTo(x - 5, 0);
-    context.lineTo(x + 5, 0);
-    context.lineTo(x, 7);
+    context.roundRect(middle - width / 2, BOTTOM + 8, width, 15, 4);
     context.fill();
+    context.fillStyle = colour("card");
+    context.textAlign = "center";
+    context.fillText(this.frame, middle, BOTTOM + 16);
   }
 }

@@ -1,11 +1,13 @@
-// Unpacks what html.c, frames.c and timeline.c wrote. An absent value is null throughout.
+// Unpacks what the tool wrote about the whole run; see parts.h. An absent value is null throughout.
+//
+// A node is anything that can be a row or be chosen. Its `key` names it in the address, and is the
+// same in the run and in each frame: "frame/lighting/sun" for a path, "pipeline/sun" for a pipeline.
 "use strict";
 
 const report = JSON.parse(byId("report").textContent);
 const frameData = JSON.parse(byId("frames").textContent);
 
 const KIND_COLOURS = {
-  call: "call",
   label: "label",
   sample: "label",
   render_pass: "pass",
@@ -16,29 +18,81 @@ const KIND_COLOURS = {
   trace_rays: "compute",
   transfer: "transfer",
   build: "transfer",
+  // The classes of calls.
+  wait_gpu: "wait",
+  wait_display: "wait",
+  submit: "call",
+  compile: "compile",
+  memory: "transfer",
+  host_copy: "transfer",
+  swapchain: "transfer",
 };
 
 function kindColour(kind) {
   return "kind-" + (KIND_COLOURS[kind] ?? "buffer");
 }
 
-// In the order of enum merged_role in cli/analysis/scopes/scope.h.
-const ROLES = ["level", "no level", "in batch", "crossing"];
-// The least share of a frame for a row "(self)" without commands, as in cli/render/report_rows.c.
-const SELF_SHARE_MIN = 0.0005;
+// Returns a function that parses one line of a script element.
+function lineReader(id) {
+  let lines = null;
+  return (line) => JSON.parse((lines ??= byId(id).textContent.split("\n"))[line]);
+}
 
-// Returns the frames of the chart, sorted by number. A frame that has a timeline also has `line`,
-// its line number in the element "timelines".
+const readTimeline = lineReader("timelines");
+const readHistory = lineReader("histories");
+const readListing = lineReader("listings");
+
+// Returns the frames of the chart, sorted by number. One that has a timeline has its `line`.
 function unpackPoints() {
-  const points = new Map();
-  const add = ([frame, gpu, cpu], line) => {
-    const isStartup = frame < report.frames.first && !(report.frames.unsampled && gpu < 0);
-    [gpu, cpu] = [gpu, cpu].map((time) => (time < 0 ? null : time));
-    points.set(frame, { frame, gpu, cpu, line, isStartup });
+  const { first, unsampled, firstPaced, lateFrom, slowFrom } = report.frames;
+  const byFrame = new Map();
+  const add = ([frame, gpuTime, length], line) => {
+    const [gpu, cpu] = [gpuTime < 0 ? null : gpuTime, length < 0 ? null : length];
+    const isStartup = frame < first && !(unsampled && gpu === null);
+    const isLate = length >= (lateFrom ?? Infinity) && frame > 0 && frame >= firstPaced;
+    const isSlow = gpuTime >= (slowFrom ?? Infinity);
+    byFrame.set(frame, { frame, gpu, cpu, line, isStartup, isLate, isSlow });
   };
   for (const packed of frameData.points) add(packed);
   frameData.kept.forEach(add);
-  return [...points.values()].sort((a, b) => a.frame - b.frame);
+  return [...byFrame.values()].sort((a, b) => a.frame - b.frame);
+}
+
+const points = unpackPoints();
+
+// Returns the index of the frame's point, or else of the next one, or else of the last.
+function indexOfFrame(frame) {
+  let [low, high] = [0, points.length - 1];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (points[middle].frame < frame) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+// Returns undefined for a frame that the chart lacks.
+function pointOfFrame(frame) {
+  const point = points[indexOfFrame(frame)];
+  return point?.frame === frame ? point : undefined;
+}
+
+function flagsOf(bits) {
+  const flags = bits ? report.flags.filter((flag, bit) => (bits >> bit) & 1) : [];
+  return {
+    flags: flags.map((flag) => flag.name).join(" "),
+    reasons: flags.map((flag) => `${flag.name}: ${flag.explanation}`),
+  };
+}
+
+// `kind` is empty for a row that is no scope. `values` are in the order of `report.counters`.
+function makeNode(kind, name, pipeline, flagBits, values) {
+  [name, pipeline] = [name, pipeline].map(escapeControls);
+  return { children: [], parent: null, kind, name, pipeline, values, ...flagsOf(flagBits) };
+}
+
+function joinKey(parentKey, name) {
+  return `${parentKey}/${name.replace(/[\\/]/g, "\\$&")}`;
 }
 
 // Paths are joined as in cli/analysis/scopes/path_text.h. The frame's own is empty.
@@ -46,113 +100,93 @@ function joinPath(parentPath, name) {
   return parentPath ? `${parentPath}/${name}` : name;
 }
 
-// `kind` is null for a row that is no scope. `values` are in the order of `report.counters`.
-function makeNode(kind, name, pipeline, flagBits, values) {
-  const flags = report.flags.filter((flag, bit) => (flagBits >> bit) & 1);
-  return {
-    children: [],
-    kind: report.kinds[kind] ?? "",
-    name: escapeControls(name),
-    pipeline: escapeControls(pipeline),
-    flags: flags.map((flag) => flag.name).join(" "),
-    reasons: flags.map((flag) => `${flag.name}: ${flag.explanation}`),
-    values,
-  };
-}
-
-// Makes the node a row of the tree. `parent` is null for the frame.
+// Makes the node a row of a tree. `parent` is null for the frame.
 function attach(node, parent) {
   parent?.children.push(node);
-  const path = parent ? joinPath(parent.path, node.name) : "";
-  return Object.assign(node, { parent, path, level: parent ? parent.level + 1 : 0, treeRow: node });
+  node.parent = parent;
+  node.path = parent ? joinPath(parent.path, node.name) : "";
+  node.key = parent ? joinKey(parent.key, node.name) : "frame";
+  node.level = parent ? parent.level + 1 : 0;
+  return node;
 }
 
-// The rows come in depth-first order. A row "(self)" or "(overlap)" has no id.
+function unpackStats(kind, name, pipeline, packed) {
+  const [flags, frames, calls, share, cost, total, median, p95, min, max, ...rest] = packed;
+  const [isEstimate, hasRoughQuantiles, isTooShort, ...values] = rest;
+  const stats = { frames, calls, share, cost, total, median, p95, min, max };
+  const marks = { isEstimate, hasRoughQuantiles, isTooShort };
+  return Object.assign(makeNode(kind, name, pipeline, flags, values), stats, marks);
+}
+
+// The rows come in depth-first order. A row "(self)" or "(overlap)" has no index.
 function unpackPaths() {
   const ancestors = [];
-  return report.paths.map((packed) => {
-    const [id, depth, kind, flags, name, pipeline, ...statistics] = packed;
-    const [runs, calls, share, isEstimate, isTooShort, ...values] = statistics;
-    const node = makeNode(kind, name, pipeline, flags, values);
-    ancestors[depth] = attach(node, ancestors[depth - 1] ?? null);
-    return Object.assign(node, { id, runs, calls, share, isEstimate, isTooShort });
+  return report.paths.map(
+    ([name, index, depth, kind, pipeline, isNamed, area, history, ...rest]) => {
+      const node = unpackStats(report.kinds[kind] ?? "", name, pipeline, rest);
+      ancestors[depth] = attach(node, ancestors[depth - 1] ?? null);
+      return Object.assign(node, { index, isNamed, remark: area.trim(), history });
+    },
+  );
+}
+
+const paths = unpackPaths();
+
+function unpackShaders() {
+  return report.shaders.list.map((shader, index) => {
+    const name = escapeControls(shader.name);
+    const remark = escapeControls(shader.remark.trim());
+    for (const use of shader.uses) use.name = escapeControls(use.name);
+    const node = { children: [], parent: null, name, remark, index, cost: -index };
+    return { ...shader, ...flagsOf(shader.flagBits), ...node, key: `${name}:${shader.stage}` };
   });
 }
 
-// Gives a scope its merged path. One that is no level has a slice, but no row of its own.
-function placeMerged(node, role, parent) {
-  if (role === "level") attach(node, parent);
-  else if (role === "in batch") Object.assign(node, { path: parent.path, treeRow: parent });
-  else if (role === "crossing") node.path = joinPath(parent.path, node.name);
+const shaders = unpackShaders();
+
+// A program that never presents is ranked by calls, as in the text report.
+const goesByCalls = report.calls.length > 0;
+
+function pipelineKey(name) {
+  return "pipeline/" + name;
 }
 
-// Returns the row for what is in none of a scope's children, or null if that is next to nothing.
-function makeSelfRow(parent, frameTime) {
-  const values = parent.values.map((whole, at) => {
-    const parts = parent.children.map((child) => child.values[at]);
-    if (!report.counters[at].summable || whole === null || parts.includes(null)) return null;
-    return parts.reduce((rest, part) => rest - part, whole);
-  });
-  const share = values[0] !== null && frameTime ? values[0] / frameTime : null;
-  const commands = parent.children.reduce((rest, child) => rest - child.commands, parent.commands);
-  if (!(commands > 0 || Math.abs(share) >= SELF_SHARE_MIN)) return null;
-  const node = makeNode(null, share < 0 ? "(overlap)" : "(self)", "", 0, values);
-  return Object.assign(attach(node, parent), { share, reasons: parent.reasons });
-}
-
-function placeSlice(slice, [lane, depth, start, duration]) {
-  return Object.assign(slice, { lane, depth, start, duration });
-}
-
-let timelineLines = null;
-
-// Returns a frame's scopes, both as `nodes` of the tree and as slices on the timeline's tracks.
-function unpackFrame(point) {
-  timelineLines ??= byId("timelines").textContent.split("\n");
-  const packed = JSON.parse(timelineLines[point.line]);
-  const columnOf = (name) => frameData.columns.indexOf(name);
-  const valueIndices = report.counters.map(({ name }) => columnOf(name));
-  const [draws, dispatches] = ["draws", "dispatches"].map(columnOf);
-  const queues = frameData.queues.map((name) => ({ name: escapeControls(name), slices: [] }));
-
-  const scopes = [];
-  for (const scope of packed.scopes) {
-    const [parent, kind, flags, queue, ordinal, name, pipeline, merged, place, ...all] = scope;
-    const isFrame = scopes.length === 0;
-    const values = valueIndices.map((at) => all[at] ?? null);
-    // The "#N" of a repeated name is spelled as in cli/analysis/scopes/path_text.h.
-    const numbered = ordinal > 1 ? `${name}#${ordinal}` : name;
-    const [role, mergedParent, mergedName, calls] = merged ?? [];
-    const shown = isFrame ? `frame ${point.frame}` : (mergedName ?? numbered);
-    const node = makeNode(kind, shown, pipeline, flags, values);
-    if (merged) placeMerged(node, ROLES[role], scopes[mergedParent]);
-    else attach(node, isFrame ? null : scopes[parent]);
-    node.exactPath = isFrame ? "" : joinPath(scopes[parent].exactPath, escapeControls(numbered));
-    node.calls = calls ?? 1;
-    node.commands = all[draws] + all[dispatches];
-    node.share = values[0] !== null && point.gpu ? values[0] / point.gpu : null;
-    scopes.push(node);
-    if (place) queues[queue].slices.push(placeSlice(node, place));
-  }
-  const nodes = scopes.filter((node) => node.treeRow === node);
-  // The scopes that a large frame omits would pass for their parents' own time.
-  const parents = report.merged && !packed.omitted ? nodes.filter((n) => n.children.length) : [];
-  for (const parent of parents) {
-    const self = makeSelfRow(parent, point.gpu);
-    if (self) nodes.push(self);
-  }
-  const calls = packed.calls.map(([name, queue, place]) => {
-    return placeSlice({ name, kind: "call", path: `${name} on ${queues[queue].name}` }, place);
-  });
-
-  const tracks = [{ name: "CPU calls", slices: calls }, ...queues];
-  const slices = tracks.flatMap((track) => track.slices);
-  const origin = slices.reduce((first, slice) => Math.min(first, slice.start), Infinity);
-  for (const slice of slices) slice.start -= origin;
-  return {
-    nodes,
-    tracks: tracks.filter((track) => track.slices.length > 0),
-    omitted: packed.omitted,
-    untimed: scopes.length - 1 - (slices.length - calls.length),
+// Returns every pipeline that ran, by name: also those of the start-up, and those without times.
+function unpackPipelines() {
+  const byName = new Map();
+  const find = (name, make = () => makeNode("", name, name, 0, [])) => {
+    if (!byName.has(name)) {
+      const node = Object.assign(make(), { key: pipelineKey(name), uses: [], history: null });
+      byName.set(name, Object.assign(node, { index: Infinity, isPipeline: true }));
+    }
+    return byName.get(name);
   };
+  for (const [name, ...stats] of goesByCalls ? report.calls : report.pipelines) {
+    const node = find(escapeControls(name), () => unpackStats("", name, name, stats));
+    node.hasStats = true;
+  }
+  for (const [name, line] of frameData.history.pipelines)
+    Object.assign(find(escapeControls(name)), { history: line, index: line });
+  for (const shader of shaders)
+    for (const use of shader.uses) find(use.name).uses.push({ ...use, shader });
+  return byName;
+}
+
+const pipelinesByName = unpackPipelines();
+const pipelines = [...pipelinesByName.values()];
+const runNodesByKey = new Map([...paths, ...pipelines].map((node) => [node.key, node]));
+
+// The text in which a search looks. A pipeline is also found by its shaders, and the reverse.
+function searchText(node) {
+  if (node.searchText) return node.searchText;
+  const words = [node.path ?? node.name, node.kind, node.stage, node.module, node.pipeline];
+  for (const use of node.stage ? node.uses : (pipelinesByName.get(node.pipeline)?.uses ?? []))
+    words.push(use.name, use.exactName, use.shader?.name, use.shader?.module.split(",")[0]);
+  return (node.searchText = words.filter(Boolean).join("\n").toLowerCase());
+}
+
+// Returns a test of a node for all words of the query, or null if that has none.
+function searchTest(query) {
+  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
+  return words.length > 0 ? (node) => words.every((word) => searchText(node).includes(word)) : null;
 }

@@ -7,6 +7,10 @@
 
 const ABSENT = "\u2013";
 
+const RIGHT_TO_LEFT =
+  "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]+";
+const RIGHT_TO_LEFT_RUN = new RegExp(`(${RIGHT_TO_LEFT}(?: +${RIGHT_TO_LEFT})*)`, "u");
+
 const UNIT_SCALES = {
   ns: [1000, [" ns", " \u00b5s", " ms", " s"]],
   bytes: [1024, [" B", " KiB", " MiB", " GiB", " TiB"]],
@@ -67,6 +71,14 @@ function formatTime(ns) {
   return formatValue(ns, "ns");
 }
 
+function formatBytes(bytes) {
+  return formatValue(bytes, "bytes");
+}
+
+function formatItems(count) {
+  return formatValue(count, "items");
+}
+
 // Formats a fraction as a percentage. A small share is never rounded to zero.
 function formatShare(share) {
   if (share === null) return ABSENT;
@@ -101,6 +113,27 @@ function escapeControls(text) {
     const hex = character.charCodeAt(0).toString(16);
     return hex.length <= 2 ? "\\x" + hex.padStart(2, "0") : "\\u" + hex.padStart(4, "0");
   });
+}
+
+// Splits a text so that the odd parts are its runs of right-to-left words. Unless such a run is
+// isolated, a number after it is drawn before it.
+function splitRightToLeft(text) {
+  return text.split(RIGHT_TO_LEFT_RUN);
+}
+
+// Isolates those runs, for a canvas or an attribute. element() does the same with markup.
+function isolate(text) {
+  const parts = splitRightToLeft(text).map((part, at) => (at % 2 ? `\u2067${part}\u2069` : part));
+  return parts.length > 1 ? "\u200e" + parts.join("") : text;
+}
+
+// Orders texts as strverscmp() does: by code units, with runs of digits as numbers.
+function compareNames(first, second) {
+  let at = 0;
+  while (at < first.length && first[at] === second[at]) at++;
+  while (at > 0 && /\d/.test(first[at - 1])) at--;
+  const [a, b] = [first, second].map((text) => /^[1-9]\d*/.exec(text.slice(at))?.[0].length);
+  return (a && b && a - b) || (first < second ? -1 : first > second ? 1 : 0);
 }
 
 function plural(count, noun) {
