@@ -40,20 +40,26 @@ static struct catalog_entry *entry_create(const struct counter_definition *defin
     return entry;
 }
 
+static bool make_room(struct catalog *catalog, size_t count)
+{
+    return count <= catalog->capacity || memory_grow(&catalog->entries, &catalog->capacity, count,
+                                                     sizeof(struct catalog_entry *));
+}
+
 struct counter *catalog_append(struct catalog *catalog, const struct counter_definition *definition,
                                struct formula *formula, struct counter_error *error)
 {
     size_t steps = catalog->formula_steps + (formula ? formula->step_count : 0);
-    if (catalog->entries.count == CATALOG_COUNTERS_MAX || steps > CATALOG_STEPS_MAX) {
-        counter_fail(error, COUNTER_INVALID, "more than %d counters, or %d steps in all formulas",
-                     CATALOG_COUNTERS_MAX, CATALOG_STEPS_MAX);
+    if (catalog->count == catalog->count_max || steps > CATALOG_STEPS_MAX) {
+        counter_fail(error, COUNTER_INVALID, "more than %u counters, or %d steps in all formulas",
+                     catalog->count_max, CATALOG_STEPS_MAX);
         formula_destroy(formula);
         return NULL;
     }
     struct catalog_entry *entry = entry_create(definition);
     uint32_t hash = (uint32_t)counter_name_hash(0, definition->name);
     if (!entry || !hash_index_add(&catalog->by_name, hash, catalog_count(catalog)) ||
-        !array_push(&catalog->entries, entry)) {
+        !make_room(catalog, catalog->count + 1)) {
         counter_fail_memory(error);
         memory_free(entry);
         formula_destroy(formula);
@@ -61,18 +67,20 @@ struct counter *catalog_append(struct catalog *catalog, const struct counter_def
     }
 
     catalog->formula_steps = steps;
-    entry->counter.index = catalog_count(catalog) - 1;
+    entry->counter.index = catalog_count(catalog);
     entry->counter.sum_slot = COUNTER_NONE;
     entry->counter.formula = formula;
     if (formula)
         inherit_from_inputs(catalog, &entry->counter);
+    catalog->entries[entry->counter.index] = entry;
+    catalog->count++;
     return &entry->counter;
 }
 
 void catalog_truncate(struct catalog *catalog, uint32_t count)
 {
-    while (catalog->entries.count > count) {
-        struct catalog_entry *entry = catalog->entries.items[--catalog->entries.count];
+    while (catalog->count > count) {
+        struct catalog_entry *entry = catalog->entries[--catalog->count];
         if (entry->counter.formula)
             catalog->formula_steps -= entry->counter.formula->step_count;
         formula_destroy(entry->counter.formula);
@@ -132,6 +140,7 @@ struct catalog *catalog_create(const struct device_description *device)
     if (!catalog)
         return NULL;
     catalog->all_families = UINT32_MAX;
+    catalog->count_max = CATALOG_COUNTERS_MAX;
     if (device) {
         catalog->family_count = CATALOG_FAMILIES_MAX;
         if (device->family_count < CATALOG_FAMILIES_MAX) {
@@ -157,9 +166,17 @@ void catalog_destroy(struct catalog *catalog)
     if (!catalog)
         return;
     catalog_truncate(catalog, 0);
-    array_finish(&catalog->entries);
+    memory_free(catalog->entries);
     hash_index_finish(&catalog->by_name);
     memory_free(catalog);
+}
+
+bool catalog_share(struct catalog *catalog, uint32_t extra)
+{
+    catalog->first_late = catalog->count;
+    if (catalog->count_max > catalog->count + extra)
+        catalog->count_max = catalog->count + extra;
+    return make_room(catalog, catalog->count_max);
 }
 
 static bool is_well_formed(const struct counter_definition *stored)
@@ -224,7 +241,7 @@ bool catalog_restore(struct catalog *catalog, const struct counter_definition *s
 
 uint32_t catalog_count(const struct catalog *catalog)
 {
-    return (uint32_t)catalog->entries.count;
+    return catalog->count;
 }
 
 uint32_t catalog_family_count(const struct catalog *catalog)
@@ -234,14 +251,15 @@ uint32_t catalog_family_count(const struct catalog *catalog)
 
 const struct counter *catalog_at(const struct catalog *catalog, uint32_t index)
 {
-    return index < catalog->entries.count ? catalog_counter(catalog, index) : NULL;
+    return index < catalog->count ? catalog_counter(catalog, index) : NULL;
 }
 
 const struct counter *catalog_in_public_order(const struct catalog *catalog, uint32_t position)
 {
     uint32_t added = shipped_count() - SHIPPED_IN_FIRST_RELEASE;
-    uint32_t first_added = catalog_count(catalog) - added;
-    if (position < SHIPPED_IN_FIRST_RELEASE)
+    uint32_t first_late = catalog->first_late ? catalog->first_late : catalog_count(catalog);
+    uint32_t first_added = first_late - added;
+    if (position < SHIPPED_IN_FIRST_RELEASE || position >= first_late)
         return catalog_counter(catalog, position);
     if (position < first_added)
         return catalog_counter(catalog, position + added);

@@ -11,7 +11,8 @@
  * definitions, and its reader maps the stored indices through catalog_restore().
  *
  * Adding counters keeps all indices and pointers valid, but must not run concurrently with any
- * other use of the catalog. Everything else may be called from any number of threads.
+ * other use of the catalog, except as catalog_share() allows. Everything else may be called from
+ * any number of threads.
  */
 #pragma once
 
@@ -62,6 +63,13 @@ bool catalog_restore(struct catalog *catalog, const struct counter_definition *s
  * changed. The new counters get the indices from catalog_count() on. A failure changes nothing.
  */
 bool catalog_define(struct catalog *catalog, const char *definitions, struct counter_error *error);
+
+/*
+ * Limits the catalog to `extra` further counters, which come last in the public order. While those
+ * are being defined, other threads may then use the existing counters by their indices, as
+ * selections and plans do, but not by their names. Returns false when memory runs out.
+ */
+bool catalog_share(struct catalog *catalog, uint32_t extra);
 
 uint32_t catalog_count(const struct catalog *catalog);
 uint32_t catalog_family_count(const struct catalog *catalog);

@@ -1,6 +1,8 @@
 /* The internals of the catalog. Only the files of this folder include this header. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "common/counters/catalog.h"
 #include "common/util/hash_index.h"
 #include "common/util/memory.h"
@@ -11,7 +13,11 @@ struct catalog_entry {
 };
 
 struct catalog {
-    ARRAY(struct catalog_entry *) entries;
+    struct catalog_entry **entries;
+    size_t capacity;
+    _Atomic uint32_t count;
+    uint32_t count_max;
+    uint32_t first_late; /* the count at catalog_share(), or 0 */
     /* catalog_truncate() leaves stale items in this index. A lookup compares names and skips them.
      */
     struct hash_index by_name;
@@ -24,7 +30,7 @@ struct catalog {
 
 static inline struct counter *catalog_counter(const struct catalog *catalog, uint32_t index)
 {
-    return &catalog->entries.items[index]->counter;
+    return &catalog->entries[index]->counter;
 }
 
 /* Finds a counter by vktally's name for it, in any letter case. NULL if there is none. */

@@ -57,6 +57,20 @@ void segment_sum_merge(struct segment_sum *sum, const struct sum_layout *layout,
 /* Adds work of which nothing was measured. Every count becomes missing, for the reasons `flags`. */
 void segment_sum_add_unknown(struct segment_sum *sum, uint32_t flags);
 
+/* Whether anything ran in a segment. */
+static inline bool segment_has_work(const struct event_segment *segment)
+{
+    if (segment->cpu_counts[CPU_DRAWS] || segment->cpu_counts[CPU_DISPATCHES] || segment->missing ||
+        segment->missing_cpu_counters)
+        return true;
+    const uint64_t *value = segment->values;
+    for (uint32_t left = segment->measured; left; left &= left - 1) {
+        if (*value++)
+            return true;
+    }
+    return false;
+}
+
 /* The number of draws and dispatches that are known, even if others may be missing. */
 static inline uint64_t segment_sum_work(const struct segment_sum *sum)
 {

@@ -25,6 +25,12 @@ static inline bool pause_switch_is_paused(const struct pause_switch *pause)
     return atomic_load_explicit(pause->paused, memory_order_relaxed) != 0;
 }
 
+/* For the program itself. Any thread may call. */
+static inline void pause_switch_set(struct pause_switch *pause, bool paused)
+{
+    *pause->paused = paused;
+}
+
 /* For the tool: sets every switch of a process. Returns their count, or -1 with errno set. */
 int pause_switch_set_in_process(os_pid process, bool paused);
 /* The same, but only counts them. */

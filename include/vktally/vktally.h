@@ -5,15 +5,17 @@
  * and the functions here forward to it. Without the layer, each returns VKTALLY_NOT_PRESENT. Define
  * VKTALLY_OFF to get that result at compile time. With volk, include volk.h first.
  *
- * There are two ways to measure. A session suits a tool that replays work: it measures samples,
- * which are ranges of commands with an id. A collector suits an engine's performance display: it
- * measures each frame, and the tags in it. In both, a "pass" is one run of the work that collects
- * one subset of the enabled counters; it has nothing to do with a render pass.
+ * There are three ways to get results. A snapshot is the latest finished frame, with the debug
+ * labels and render passes that the program has anyway. A session suits a tool that replays work:
+ * it measures samples, which are ranges of commands with an id. A collector measures each frame,
+ * and the tags in it, with counters that can change. In sessions and collectors, a "pass" is one
+ * run of the work that collects one subset of the enabled counters; it has nothing to do with a
+ * render pass.
  *
  * Every call first fills its outputs with zeros. A call that fails logs one line that says how to
  * fix it, and changes nothing else, except that a tag's begin still takes its end. Handles are
  * small structs that are passed by value; a call on a zeroed handle returns VKTALLY_NOT_PRESENT.
- * vkDestroyDevice destroys the device's remaining sessions and collectors.
+ * vkDestroyDevice destroys the device's remaining snapshots, sessions and collectors.
  *
  * A call that takes a command buffer needs the same synchronisation as a vkCmd* call on it.
  *
@@ -35,7 +37,10 @@ extern "C" {
 
 #define VKTALLY_API_VERSION 1
 #define VKTALLY_FOREVER UINT64_MAX    /* as a timeout */
-#define VKTALLY_LAST_FRAME UINT64_MAX /* for vktally_frame_wait() */
+#define VKTALLY_LAST_FRAME UINT64_MAX /* for vktally_frame_wait() and vktally_snapshot_wait() */
+#define VKTALLY_NEXT_FRAME (UINT64_MAX - 1) /* for vktally_snapshot_wait() */
+#define VKTALLY_TEXT_SIZE 4352              /* holds any path or message that a call gives */
+#define VKTALLY_NO_ROW UINT32_MAX
 #define VKTALLY_NO_TAG UINT32_MAX
 #define VKTALLY_TAGS_MAX 1048576
 
@@ -97,7 +102,9 @@ extern "C" {
     X(VKTALLY_ERROR_PASSES_LEFT, -46, "the frame needs more passes") \
     X(VKTALLY_ERROR_TAG_LIMIT, -47, "the collector's tag limit is exceeded") \
     X(VKTALLY_ERROR_UNKNOWN_TAG, -48, "the frame has no such tag or occurrence") \
-    X(VKTALLY_ERROR_WRITE_FAILED, -49, "the file could not be written")
+    X(VKTALLY_ERROR_WRITE_FAILED, -49, "the file could not be written") \
+    X(VKTALLY_ERROR_NO_RECORDER, -50, "the flight recorder is off") \
+    X(VKTALLY_ERROR_BAD_FORMULA, -51, "the definition is not valid")
 
 /* Errors are negative. A positive status is not the caller's fault, and logs nothing. */
 typedef enum vktally_status {
@@ -264,6 +271,38 @@ typedef struct vktally_tag_mismatch {
 /* Returns the name to print for a tag, or NULL to print its own name or number. */
 typedef const char *(*vktally_tag_namer)(void *user, uint32_t tag);
 
+typedef enum vktally_row_kind {
+    VKTALLY_ROW_FRAME = 0,
+    VKTALLY_ROW_LABEL = 1,
+    VKTALLY_ROW_RENDER_PASS = 2,
+    VKTALLY_ROW_SUBPASS = 3,
+    VKTALLY_ROW_BATCH = 4, /* outside render passes: dispatches with one pipeline, or transfers */
+    VKTALLY_ROW_MAX_ = 0x7fffffff
+} vktally_row_kind;
+
+/* Siblings of one name share a row, whose values are the sums of all and include their children. */
+typedef struct vktally_row {
+    const char *name;
+    vktally_row_kind kind;
+    uint32_t depth;  /* 0 for the frame */
+    uint32_t parent; /* the index of a row; VKTALLY_NO_ROW for the frame */
+    uint32_t calls;
+    vktally_value gpu_time; /* the counter gpu_time_ns */
+} vktally_row;
+
+/*
+ * One finished frame. It never changes, so any threads may read it at once. Its rows and their
+ * names are valid until it is released, or the VkDevice is destroyed.
+ */
+typedef struct vktally_snapshot {
+    const struct vktally_functions *functions;
+    uint64_t id, device_;
+    uint64_t frame; /* its number, as in a capture */
+    /* Row 0 is the frame. Children follow their parent, in the order in which they first ran. */
+    const vktally_row *rows;
+    uint32_t row_count;
+} vktally_snapshot;
+
 /* ---- The layer's function table. It is private, and releases only append to it. ---- */
 
 #define VKTALLY_ENTRY_POINT_ "vkGetFunctionsVKTALLY"
@@ -340,6 +379,17 @@ typedef struct vktally_functions {
     vktally_status (*collector_get_repeats)(uint64_t, vktally_repeats *);
     vktally_status (*tag_is_enabled)(uint64_t, uint32_t, VkBool32 *);
     vktally_status (*frame_wait)(uint64_t, uint64_t, uint64_t, vktally_frame_info *);
+
+    vktally_status (*snapshot_latest)(uint64_t, vktally_snapshot *);
+    vktally_status (*snapshot_wait)(uint64_t, uint64_t, uint64_t, vktally_snapshot *);
+    vktally_status (*snapshot_release)(uint64_t, uint64_t);
+    vktally_status (*snapshot_value)(uint64_t, uint64_t, uint32_t, uint32_t, vktally_value *);
+    vktally_status (*snapshot_print)(uint64_t, uint64_t, vktally_writer_, void *);
+    vktally_status (*set_sampling)(uint64_t, VkBool32);
+    vktally_status (*device_end_frame)(uint64_t, uint64_t *);
+    vktally_status (*save_begin)(uint64_t);
+    vktally_status (*save_wait)(uint64_t, uint64_t, char *, size_t);
+    vktally_status (*counter_define)(uint64_t, const char *, char *, size_t);
 } vktally_functions;
 
 typedef const vktally_functions *(VKAPI_PTR *vktally_entry_point_)(void);
@@ -450,6 +500,131 @@ static inline vktally_status vktally_counter_find(vktally_device device, const c
 {
     VKTALLY_ZERO_(counter);
     return VKTALLY_CALL_(device, counter_find, (device.id, name, counter));
+}
+
+/*
+ * Adds derived counters from "NAME=FORMULA", or from several of those with `;` between them. They
+ * get the next numbers, and work at once in snapshots, sessions and collectors; a capture does not
+ * have them. A definition may be repeated, but not changed. On VKTALLY_ERROR_BAD_FORMULA, `message`
+ * gets what is wrong and where, cut to `size` bytes. It may be NULL.
+ */
+static inline vktally_status vktally_counter_define(vktally_device device, const char *definitions,
+                                                    char *message, size_t size)
+{
+    vktally_zero_(message, size);
+    return VKTALLY_CALL_(device, counter_define, (device.id, definitions, message, size));
+}
+
+/* ---- Sampling, frames and the flight recorder ---- */
+
+/*
+ * These two set the switch of `vktally start` and `vktally stop`. It takes effect between frames,
+ * and does not restrict sessions and collectors. Starting also asks for snapshots.
+ */
+static inline vktally_status vktally_sampling_start(vktally_device device)
+{
+    return VKTALLY_CALL_(device, set_sampling, (device.id, VK_TRUE));
+}
+
+static inline vktally_status vktally_sampling_stop(vktally_device device)
+{
+    return VKTALLY_CALL_(device, set_sampling, (device.id, VK_FALSE));
+}
+
+/*
+ * Ends the layer's frame after the submits so far, as VK_EXT_frame_boundary would; a collector's
+ * frames are its own. From the first call on, presents and submits end no frames, unless the
+ * setting `frame_end` says so. `number` may be NULL, and gets the number of the frame.
+ */
+static inline vktally_status vktally_device_end_frame(vktally_device device, uint64_t *number)
+{
+    VKTALLY_ZERO_(number);
+    return VKTALLY_CALL_(device, device_end_frame, (device.id, number));
+}
+
+/*
+ * Has the flight recorder save its frames, as `vktally save` does. Never blocks. It returns
+ * VKTALLY_NOT_MEASURED if no frame has been sampled yet.
+ */
+static inline vktally_status vktally_save_begin(vktally_device device)
+{
+    return VKTALLY_CALL_(device, save_begin, (device.id));
+}
+
+/*
+ * Waits for the save that was begun last. `text` may be NULL. It gets the capture's path, or else
+ * why there is none. If the time runs out the save goes on, and the call returns VKTALLY_TIMEOUT,
+ * or VKTALLY_NOT_READY for a timeout of 0.
+ */
+static inline vktally_status vktally_save_wait(vktally_device device, uint64_t timeout_ns,
+                                               char *text, size_t size)
+{
+    vktally_zero_(text, size);
+    return VKTALLY_CALL_(device, save_wait, (device.id, timeout_ns, text, size));
+}
+
+/* ---- Snapshots ---- */
+
+/*
+ * Takes the latest finished frame, which you must release. Never blocks: it returns
+ * VKTALLY_NOT_READY until a first frame has finished.
+ *
+ * The layer makes snapshots only of the frames that begin after the first call of this,
+ * vktally_snapshot_wait() or vktally_sampling_start(). If it writes no capture, command buffers
+ * that were recorded before then have no values.
+ */
+static inline vktally_status vktally_snapshot_latest(vktally_device device,
+                                                     vktally_snapshot *snapshot)
+{
+    vktally_status status;
+    VKTALLY_ZERO_(snapshot);
+    status = VKTALLY_CALL_(device, snapshot_latest, (device.id, snapshot));
+    if (snapshot && status == VKTALLY_OK)
+        snapshot->functions = device.functions;
+    return status;
+}
+
+/*
+ * Does the same once frame `number` or a later one has finished. VKTALLY_LAST_FRAME stands for the
+ * frame that ended last, and VKTALLY_NEXT_FRAME for any that is newer than the latest finished one.
+ * If the time runs out it returns VKTALLY_TIMEOUT, or VKTALLY_NOT_READY for a timeout of 0. It
+ * returns VKTALLY_NOT_MEASURED if the frame has ended, but was not sampled or has lost a part.
+ */
+static inline vktally_status vktally_snapshot_wait(vktally_device device, uint64_t number,
+                                                   uint64_t timeout_ns, vktally_snapshot *snapshot)
+{
+    vktally_status status;
+    VKTALLY_ZERO_(snapshot);
+    status = VKTALLY_CALL_(device, snapshot_wait, (device.id, number, timeout_ns, snapshot));
+    if (snapshot && status == VKTALLY_OK)
+        snapshot->functions = device.functions;
+    return status;
+}
+
+/* It must not overlap any other use of this handle. It ignores the zeroed one of a failed call. */
+static inline vktally_status vktally_snapshot_release(vktally_snapshot snapshot)
+{
+    return VKTALLY_CALL_(snapshot, snapshot_release, (snapshot.device_, snapshot.id));
+}
+
+/*
+ * Reads a counter that the layer's `counters` setting collects, or any formula of such counters.
+ * Returns the value's status.
+ */
+static inline vktally_status vktally_snapshot_value(vktally_snapshot snapshot, uint32_t row,
+                                                    uint32_t counter, vktally_value *value)
+{
+    VKTALLY_ZERO_(value);
+    return VKTALLY_CALL_(snapshot, snapshot_value,
+                         (snapshot.device_, snapshot.id, row, counter, value));
+}
+
+/* Prints one line for each row, indented by depth, with its time and the counters that are not 0.
+ */
+static inline vktally_status vktally_snapshot_print(vktally_snapshot snapshot, FILE *file)
+{
+    return VKTALLY_CALL_(snapshot, snapshot_print,
+                         (snapshot.device_, snapshot.id, vktally_write_, file));
 }
 
 /* ---- Sessions ---- */

@@ -3,6 +3,7 @@
 #include "layer/api/calls.h"
 #include "layer/api/cmd_binding.h"
 #include "layer/api/collect.h"
+#include "layer/api/snapshot.h"
 #include "layer/api/submission.h"
 #include "layer/api/tag_collector.h"
 
@@ -15,6 +16,7 @@ const struct api_callbacks api_callbacks = {
     .create_submission = api_submission_create,
     .cancel_submission = api_submission_cancel,
     .collect = api_collect,
+    .publish_frame = api_snapshot_publish,
 };
 
 #define ENTRY(name) .name = api_##name,

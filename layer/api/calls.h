@@ -22,7 +22,9 @@
     X(tag_begin) X(tag_begin_named) X(tag_end) X(tag_find) X(tag_enable) X(tag_enable_all) \
     X(frame_latest) X(frame_check) X(frame_value) X(tag_value) X(tag_at) \
     X(frame_print) X(tags_print) \
-    X(get_strategy) X(collector_get_repeats) X(tag_is_enabled) X(frame_wait)
+    X(get_strategy) X(collector_get_repeats) X(tag_is_enabled) X(frame_wait) \
+    X(snapshot_latest) X(snapshot_wait) X(snapshot_release) X(snapshot_value) X(snapshot_print) \
+    X(set_sampling) X(device_end_frame) X(save_begin) X(save_wait) X(counter_define)
 
 #define API_DECLARE(name) __typeof__(*(vktally_functions){0}.name) api_##name;
 API_CALLS(API_DECLARE)

@@ -39,8 +39,9 @@ static struct wanted_queries get_unattached(const struct recorder *r)
     const struct recorder_state *state = &r->state;
     if (r->recording->cmd_bindings)
         return r->recording->cmd_bindings->unattached;
-    if (!r->device->frames.enabled && !state->waived_blockers)
-        return (struct wanted_queries){0};
+    /* A snapshot may come to hold this work, and must not take what is not counted for 0. */
+    if (!frames_are_wanted(&r->device->frames) && !state->waived_blockers)
+        return (struct wanted_queries){.builtins = state->wanted_builtins};
     return (struct wanted_queries){state->sampling, state->wanted_builtins, state->wants_hardware,
                                    state->wants_shaders};
 }
@@ -75,7 +76,7 @@ static void waive_settings(struct recorder *r)
         state->has_untimed_work = true;
         r->skips_work = false;
     }
-    if (!r->device->frames.enabled)
+    if (!frames_are_wanted(&r->device->frames))
         state->timestamps_scopes = state->per_command_scopes = state->uses_draw_share = false;
 }
 

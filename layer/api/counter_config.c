@@ -9,7 +9,7 @@ bool counter_config_init(struct counter_config *config, struct handle handle)
 {
     *config = (struct counter_config){
         .handle = handle,
-        .selection = selection_create(handle.api->device->catalog),
+        .selection = selection_create(handle.api->catalog),
     };
     return config->selection != NULL;
 }
@@ -150,8 +150,10 @@ vktally_status api_choose_names(uint64_t id, const char *names, VkBool32 enabled
         named ? counter_config_check_mutable(config) : api_fail_memory(config->handle.api);
     struct counter_list list = {.catalog = selection_catalog(config->selection), .rest = names};
     struct counter_list_item item;
+    os_rwlock_read(&config->handle.api->names_lock);
     while (status == VKTALLY_OK && counter_list_next(&list, &item))
         status = add_item(config, &item, enabled, named);
+    os_rwlock_unlock(&config->handle.api->names_lock);
     if (status == VKTALLY_OK) {
         for (uint32_t index = 0; (index = selection_next(named, index)) != COUNTER_NONE; index++)
             set_enabled(config, index, enabled);

@@ -3,36 +3,69 @@
 #include "common/os/thread.h"
 #include "common/util/scan.h"
 
+/* How many counters a program may define. */
+#define DEFINED_COUNTERS_MAX 1024
+
 static void destroy(struct handle *handle)
 {
     struct api_device *api = handle->api;
     gpu_clocks_finish(&api->clocks);
     array_finish(&api->scratch.open);
     arena_finish(&api->scratch.names);
+    snapshot_store_finish(&api->snapshots);
+    catalog_destroy(api->catalog);
     memory_free(api);
+}
+
+/* NULL when memory runs out. */
+static struct catalog *copy_catalog(const struct device *device)
+{
+    struct catalog *catalog = catalog_create(&device->counters.description);
+    if (catalog && catalog_count(catalog) < catalog_count(device->catalog))
+        catalog_define(catalog, device->settings->define, NULL);
+    if (catalog && catalog_count(catalog) == catalog_count(device->catalog) &&
+        catalog_share(catalog, DEFINED_COUNTERS_MAX))
+        return catalog;
+    catalog_destroy(catalog);
+    return NULL;
+}
+
+/* Gives the next numbers to the offered counters from this position of the public order on. */
+static void number_counters(struct api_device *api, uint32_t position)
+{
+    for (; position < catalog_count(api->catalog); position++) {
+        const struct counter *counter = catalog_in_public_order(api->catalog, position);
+        uint32_t number = api->number_of_index[counter->index] = api->counter_count;
+        if (counter_is_offered(counter)) {
+            api->index_of_number[number] = counter->index;
+            api->counter_count++;
+        }
+    }
 }
 
 static vktally_status create(struct device *device, uint64_t *id)
 {
-    uint32_t count = catalog_count(device->catalog);
-    struct api_device *api = memory_alloc(1, sizeof(*api) + 2 * count * sizeof(uint32_t));
-    if (!api)
+    uint32_t count = catalog_count(device->catalog) + DEFINED_COUNTERS_MAX;
+    struct catalog *catalog = copy_catalog(device);
+    struct api_device *api =
+        catalog ? memory_alloc(1, sizeof(*api) + 2 * count * sizeof(uint32_t)) : NULL;
+    if (!api) {
+        catalog_destroy(catalog);
         return api_fail_memory(NULL);
+    }
     *api = (struct api_device){
         .handle = {.kind = HANDLE_DEVICE, .api = api, .destroy = destroy},
         .device = device,
+        .catalog = catalog,
+        .names_lock = OS_RWLOCK_INITIALIZER,
         .index_of_number = (uint32_t *)(api + 1),
         .number_of_index = (uint32_t *)(api + 1) + count,
         .lock = OS_MUTEX_INITIALIZER,
         .collectors_lock = OS_MUTEX_INITIALIZER,
         .exclusive_use_lock = OS_MUTEX_INITIALIZER,
     };
-    for (uint32_t position = 0; position < count; position++) {
-        uint32_t index = catalog_in_public_order(device->catalog, position)->index;
-        api->number_of_index[index] = api->counter_count;
-        if (counter_is_offered(catalog_at(device->catalog, index)))
-            api->index_of_number[api->counter_count++] = index;
-    }
+    number_counters(api, 0);
+    snapshot_store_init(&api->snapshots);
     const struct instance *instance = device->instance;
     gpu_clocks_init(&api->clocks, device_render_node(&instance->physical, device->physical_device));
     vktally_status status = handle_publish(&api->handle, id);
@@ -157,7 +190,7 @@ vktally_status api_device_get_clocks(uint64_t id, vktally_clock_info *info)
 const struct counter *api_device_counter(const struct api_device *api, uint32_t number)
 {
     if (number < api->counter_count)
-        return catalog_at(api->device->catalog, api->index_of_number[number]);
+        return catalog_at(api->catalog, api->index_of_number[number]);
     handle_log(api, VKTALLY_ERROR_UNKNOWN_COUNTER,
                "use a counter number below %u, not %u; vktally_counter_find() looks one up by name",
                api->counter_count, number);
@@ -177,7 +210,7 @@ vktally_status api_device_find_counter(const struct api_device *api, const char 
 {
     const struct device *device = api->device;
     struct counter_error error;
-    *counter = catalog_at(device->catalog, catalog_find(device->catalog, name, &error));
+    *counter = catalog_at(api->catalog, catalog_find(api->catalog, name, &error));
     if (!*counter) {
         bool needs_setting = scan_prefix(name, "hw_") && !device->features.counters.hardware;
         return api_fail(api, VKTALLY_ERROR_UNKNOWN_COUNTER, "%s; %s", error.message,
@@ -187,7 +220,7 @@ vktally_status api_device_find_counter(const struct api_device *api, const char 
     if (!counter_is_offered(*counter) && (*counter)->definition.group == GROUP_SHADER)
         return api_fail(api, VKTALLY_ERROR_COUNTER_NOT_OFFERED, "%s",
                         api_device_shader_advice(api));
-    if (catalog_uses_source(device->catalog, (*counter)->index, SOURCE_CALLS))
+    if (catalog_uses_source(api->catalog, (*counter)->index, SOURCE_CALLS))
         return api_fail(api, VKTALLY_ERROR_COUNTER_NOT_OFFERED,
                         "only a capture has '%s'; see `vktally export`",
                         (*counter)->definition.name);
@@ -236,14 +269,36 @@ vktally_status api_counter_describe(uint64_t id, uint32_t number, vktally_counte
 
 vktally_status api_counter_find(uint64_t id, const char *name, uint32_t *number)
 {
-    const struct api_device *api = handle_find(id, HANDLE_DEVICE);
+    struct api_device *api = handle_find(id, HANDLE_DEVICE);
     if (!api)
         return VKTALLY_ERROR_INVALID_HANDLE;
     if (!name || !number)
         return api_fail_null(api, "`name` and `counter`");
     const struct counter *counter;
+    os_rwlock_read(&api->names_lock);
     vktally_status status = api_device_find_counter(api, name, &counter);
+    os_rwlock_unlock(&api->names_lock);
     if (status == VKTALLY_OK)
         *number = api->number_of_index[counter->index];
     return status;
+}
+
+vktally_status api_counter_define(uint64_t id, const char *definitions, char *message, size_t size)
+{
+    struct api_device *api = handle_find(id, HANDLE_DEVICE);
+    if (!api)
+        return VKTALLY_ERROR_INVALID_HANDLE;
+    if (!definitions)
+        return api_fail_null(api, "`definitions`");
+    struct counter_error error;
+    os_rwlock_write(&api->names_lock);
+    uint32_t first = catalog_count(api->catalog);
+    bool is_defined = catalog_define(api->catalog, definitions, &error);
+    number_counters(api, first);
+    os_rwlock_unlock(&api->names_lock);
+    if (is_defined)
+        return VKTALLY_OK;
+    if (error.status == COUNTER_NO_MEMORY)
+        return api_fail_memory(api);
+    return api_fail_with_text(api, VKTALLY_ERROR_BAD_FORMULA, message, size, error.message);
 }

@@ -9,6 +9,7 @@
 #include "common/util/arena.h"
 #include "common/util/memory.h"
 #include "layer/api/handle.h"
+#include "layer/api/snapshot_store.h"
 #include "layer/device/device.h"
 
 /* Memory that collect.c reuses from one submit to the next. All zeros is its initial state. */
@@ -21,9 +22,13 @@ struct api_device {
     struct handle handle;
     struct device *device;
 
+    /* A copy of the device's catalog, with the same indices. Only this one gains the program's
+     * formulas. Hold `names_lock` to find a counter by its name; see catalog_share(). */
+    struct catalog *catalog;
+    os_rwlock names_lock;
     /* The catalog also lists counters that this device lacks. The program sees only the offered
      * ones, numbered from 0; these arrays map between its numbers and the catalog's indices. */
-    uint32_t counter_count;
+    _Atomic uint32_t counter_count;
     uint32_t *index_of_number, *number_of_index;
 
     vktally_log_function log; /* see handle_set_log() */
@@ -39,12 +44,13 @@ struct api_device {
     os_mutex exclusive_use_lock;
     struct submission *exclusive_submits; /* see submission.c */
 
+    struct snapshot_store snapshots;
     struct collect_scratch scratch; /* used only by the worker */
 };
 
 /* Returns the counter with this public number, or logs UNKNOWN_COUNTER and returns NULL. */
 const struct counter *api_device_counter(const struct api_device *api, uint32_t number);
-/* Finds a counter by name. Logs and fails if it is unknown or the device does not offer it. */
+/* Under `names_lock`. Logs and fails if the name is unknown or the device does not offer it. */
 vktally_status api_device_find_counter(const struct api_device *api, const char *name,
                                        const struct counter **counter);
 vktally_type api_type_of(const struct counter *counter);

@@ -121,6 +121,19 @@ void handle_log(const struct api_device *api, vktally_status status, const char 
         log_warn_skip_listener(line);
 }
 
+void api_copy_text(char *output, size_t size, const char *text)
+{
+    if (output)
+        snprintf(output, size, "%s", text);
+}
+
+vktally_status api_fail_with_text(const struct api_device *api, vktally_status status, char *output,
+                                  size_t size, const char *advice)
+{
+    api_copy_text(output, size, advice);
+    return api_fail(api, status, "%s", advice);
+}
+
 void *handle_search(uint64_t id, unsigned kinds)
 {
     struct handle *handle = map_find(&handles, id);

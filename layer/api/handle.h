@@ -64,6 +64,12 @@ __attribute__((cold)) void handle_log(const struct api_device *api, vktally_stat
 #define api_fail_memory(api) \
     api_fail(api, VKTALLY_ERROR_OUT_OF_MEMORY, "free some memory and try again")
 
+/* Gives the caller as much of `text` as fits. `output` may be NULL. */
+void api_copy_text(char *output, size_t size, const char *text);
+/* Like api_fail(), for a call that also gives the advice to its caller. */
+vktally_status api_fail_with_text(const struct api_device *api, vktally_status status, char *output,
+                                  size_t size, const char *advice);
+
 /* Fills a caller's array. It keeps counting if the array is too short or NULL. */
 struct list_output {
     uint32_t *items;

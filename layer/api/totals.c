@@ -18,11 +18,9 @@ struct totals {
     struct pass_total passes[];
 };
 
-/* A counter's value as 64 raw bits, or the status and scope flags that say why it is absent. */
-struct counter_reading {
-    vktally_status status;
-    uint32_t flags;
-    uint64_t bits;
+struct total_inputs {
+    const struct totals *totals;
+    const struct plan_entry *entry;
 };
 
 static size_t aligned_size(const struct sum_layout *layout)
@@ -88,9 +86,14 @@ static struct counter_reading reading_of(struct counter_value value)
                                     value.reasons, value.bits};
 }
 
-static struct counter_reading read_input(const struct totals *totals, uint32_t pass,
+static struct counter_reading read_input(const void *context, uint32_t position,
                                          const struct counter *counter)
 {
+    const struct total_inputs *inputs = context;
+    const struct totals *totals = inputs->totals;
+    uint32_t pass = inputs->entry->inputs[position].pass;
+    if (pass == PLAN_ANY)
+        pass = schedule_pass_of(inputs->entry);
     const struct pass_total *total = &totals->passes[pass];
     if (total->status != VKTALLY_OK)
         return (struct counter_reading){.status = total->status};
@@ -105,29 +108,43 @@ static struct counter_reading read_input(const struct totals *totals, uint32_t p
     return reading_of(values_read(&sums, counter));
 }
 
-static struct counter_reading read_entry(const struct totals *totals,
-                                         const struct plan_entry *entry)
+static struct counter_reading read_formula(const struct catalog *catalog,
+                                           const struct formula *formula,
+                                           const struct formula_facts *facts, input_reader *read,
+                                           const void *context)
 {
-    const struct catalog *catalog = totals->api->device->catalog;
-    const struct formula *formula = catalog_at(catalog, entry->counter)->formula;
-    uint32_t own_pass = schedule_pass_of(entry);
     double inputs[FORMULA_INPUTS_MAX];
-    for (uint32_t i = 0; i < entry->input_count; i++) {
-        const struct plan_input *input = &entry->inputs[i];
-        const struct counter *counter = catalog_at(catalog, input->counter);
-        struct counter_reading reading =
-            read_input(totals, input->pass == PLAN_ANY ? own_pass : input->pass, counter);
-        if (!formula || reading.status != VKTALLY_OK)
+    for (uint32_t i = 0; i < formula->input_count; i++) {
+        const struct counter *counter = catalog_at(catalog, formula->inputs[i]);
+        struct counter_reading reading = read(context, i, counter);
+        if (reading.status != VKTALLY_OK)
             return reading;
         inputs[i] = counter_value_as_double(counter->definition.type, reading.bits);
     }
-    const struct pass_total *total = &totals->passes[own_pass];
-    double number = formula_evaluate(formula, inputs, total->has_facts ? &total->facts : NULL);
+    double number = formula_evaluate(formula, inputs, facts);
     if (isnan(number))
         return (struct counter_reading){.status = VKTALLY_UNDEFINED};
     struct counter_reading reading = {.status = VKTALLY_OK};
     memcpy(&reading.bits, &number, sizeof(number));
     return reading;
+}
+
+vktally_value totals_evaluate(const struct api_device *api, const struct counter *counter,
+                              const struct formula_facts *facts, input_reader *read,
+                              const void *context)
+{
+    struct counter_reading reading =
+        counter->formula ? read_formula(api->catalog, counter->formula, facts, read, context)
+                         : read(context, 0, counter);
+    return (vktally_value){
+        .counter = api->number_of_index[counter->index],
+        .type = api_type_of(counter),
+        .status = reading.status,
+        .is_present = reading.status == VKTALLY_OK,
+        .exact.u64 = reading.bits,
+        .number = counter_value_as_double(counter->definition.type, reading.bits),
+        .reason = reading.flags ? scope_flag_name((unsigned)__builtin_ctz(reading.flags)) : NULL,
+    };
 }
 
 vktally_value totals_value(struct totals *totals, const struct plan_entry *entry)
@@ -137,17 +154,10 @@ vktally_value totals_value(struct totals *totals, const struct plan_entry *entry
         totals->passes[pass].time = span_union_take(&totals->passes[pass].times);
     totals->has_times = true;
 
-    const struct counter *counter = catalog_at(totals->api->device->catalog, entry->counter);
-    struct counter_reading reading = read_entry(totals, entry);
-    return (vktally_value){
-        .counter = totals->api->number_of_index[entry->counter],
-        .type = api_type_of(counter),
-        .status = reading.status,
-        .is_present = reading.status == VKTALLY_OK,
-        .exact.u64 = reading.bits,
-        .number = counter_value_as_double(counter->definition.type, reading.bits),
-        .reason = reading.flags ? scope_flag_name((unsigned)__builtin_ctz(reading.flags)) : NULL,
-    };
+    const struct pass_total *total = &totals->passes[schedule_pass_of(entry)];
+    return totals_evaluate(totals->api, catalog_at(totals->api->catalog, entry->counter),
+                           total->has_facts ? &total->facts : NULL, read_input,
+                           &(struct total_inputs){totals, entry});
 }
 
 static const char *advice_for(vktally_status status)

@@ -8,6 +8,22 @@
 #include "layer/api/device.h"
 #include "layer/api/sample_result.h"
 
+/* A counter's value as 64 raw bits, or the status and scope flags that say why it is absent. */
+struct counter_reading {
+    vktally_status status;
+    uint32_t flags;
+    uint64_t bits;
+};
+
+/* Reads a measured counter, which has this position among the inputs of a formula. */
+typedef struct counter_reading input_reader(const void *context, uint32_t position,
+                                            const struct counter *counter);
+
+/* Reads a counter, or evaluates its formula. `facts` may be NULL. Logs nothing. */
+vktally_value totals_evaluate(const struct api_device *api, const struct counter *counter,
+                              const struct formula_facts *facts, input_reader *read,
+                              const void *context);
+
 struct totals;
 
 /*

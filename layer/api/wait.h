@@ -10,3 +10,6 @@
  */
 vktally_status api_wait(const struct api_device *api, uint64_t timeout_ns,
                         vktally_status (*check)(void *context), void *context);
+/* The same for something that comes even if the device is lost. */
+vktally_status api_poll(const struct api_device *api, uint64_t timeout_ns,
+                        vktally_status (*check)(void *context), void *context);

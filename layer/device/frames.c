@@ -100,25 +100,62 @@ static uint64_t margin(const struct frames *frames)
     return record_ahead ? record_ahead + 1 : 0;
 }
 
-/*
- * Applies `vktally start` and `vktally stop`. Sampling changes only between frames, and starts with
- * the first frame whose command buffers were all recorded with queries.
- */
+/* The first frame that has not begun, and whose command buffers are all recorded with queries. */
+static uint64_t first_whole_frame(const struct frames *frames)
+{
+    uint64_t next = frames->frame + frames->frame_has_work;
+    uint64_t with_queries = frames->queries_from + margin(frames);
+    return next > with_queries ? next : with_queries;
+}
+
+/* Applies `vktally start` and `vktally stop`. Sampling changes only between frames. */
 static void follow_pause_switch(struct frames *frames)
 {
     bool paused = pause_switch_is_paused(&frames->pause_switch);
     if (paused == frames->paused)
         return;
-    uint64_t next = frames->frame + frames->frame_has_work;
-    uint64_t with_queries = frames->queries_from + margin(frames);
     if (paused) {
-        frames->until = next;
+        frames->until = frames->frame + frames->frame_has_work;
     } else {
         if (frames->until <= frames->frame)
-            frames->from = next > with_queries ? next : with_queries;
+            frames->from = first_whole_frame(frames);
         frames->until = UINT64_MAX;
     }
     frames->paused = paused;
+}
+
+void frames_add_reader(struct frames *frames)
+{
+    if (frames->has_reader)
+        return;
+    os_mutex_lock(&frames->lock);
+    if (!frames_are_wanted(frames))
+        frames->from = first_whole_frame(frames);
+    frames->has_reader = true;
+    os_mutex_unlock(&frames->lock);
+}
+
+struct frame_progress frames_progress(struct frames *frames)
+{
+    os_mutex_lock(&frames->lock);
+    struct frame_progress progress = frames->progress;
+    os_mutex_unlock(&frames->lock);
+    return progress;
+}
+
+bool frames_have_records(struct frames *frames)
+{
+    os_mutex_lock(&frames->lock);
+    bool has_records = frames->sequence > 0;
+    os_mutex_unlock(&frames->lock);
+    return has_records;
+}
+
+bool frames_may_join_first_frame(const struct frames *frames, const struct frame_place *place)
+{
+    return frames->settings->frame_end == FRAME_END_AUTO &&
+           place->rule.frame_end == FRAME_END_SUBMIT &&
+           place->first.id.number < LOADING_SUBMITS_MAX;
 }
 
 /* If the program presents later, everything that it has submitted so far becomes frame 0. */
@@ -131,7 +168,7 @@ static bool may_be_loading(const struct frames *frames, uint64_t frame)
 static bool samples_any(const struct frames *frames, uint64_t first, uint64_t last)
 {
     const struct frame_range *window = &frames->settings->frames;
-    if (!frames->enabled || frames->has_stopped || last < frames->from || first >= frames->until)
+    if (!frames_are_wanted(frames) || last < frames->from || first >= frames->until)
         return false;
     if (last >= window->first && first <= window->last)
         return true;
@@ -140,13 +177,13 @@ static bool samples_any(const struct frames *frames, uint64_t first, uint64_t la
 
 bool frames_recording_needs_queries(struct frames *frames, bool follows_frames, uint64_t *frame)
 {
-    if (frames->has_stopped || (has_budget(frames) && !frames->in_burst)) {
+    if ((frames->has_stopped && !frames->has_reader) || (has_budget(frames) && !frames->in_burst)) {
         *frame = frames->frame;
         return false;
     }
     bool switched = pause_switch_is_paused(&frames->pause_switch) != frames->paused;
     /* In the usual case, inside the sampled window, recording threads take no lock. */
-    if (!switched && frames->enabled) {
+    if (!switched && frames_are_wanted(frames)) {
         *frame = frames->frame;
         const struct frame_range *window = &frames->settings->frames;
         if (!follows_frames ||
@@ -165,7 +202,8 @@ bool frames_recording_needs_queries(struct frames *frames, bool follows_frames, 
         last = UINT64_MAX; /* with labels, one command buffer may hold any number of frames */
     if (frames->from > last && frames->from > *frame)
         last = frames->from;
-    bool with_queries = frames->enabled && (!follows_frames || samples_any(frames, *frame, last));
+    bool with_queries =
+        frames_are_wanted(frames) && (!follows_frames || samples_any(frames, *frame, last));
     if (!with_queries)
         frames->queries_from = *frame + 1;
     os_mutex_unlock(&frames->lock);
@@ -327,9 +365,10 @@ static void take_sequence(struct frames *frames, struct record *record)
 }
 
 enum frame_verdict frames_count(struct frames *frames, const struct frame_call *call,
-                                struct record *record)
+                                struct record *record, struct frame_place *place)
 {
     os_mutex_lock(&frames->lock);
+    struct frame_count earlier_rule = frames->count;
     if (frames->watch.enabled && !frames->skipped.flags)
         frame_watch_offer_origin(&frames->watch, call, frames->sequence);
     if (call->type == RECORD_PRESENT)
@@ -338,6 +377,8 @@ enum frame_verdict frames_count(struct frames *frames, const struct frame_call *
         switch_frame_end(frames, FRAME_END_BOUNDARY);
     if (call->label_ends && frames->count.by_pattern)
         restart_count(frames, (struct frame_count){.frame_end = FRAME_END_LABEL});
+    if (!frame_count_equal(earlier_rule, frames->count))
+        frame_progress_restart(&frames->progress);
     follow_pause_switch(frames);
 
     uint64_t frame = frames->frame;
@@ -369,6 +410,11 @@ enum frame_verdict frames_count(struct frames *frames, const struct frame_call *
         add_skipped_call(frames, call,
                          verdict == FRAME_DROPPED ? SCOPE_DROPPED : SCOPE_NOT_SAMPLED);
     advance(frames, call);
+    *place = (struct frame_place){.is_read = verdict == FRAME_CAPTURED && frames->has_reader,
+                                  .rule = frames->count,
+                                  .last = last,
+                                  .next = frames->frame};
+    frame_progress_add_call(&frames->progress, place, call->type == RECORD_SUBMIT, call->cpu_ns);
     if (frames->watch.enabled)
         frame_watch_add_call(&frames->watch, call, frames->count, &record->position,
                              &frames->position, in_window && !may_be_loading(frames, frame));
@@ -379,7 +425,7 @@ enum frame_verdict frames_count(struct frames *frames, const struct frame_call *
 }
 
 void frames_roll_back(struct frames *frames, const struct frame_call *call,
-                      const struct frame_position *before)
+                      const struct frame_position *before, struct frame_place *place)
 {
     struct frame_position expected = after(*before, call);
     os_mutex_lock(&frames->lock);
@@ -388,6 +434,7 @@ void frames_roll_back(struct frames *frames, const struct frame_call *call,
         frames->frame = frame_number(frames->count, &frames->position);
         frames->watch.latest.origin.position = *before;
         frames->watch.is_between_frames = false;
+        frame_progress_roll_back(&frames->progress, place);
     }
     os_mutex_unlock(&frames->lock);
 }

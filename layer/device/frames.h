@@ -23,6 +23,7 @@
 #include "common/os/thread.h"
 #include "common/settings/settings.h"
 #include "layer/device/budget.h"
+#include "layer/device/frame_progress.h"
 #include "layer/device/frame_watch.h"
 
 struct frames {
@@ -31,7 +32,9 @@ struct frames {
     bool may_present;       /* the device has the swapchain or frame boundary extension */
     bool has_label_pattern; /* the label in `frame_end` has a wildcard */
     struct pause_switch pause_switch;
-    atomic_bool has_stopped; /* the capture takes no more, so no frame is sampled again */
+    atomic_bool has_stopped; /* the capture takes no more */
+    /* The program reads frames through the API, so they are sampled even without a capture. */
+    atomic_bool has_reader;
 
     os_mutex lock;
     /* With `auto` it starts as submits, and may change twice. A label's name with a wildcard counts
@@ -67,6 +70,7 @@ struct frames {
     } measured; /* see struct layer_cost */
     struct budget budget;
     struct frame_watch watch;
+    struct frame_progress progress;
 };
 
 /* A call of the program that may end a frame. */
@@ -91,6 +95,23 @@ void frames_init(struct frames *frames, const struct settings *settings, bool en
                  bool may_present);
 void frames_finish(struct frames *frames);
 
+/* Whether a capture or a reader takes sampled frames. If not, only the API's samples get queries.
+ */
+static inline bool frames_are_wanted(const struct frames *frames)
+{
+    return (frames->enabled && !frames->has_stopped) || frames->has_reader;
+}
+
+/* Sets `has_reader` for good. If no frames were wanted, they begin as after `vktally start`. */
+void frames_add_reader(struct frames *frames);
+/* Gives the frame of the next call, and all calls so far as `run`. */
+struct frame_progress frames_progress(struct frames *frames);
+/* Whether any call has had a record. */
+bool frames_have_records(struct frames *frames);
+/* Whether a call counts as a frame for now, but is part of frame 0 if `auto` finds a better rule.
+ */
+bool frames_may_join_first_frame(const struct frames *frames, const struct frame_place *place);
+
 /*
  * Returns whether a recording that begins now needs queries. Sets `frame` to the current frame.
  * See struct recording for `follows_frames`.
@@ -113,14 +134,14 @@ enum frame_verdict {
 };
 
 /*
- * Counts the call, and fills in its record. After FRAME_CAPTURED the record has a sequence number,
- * so the caller must send it to the capture.
+ * Counts the call, and fills in its record and its place. After FRAME_CAPTURED the record has a
+ * sequence number, so the caller must send it to the capture.
  */
 enum frame_verdict frames_count(struct frames *frames, const struct frame_call *call,
-                                struct record *record);
+                                struct record *record, struct frame_place *place);
 /* Undoes frames_count() for a call that failed. Does nothing if another call was counted since. */
 void frames_roll_back(struct frames *frames, const struct frame_call *call,
-                      const struct frame_position *before);
+                      const struct frame_position *before, struct frame_place *place);
 /*
  * Call it after frames_count() if `ends_are_due` is set. If it returns true, it has filled in a
  * record with the ends of unsampled frames, which the caller must send to the capture.

@@ -6,6 +6,7 @@ layer_sources += files(
   'device_request.c',
   'family.c',
   'features.c',
+  'frame_progress.c',
   'frame_watch.c',
   'frames.c',
   'instance.c',

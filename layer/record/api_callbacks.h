@@ -12,6 +12,7 @@
 
 struct device;
 struct execution;
+struct frame_tree;
 struct queue;
 struct recorder;
 struct recording;
@@ -48,4 +49,6 @@ struct api_callbacks {
      */
     void (*collect)(struct device *device, struct execution *execution,
                     struct event_buffer *buffer);
+    /* Runs on the worker, once the program reads frames. Takes over a finished frame's tree. */
+    void (*publish_frame)(struct device *device, struct frame_tree *tree);
 };

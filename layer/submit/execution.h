@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "layer/device/frame_progress.h"
 #include "layer/submit/shared_shaders.h"
 
 /* One command buffer of a submit call. */
@@ -26,7 +27,9 @@ struct submitted_cmdbuf {
 struct execution {
     struct execution *next;
     struct record record;
-    /* Its record goes to the capture. Otherwise only the API wants its results. */
+    struct frame_place place;
+    /* Its record is part of the sampled frames. Otherwise only the API's samples want its results.
+     */
     bool captured;
     bool has_samples;
     struct submission *submission; /* the API's, until it is collected; or NULL */

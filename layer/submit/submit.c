@@ -18,6 +18,7 @@ struct queue_call {
     struct execution *execution; /* NULL if the call gets no record */
     bool restates_labels;
     struct frame_position position;
+    struct frame_place place;
     struct label_matches label_matches; /* as they will be if the call succeeds */
 
     struct submitted_cmdbuf *cmdbufs;
@@ -61,7 +62,8 @@ static void count_call(struct queue_call *call)
     struct record record;
     call->frame.can_record = execution != NULL;
     call->frame.own_ns = call->device->cost.submit_cpu_ns;
-    enum frame_verdict verdict = frames_count(&call->device->frames, &call->frame, &record);
+    enum frame_verdict verdict =
+        frames_count(&call->device->frames, &call->frame, &record, &call->place);
     call->position = record.position;
     memory_log_note_queue_call(&call->device->memory_log, call->cmdbuf_count > 0,
                                verdict == FRAME_CAPTURED ? &record : NULL);
@@ -86,6 +88,7 @@ static void send_frame_ends(struct queue *queue, struct frames *frames)
     struct execution *execution = queue_take_execution(queue);
     if (execution && frames_take_ends(frames, &execution->record)) {
         execution->captured = true;
+        execution->place.is_read = false;
         queue_send(queue, execution);
     } else {
         queue_return_execution(queue, execution);
@@ -97,6 +100,7 @@ static void end_call(struct queue_call *call, uint64_t end_ns)
     if (call->execution) {
         call->queue->labels.dirty |= call->execution->layer_recording->incomplete;
         call->execution->record.cpu_end_ns = end_ns;
+        call->execution->place = call->place;
         queue_send(call->queue, call->execution);
     }
     if (call->device->frames.ends_are_due)
@@ -266,7 +270,7 @@ static void commit(struct queue_call *call, VkResult result)
 /* Nothing was queued. The record becomes an empty note, so that the sequence has no hole. */
 static void roll_back(struct queue_call *call)
 {
-    frames_roll_back(&call->device->frames, &call->frame, &call->position);
+    frames_roll_back(&call->device->frames, &call->frame, &call->position, &call->place);
     call->queue->labels.dirty = true;
     if (call->execution) {
         struct record *record = &call->execution->record;
@@ -335,6 +339,16 @@ void submit_note(struct queue *queue, uint32_t windows, const void *chain, uint6
     read_frame_boundary(&call, chain);
     count_call(&call);
     end_call(&call, os_monotonic_ns());
+}
+
+uint64_t submit_frame_boundary(struct queue *queue)
+{
+    uint64_t begin_ns = call_log_begin_queue_call(&queue->family->device->calls);
+    struct queue_call call = begin_call(queue, RECORD_NOTE, begin_ns);
+    call.frame.has_boundary = call.frame.ends_boundary = true;
+    count_call(&call);
+    end_call(&call, begin_ns);
+    return call.place.first.id.number;
 }
 
 void submit_label(struct queue *queue, enum op_type type, const char *name)

@@ -33,6 +33,7 @@ void flight_recorder_init(struct flight_recorder *recorder, struct device *devic
     *recorder = (struct flight_recorder){.enabled = device->frames.watch.enabled,
                                          .device = device,
                                          .queues = queues,
+                                         .requests.lock = OS_MUTEX_INITIALIZER,
                                          .queue_count = queue_count};
     if (!recorder->enabled)
         return;
@@ -190,8 +191,9 @@ static void end_save(struct flight_recorder *recorder)
     if (save->outcome.problem)
         snprintf(text, sizeof(text), "cannot write the capture %s: %s", save->outcome.path,
                  save->outcome.problem);
-    save_channel_answer(&recorder->channel, !save->outcome.problem,
-                        save->outcome.problem ? text : save->outcome.path);
+    const char *answer = save->outcome.problem ? text : save->outcome.path;
+    save_channel_answer(&recorder->channel, !save->outcome.problem, answer);
+    save_requests_answer(&recorder->requests, !save->outcome.problem, answer);
     save->stage = SAVE_NONE;
 }
 
@@ -321,6 +323,8 @@ static void look_for_reason(struct flight_recorder *recorder, uint64_t now_ns)
         recorder->slow_saves++;
         recorder->next_slow_save_ns = now_ns + recorder->kept.keep_ns;
         begin_save(recorder, SAVE_SLOW_FRAME);
+    } else if (recorder->kept.record_count > 0 && save_requests_accept(&recorder->requests)) {
+        begin_save(recorder, SAVE_ON_REQUEST);
     } else if (save_channel_accept(&recorder->channel)) {
         if (recorder->kept.record_count > 0)
             begin_save(recorder, SAVE_ON_REQUEST);

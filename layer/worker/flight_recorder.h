@@ -11,6 +11,7 @@
 
 #include "common/os/save_channel.h"
 #include "layer/worker/kept_run.h"
+#include "layer/worker/save_requests.h"
 
 struct device;
 struct queue;
@@ -47,6 +48,7 @@ struct flight_recorder {
     struct queue *queues;
     uint32_t queue_count;
     struct save_channel channel;
+    struct save_requests requests; /* any thread may use these */
 
     struct capture_writer *writer; /* into `kept`; NULL until it is opened */
     struct kept_run kept;

@@ -7,6 +7,7 @@ void open_labels_finish(struct open_labels *labels)
     for (size_t i = 0; i < labels->begins.count; i++)
         memory_free((char *)labels->begins.items[i].edge.name);
     array_finish(&labels->begins);
+    labels->is_incomplete = false;
 }
 
 /* Makes the labels from `first` on, whose names are borrowed, into restatements that own them. */
@@ -22,6 +23,7 @@ static void adopt(struct open_labels *labels, size_t first)
             begins[count++] = (struct event){
                 .type = EVENT_BEGIN, .kind = SCOPE_LABEL, .flags = SCOPE_CONTINUED, .edge = edge};
     }
+    labels->is_incomplete |= count < labels->begins.count;
     labels->begins.count = count;
 }
 
@@ -52,7 +54,7 @@ void open_labels_follow(struct open_labels *labels, const struct record *record)
     for (size_t i = 0; i < record->event_count; i++) {
         const struct event *event = &record->events[i];
         if (event->type == EVENT_BEGIN && event->kind == SCOPE_LABEL)
-            (void)array_push(&labels->begins, *event);
+            labels->is_incomplete |= !array_push(&labels->begins, *event);
         else if (event->type == EVENT_END && event->kind == SCOPE_LABEL)
             end_label(labels, event->edge.key, &owned);
     }

@@ -1,6 +1,6 @@
 /*
  * The labels that a reader of the records so far would have open on one queue. A capture that
- * begins in mid-run restates them. Only the worker uses it.
+ * begins in mid-run restates them, and the API's frames nest under them. Only the worker uses it.
  */
 #pragma once
 
@@ -10,6 +10,7 @@
 /* All zeros is an empty one. A label for which memory runs out is left out. */
 struct open_labels {
     ARRAY(struct event) begins; /* the outermost first; it owns their names */
+    bool is_incomplete;         /* that has happened */
 };
 
 void open_labels_finish(struct open_labels *labels);

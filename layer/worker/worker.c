@@ -54,6 +54,7 @@ static void collect_oldest(struct worker *worker, struct queue *queue, uint64_t 
 
     if (execution->captured) {
         write_record(worker, &execution->record);
+        live_frames_add(&worker->live, queue, execution);
         if (!worker->has_sampled && execution->cmdbufs.count) {
             worker->has_sampled = true;
             run_note(RUN_NOTE_SAMPLED, NULL);
@@ -125,6 +126,7 @@ static bool collect(struct worker *worker, bool is_idle)
     bool in_flight = false;
     for (uint32_t i = 0; i < worker->queue_count; i++)
         in_flight |= collect_queue(worker, &worker->queues[i], is_idle);
+    live_frames_publish(&worker->live);
     if (memory_writer_run(&worker->memory, device, worker->writer, false))
         worker->active_ns = os_monotonic_ns();
     return in_flight;
@@ -146,7 +148,7 @@ static void flush(struct worker *worker, uint64_t worker_cpu_ns)
     worker->flushed_ns = os_monotonic_ns();
 }
 
-/* Once the capture takes no more, nobody would read further samples. */
+/* Once the capture takes no more, only a reader of the API's frames keeps sampling going. */
 static void stop_sampling_if_full(struct worker *worker)
 {
     struct device *device = worker->device;
@@ -164,6 +166,8 @@ static void stop_sampling_if_full(struct worker *worker)
 static bool poll_flight_recorder(struct worker *worker)
 {
     struct flight_recorder *recorder = &worker->flight_recorder;
+    if (recorder->enabled && !recorder->writer && save_requests_accept(&recorder->requests))
+        save_requests_answer(&recorder->requests, false, "out of memory");
     if (recorder->writer && flight_recorder_poll(recorder)) {
         worker->has_new_records = true;
         write_calls(worker);
@@ -342,6 +346,7 @@ void worker_init(struct worker *worker, struct device *device, struct queue *que
     };
     os_condition_init(&worker->wake);
     flight_recorder_init(&worker->flight_recorder, device, queues, queue_count);
+    live_frames_init(&worker->live, device, queue_count);
 
     os_mutex_lock(&workers_lock);
     worker->next = workers;
@@ -397,6 +402,7 @@ void worker_finish(struct worker *worker)
     }
     note_end(worker);
     flight_recorder_finish(&worker->flight_recorder);
+    live_frames_finish(&worker->live);
     event_buffer_finish(&worker->buffer);
     os_condition_finish(&worker->wake);
 }

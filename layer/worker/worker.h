@@ -14,6 +14,7 @@
 #include "layer/worker/call_writer.h"
 #include "layer/worker/event_builder.h"
 #include "layer/worker/flight_recorder.h"
+#include "layer/worker/live_frames.h"
 #include "layer/worker/memory_writer.h"
 
 struct worker {
@@ -36,6 +37,7 @@ struct worker {
     struct call_writer calls;
     struct memory_writer memory;
     struct flight_recorder flight_recorder; /* if it is open, it keeps what `writer` gets */
+    struct live_frames live;
     uint64_t flushed_ns, active_ns, worker_cpu_ns;
     struct event_buffer buffer;
     struct timeline timeline;

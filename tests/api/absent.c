@@ -43,6 +43,25 @@ static void call_device(vktally_device device)
     ZEROES(number, vktally_counter_find(device, "draws", &number));
 }
 
+static void call_snapshot(vktally_device device)
+{
+    vktally_snapshot snapshot;
+    vktally_value value;
+    uint64_t number;
+    char text[16];
+    ZEROES(text, vktally_counter_define(device, "a=draws", text, sizeof(text)));
+    ABSENT(vktally_sampling_start(device));
+    ABSENT(vktally_sampling_stop(device));
+    ZEROES(number, vktally_device_end_frame(device, &number));
+    ABSENT(vktally_save_begin(device));
+    ZEROES(text, vktally_save_wait(device, VKTALLY_FOREVER, text, sizeof(text)));
+    ZEROES(snapshot, vktally_snapshot_latest(device, &snapshot));
+    ZEROES(snapshot, vktally_snapshot_wait(device, VKTALLY_NEXT_FRAME, VKTALLY_FOREVER, &snapshot));
+    ZEROES(value, vktally_snapshot_value(snapshot, 0, 0, &value));
+    ABSENT(vktally_snapshot_print(snapshot, stdout));
+    ABSENT(vktally_snapshot_release(snapshot));
+}
+
 static void call_session(vktally_device device, VkCommandBuffer commands)
 {
     vktally_session session, copy;
@@ -145,6 +164,7 @@ int call_everything(VkDevice handle, PFN_vkGetDeviceProcAddr get_address)
     ZEROES(device, vktally_device_open(handle, NULL, &device));
     ZEROES(device, vktally_device_open(handle, get_address, &device));
     call_device(device);
+    call_snapshot(device);
     call_session(device, VK_NULL_HANDLE);
     call_collector(device, VK_NULL_HANDLE);
     if (strcmp(vktally_status_text(VKTALLY_NOT_PRESENT), "not present") != 0)

@@ -146,7 +146,7 @@ def test_hardware_counters_with_no_capture(vulkan):
 def test_each_status_is_reached(vulkan):
     runs = [run(vulkan, scene) for scene in (
         "misuse-choosing", "misuse-sampling", "misuse-renaming", "misuse-tagging", "readiness",
-        "values", "allocator")]
+        "values", "allocator", "misuse-control")]
     runs += [
         set_clocks(vulkan, "ERROR_NOT_SUPPORTED", "other_driver"),
         simulate(vulkan, f"clocks {-STATUSES['ERROR_NOT_SUPPORTED']}"),

@@ -34,7 +34,7 @@ endforeach
 # The layer is no library to link with, so these tests compile the files that they are about.
 foreach name, sources : {
   'budget': files('../../layer/device/budget.c'),
-  'frames': files('../../layer/device/frame_watch.c', '../../layer/device/frames.c', '../../layer/device/budget.c'),
+  'frames': files('../../layer/device/frame_progress.c', '../../layer/device/frame_watch.c', '../../layer/device/frames.c', '../../layer/device/budget.c'),
   'rewrite': rewriter_sources,
   'windows': files('../../layer/device/windows.c'),
 }

@@ -19,7 +19,7 @@ static void a_budget_is_charged_only_for_the_submits_in_its_window(void **state)
                                   .cpu_ns = (i + 1) * FRAME_NS,
                                   .own_ns = i * OWN_NS};
         struct record record;
-        frames_count(&frames, &call, &record);
+        frames_count(&frames, &call, &record, &(struct frame_place){0});
     }
     assert_int_equal((uint64_t)frames.budget.run_ns, 100 * FRAME_NS);
     assert_int_equal((uint64_t)frames.budget.own_ns, 100 * OWN_NS);

@@ -315,19 +315,6 @@ HOT_PATH bool builder_end(struct builder *builder, uint32_t queue_index, const s
     return ends_frame;
 }
 
-bool segment_has_work(const struct event_segment *segment)
-{
-    if (segment->cpu_counts[CPU_DRAWS] || segment->cpu_counts[CPU_DISPATCHES] || segment->missing ||
-        segment->missing_cpu_counters)
-        return true;
-    const uint64_t *value = segment->values;
-    for (uint32_t left = segment->measured; left; left &= left - 1) {
-        if (*value++)
-            return true;
-    }
-    return false;
-}
-
 void builder_segment(struct builder *builder, uint32_t queue_index, const struct event *event)
 {
     struct queue_state *queue = &builder->queues[queue_index];

@@ -107,8 +107,6 @@ void builder_leave_record(struct builder *builder, uint32_t queue);
  */
 void builder_close_open_scopes(struct builder *builder, uint32_t queue, bool only_labels);
 
-/* Whether anything ran in a segment. */
-bool segment_has_work(const struct event_segment *segment);
 /*
  * Returns the time since the start of the run, also in a capture that begins in mid-run, or
  * SCOPE_TIME_ABSENT for EVENT_TIME_ABSENT.
