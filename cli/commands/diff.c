@@ -78,6 +78,8 @@ static bool read_options(struct diff_job *job, const struct arguments *arguments
     diff->max_entries = arguments_has(arguments, "all") ? SIZE_MAX : max_entries;
     diff->hides_minor = job->format != FORMAT_JSON && !arguments_has(arguments, "all") &&
                         !arguments_has(arguments, "top") && !arguments_has(arguments, "path");
+    /* A row shows its gated counter. JSON has all counters, in an order that scripts rely on. */
+    diff->ranks_by_gates = job->format != FORMAT_JSON;
     size_t position = 0;
     for (const char *text; (text = arguments_next(arguments, "fail-above", &position));) {
         if (!array_push(&diff->gates, (struct gate){0})) {

@@ -270,7 +270,7 @@ def test_a_slowdown_in_one_kind_of_frame_is_caught(tmp_path):
     assert status == FAILED and "(+20.0%), mostly in filter" in message
 
 
-def test_paths_are_ordered_by_the_gated_counter_that_their_rows_show(tmp_path):
+def test_a_gate_orders_the_rows_that_show_its_counter_but_not_the_json(tmp_path):
     """The sky doubles the frame's vertices, but the water adds more of its fragments."""
     for name, sky, water in ("a", (3, 100), 100), ("b", (9, 110), 150):
         with Capture(tmp_path / name) as capture, capture.repeat(5):
@@ -280,8 +280,9 @@ def test_paths_are_ordered_by_the_gated_counter_that_their_rows_show(tmp_path):
             capture.present()
     for gates, order in [([], ["sky", "water"]),
                          (["--fail-above=fs_invocations=99"], ["water", "sky"])]:
-        changes = diff(tmp_path / "a", tmp_path / "b", *gates)["changes"]
-        assert [change["path"] for change in changes] == order
+        arguments = tmp_path / "a", tmp_path / "b", *gates
+        assert [row[0] for row in table(tool("diff", *arguments).stdout, "path")[1:]] == order
+        assert [change["path"] for change in diff(*arguments)["changes"]] == ["sky", "water"]
 
 
 def test_a_time_that_is_no_median_says_so(tmp_path):

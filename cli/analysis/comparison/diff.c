@@ -251,7 +251,7 @@ static bool add_entry(struct entry_lister *lister, struct diff_entry entry)
     lister->is_told[entry.altered_node] = true;
     entry.is_minor = diff->hides_minor && is_minor(diff, &entry);
     entry.leading = leading_value(diff, &entry);
-    if (entry.leading && is_gated(diff, entry.leading))
+    if (diff->ranks_by_gates && entry.leading && is_gated(diff, entry.leading))
         entry.weight = entry.leading->weight;
     return array_push(&diff->entries, entry);
 }

@@ -32,9 +32,9 @@ struct diff_entry {
     uint32_t alike;        /* how many siblings it stands for, whose only change is the same one */
     const struct diff_value *values;
     size_t value_count;
-    const struct diff_value
-        *leading;  /* a gated value, or else the one that changed most; or NULL */
-    double weight; /* that of a gated value, or else the largest; -1 if it is only altered */
+    /* The value for a view that shows only one: a gated one, or else the largest. May be NULL. */
+    const struct diff_value *leading;
+    double weight; /* the largest of its values', but see `ranks_by_gates`; -1 if only altered */
     bool is_minor; /* only its time changed, by little; such entries come last */
 };
 
@@ -48,8 +48,9 @@ struct diff {
     const struct comparison *shown; /* the main comparison, of paths or of groups */
     struct column_choice counters;  /* --counters, as columns of the new run */
     ARRAY(struct gate) gates;
-    size_t max_entries; /* how many of the entries to show */
-    bool hides_minor;   /* unless there are no other entries */
+    size_t max_entries;  /* how many of the entries to show */
+    bool hides_minor;    /* unless there are no other entries */
+    bool ranks_by_gates; /* an entry with a gated value has the weight of that value */
 
     /* Filled by diff_list_changes(). */
     struct warnings warnings;

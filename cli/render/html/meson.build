@@ -1,4 +1,5 @@
 cli_sources += files(
+  'diff_html.c',
   'frames.c',
   'history.c',
   'html.c',
@@ -36,4 +37,3 @@ cli_sources += custom_target(
   output: 'page.c',
   command: [python, files('embed_page.py'), '@OUTPUT@', '@INPUT@'],
 )
-cli_sources += files('diff_html.c')
