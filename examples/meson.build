@@ -1,5 +1,5 @@
 subdir('demo')
 
-foreach name : ['session', 'tags']
+foreach name : ['labels', 'session', 'tags']
   executable(name + '-example', name + '.c', dependencies: [vktally_header, vulkan_loader, threads])
 endforeach

@@ -1,8 +1,9 @@
 /*
  * Scopes for vktally's C API, in C++11 without exceptions or RTTI. SPDX-License-Identifier: MIT
  *
- * Each object ends what it began when it is destroyed, which must be before vkEndCommandBuffer.
- * Without the layer they do nothing, and status() is VKTALLY_NOT_PRESENT.
+ * Each object ends what it began when it is destroyed. For a tag or a sample that must be before
+ * vkEndCommandBuffer, and for a snapshot before vkDestroyDevice. Without the layer they do nothing,
+ * and status() is VKTALLY_NOT_PRESENT.
  */
 #ifndef VKTALLY_VKTALLY_HPP
 #define VKTALLY_VKTALLY_HPP
@@ -78,6 +79,56 @@ class scoped_sample
     vktally_session session_;
     VkCommandBuffer commands_;
     uint32_t id_;
+    vktally_status status_;
+};
+
+/* A finished frame, as a range of rows. The range is empty unless status() is VKTALLY_OK. */
+class scoped_snapshot
+{
+  public:
+    /* As vktally_snapshot_latest(). */
+    explicit scoped_snapshot(vktally_device device) noexcept
+        : snapshot_(), status_(vktally_snapshot_latest(device, &snapshot_))
+    {
+    }
+
+    /* As vktally_snapshot_wait(). */
+    scoped_snapshot(vktally_device device, uint64_t number, uint64_t timeout_ns) noexcept
+        : snapshot_(), status_(vktally_snapshot_wait(device, number, timeout_ns, &snapshot_))
+    {
+    }
+
+    scoped_snapshot(const scoped_snapshot &) = delete;
+    scoped_snapshot &operator=(const scoped_snapshot &) = delete;
+
+    ~scoped_snapshot()
+    {
+        vktally_snapshot_release(snapshot_);
+    }
+
+    vktally_status status() const noexcept
+    {
+        return status_;
+    }
+
+    /* For the C functions that read a snapshot. */
+    const vktally_snapshot &get() const noexcept
+    {
+        return snapshot_;
+    }
+
+    const vktally_row *begin() const noexcept
+    {
+        return snapshot_.rows;
+    }
+
+    const vktally_row *end() const noexcept
+    {
+        return snapshot_.rows + snapshot_.row_count;
+    }
+
+  private:
+    vktally_snapshot snapshot_;
     vktally_status status_;
 };
 

@@ -125,10 +125,18 @@ def examples(tmp_path_factory):
     flags = call("pkg-config", f"--define-variable=prefix={folder}", "--cflags", "vktally",
                  env={**os.environ, "PKG_CONFIG_PATH": harness.BUILD / "meson-private"})
     shutil.copy(harness.SOURCE / "examples/gpu.h", folder)
-    for name in ("session", "tags"):
+    for name in ("labels", "session", "tags"):
         shutil.copy(harness.SOURCE / f"examples/{name}.c", folder)
         call("cc", *flags.split(), f"{name}.c", "-lvulkan", "-o", name, cwd=folder)
     return folder
+
+
+def test_the_label_example(vulkan, examples):
+    done = vulkan.run([examples / "labels"], {"output": "none"})
+    rows = re.findall(r"^(.*): ([\d.]+) ms$", done.stdout, re.M)
+    assert [name for name, _ in rows] == ["physics x1", "  solver x3", "particles x1"]
+    assert float(rows[0][1]) >= float(rows[1][1]) > 0
+    assert not done.messages
 
 
 def test_the_session_example(vulkan, examples):
@@ -149,7 +157,7 @@ def test_the_tag_example(vulkan, examples):
     assert not done.messages
 
 
-@pytest.mark.parametrize("name", ["session", "tags"])
+@pytest.mark.parametrize("name", ["labels", "session", "tags"])
 def test_an_example_without_the_layer(vulkan, examples, name):
     done = vulkan.run([examples / name], layer=False, env={"VKTALLY_DISABLE": 1})
     assert done.stdout == "no counters: not present\n"

@@ -90,8 +90,8 @@ def check_cube(run, tool):
     assert [row.split(",")[vertices] for row in rows if ",render_pass," in row] == ["36"] * 3
 
 
-def ship_examples(prefix, folder, bits=64):
-    """Builds the examples with CMake outside the checkout, and installs them with the layer."""
+def ship_example(prefix, folder, bits=64):
+    """Builds the example with CMake outside the checkout, and installs it with the layer."""
     source, build, shipped = folder / "my examples", folder / "my build", folder / "my game"
     shutil.copytree(SOURCE / "examples", source)
     call("cmake", "-GNinja", "-S", source, "-B", build, f"-DCMAKE_PREFIX_PATH={prefix}",
@@ -105,8 +105,9 @@ def ship_examples(prefix, folder, bits=64):
 
 
 def check_example(vulkan, display, folder):
-    done = vulkan.run([folder / "tags"], layer=False, validation=False, env=as_a_user(display))
-    assert "cs_invocations 22400" in done.stdout
+    done = vulkan.run([folder / "labels"], layer=False, validation=False, env=as_a_user(display))
+    assert re.sub(r"[\d.]+ ms", "T", done.stdout) == (
+        "physics x1: T\n  solver x3: T\nparticles x1: T\n")
     assert not done.messages and not done.captures
 
 
@@ -141,7 +142,7 @@ def test_a_clone_installs_to_any_prefix(vulkan, display, checkout, tmp_path):
 
     moved = prefix.rename(tmp_path / "moved préfix")
     check_requests(moved, tmp_path / "requests")
-    shipped = ship_examples(moved, tmp_path)
+    shipped = ship_example(moved, tmp_path)
     shutil.rmtree(moved)
     check_example(vulkan, display, shipped)
 
@@ -174,7 +175,7 @@ def test_the_debian_package_works_and_uninstalls_cleanly(vulkan, display, checko
     root = tmp_path / "root"
     call("dpkg-deb", "--extract", package, root)
     assert files_under(root) & I386_FILES == LICENCES
-    check_example(vulkan, display, ship_examples(root / "usr", tmp_path))
+    check_example(vulkan, display, ship_example(root / "usr", tmp_path))
 
     if os.environ.get("TEST_SYSTEM_INSTALL") == "1":
         call("dpkg", "--install", package)
@@ -203,7 +204,7 @@ def test_the_i386_package_installs_beside_the_native_one(checkout, tmp_path):
     call(*dpkg, "--add-architecture", "i386")
     call(*dpkg, "--install", native, i386)
     assert (root / "usr/bin/vktally").exists()
-    program = (ship_examples(root / "usr", tmp_path, bits=32) / "tags").read_bytes()
+    program = (ship_example(root / "usr", tmp_path, bits=32) / "labels").read_bytes()
     assert b"VK_LAYER_VKTALLY_profiler_32\0" in program
     call(*dpkg, "--remove", "vktally:amd64")
     assert {f"usr/{name}" for name in files_under(root / "usr")} == I386_FILES

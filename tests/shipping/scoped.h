@@ -13,6 +13,8 @@ void record_scoped_tags(vktally_collector collector, VkCommandBuffer commands,
                         dispatch_function dispatch);
 void record_scoped_samples(vktally_session session, VkCommandBuffer commands,
                            dispatch_function dispatch);
+/* Prints the labels of the frame that ended last, and then those of the latest finished frame. */
+void print_scoped_snapshots(vktally_device device);
 
 #ifdef __cplusplus
 }

@@ -215,10 +215,26 @@ static void scoped(void)
     kit_destroy(kit);
 }
 
+static void snapshots(void)
+{
+    open_device(NULL, NULL, 0);
+    vktally_sampling_start(device);
+    VkCommandBuffer commands = kit_primary(kit, 0);
+    for (uint32_t groups = 2; groups <= 3; groups++) {
+        kit_begin_label(kit, commands, groups == 2 ? "two" : "three");
+        dispatch(commands, groups);
+        kit_end_label(kit, commands);
+    }
+    kit_end_and_run(kit, commands);
+    print_scoped_snapshots(device);
+    kit_destroy(kit);
+}
+
 int main(int argc, char **argv)
 {
     const struct kit_scene scenes[] = {
-        {"plain", plain}, {"chained", chained}, {"refused", refused}, {"scoped", scoped}, {0},
+        {"plain", plain},   {"chained", chained},     {"refused", refused},
+        {"scoped", scoped}, {"snapshots", snapshots}, {0},
     };
     return kit_main(argc, argv, (const struct kit_scene *const[]){scenes, NULL});
 }

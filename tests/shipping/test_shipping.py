@@ -159,3 +159,12 @@ def test_scopes_do_nothing_without_the_layer(vulkan):
         "a tag too high: not present",
     ]
     assert not done.messages
+
+
+@pytest.mark.parametrize("env, frame, afterwards", [
+    ({}, ["snapshot: ok", "two: 16", "three: 24"], "the handle was destroyed"),
+    (NOT_INSTALLED, ["snapshot: not present"], "not present"),
+], ids=["installed", "absent"])
+def test_a_scoped_snapshot_is_a_range_of_rows_until_its_block_ends(vulkan, env, frame, afterwards):
+    done = run(vulkan, SHIPPED, "snapshots", env=env)
+    assert done.stdout.splitlines() == [*frame, *frame, f"afterwards: {afterwards}"]
