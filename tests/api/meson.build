@@ -1,6 +1,6 @@
 executable(
   'api-scenes',
-  'scenes/engine.c',
+  'scenes/engine.c', 'scenes/random_calls.c',
   'scenes/device.c', 'scenes/failures.c', 'scenes/main.c', 'scenes/misuse.c', 'scenes/rig.c',
   'scenes/secondaries.c', 'scenes/sessions.c', 'scenes/shaders.c', 'scenes/tags.c',
   'scenes/control.c', 'scenes/random_frames.c', 'scenes/snapshot_rig.c', 'scenes/snapshots.c',

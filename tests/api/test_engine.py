@@ -1,8 +1,11 @@
 """A collector under the habits of an engine. The scenes check their own counts."""
 
+import os
+import re
+
 import pytest
 
-from test_api import NO_CAPTURE, run
+from test_api import NO_CAPTURE, printed, run
 
 SETTINGS = [None, NO_CAPTURE]
 
@@ -48,3 +51,15 @@ def test_what_can_be_set_can_be_asked_for(vulkan):
 @pytest.mark.threaded
 def test_a_streaming_thread_and_a_display_need_no_lock(vulkan):
     assert not run(vulkan, "engine-threads").warnings
+
+
+@pytest.mark.parametrize("first_seed, settings", [
+    (0, {}), (100, NO_CAPTURE), (200, {"detail": "draw", "counters": "all"})],
+    ids=["capture", "no-capture", "draws"])
+def test_after_random_calls_every_value_is_right_or_has_a_status(vulkan, first_seed, settings):
+    count = int(os.environ.get("TEST_API_SEEDS", 12))
+    done = run(vulkan, f"random-calls {first_seed * count} {count}",
+               {"define": "work=ia_vertices+cs_invocations", **settings})
+    tags, samples, refused = map(int, re.findall(r"\d+", printed(done)[0]))
+    print(tags, samples, refused)
+    assert tags > 20 * count and samples > count and refused > 50 * count
