@@ -294,6 +294,23 @@ vktally_status api_tag_begin_named(uint64_t id, VkCommandBuffer cmdbuf, const ch
     return begin_tag(collector, site, status, key);
 }
 
+static vktally_status fail_end(const struct tag_collector *collector, VkCommandBuffer cmdbuf)
+{
+    const struct api_device *api = tag_collector_api(collector);
+    struct recorder *r;
+    vktally_status status = api_find_open_recorder(api, cmdbuf, &r);
+    if (status != VKTALLY_OK)
+        return status;
+    /* A pass may have ended inside a tag, which after a refusal looked like a skipped end. */
+    for (const struct cmd_binding *each = r->recording->cmd_bindings; each; each = each->next) {
+        if (each->frames != collector->frames || !each->first_refused || each->ends_refused)
+            continue;
+        for (struct sample_range *range = each->last; range; range = range->previous)
+            range->flags |= range->kind == RANGE_TAG ? SCOPE_CONTINUES : 0;
+    }
+    return api_fail(api, VKTALLY_ERROR_NOT_OPEN, "begin a tag on this command buffer first");
+}
+
 vktally_status api_tag_end(uint64_t id, VkCommandBuffer cmdbuf)
 {
     const struct tag_collector *collector = handle_find(id, HANDLE_COLLECTOR);
@@ -301,13 +318,8 @@ vktally_status api_tag_end(uint64_t id, VkCommandBuffer cmdbuf)
         return VKTALLY_ERROR_INVALID_HANDLE;
     struct recorder *r = find_recorder(cmdbuf);
     struct cmd_binding *binding = find_binding(collector, r);
-    if (!binding || !cmd_binding_can_end_tag(binding)) {
-        const struct api_device *api = tag_collector_api(collector);
-        vktally_status status = api_find_open_recorder(api, cmdbuf, &r);
-        return status != VKTALLY_OK ? status
-                                    : api_fail(api, VKTALLY_ERROR_NOT_OPEN,
-                                               "begin a tag on this command buffer first");
-    }
+    if (!binding || !cmd_binding_can_end_tag(binding))
+        return fail_end(collector, cmdbuf);
     if (binding->open_accepted)
         binding->open_accepted--;
     else

@@ -60,6 +60,5 @@ def test_after_random_calls_every_value_is_right_or_has_a_status(vulkan, first_s
     count = int(os.environ.get("TEST_API_SEEDS", 12))
     done = run(vulkan, f"random-calls {first_seed * count} {count}",
                {"define": "work=ia_vertices+cs_invocations", **settings})
-    tags, samples, refused = map(int, re.findall(r"\d+", printed(done)[0]))
-    print(tags, samples, refused)
-    assert tags > 20 * count and samples > count and refused > 50 * count
+    frames, tags, samples, refused = map(int, re.findall(r"\d+", printed(done)[0]))
+    assert frames > 2 * count and tags > 20 * count and samples > count and refused > 50 * count

@@ -5,6 +5,7 @@
  * recorded between each begin and its end, which every value that the API gives as present must
  * equal.
  */
+#include <math.h>
 #include <stdlib.h>
 
 #include "tests/api/scenes/rig.h"
@@ -40,6 +41,7 @@ struct slot {
 static struct {
     unsigned seed, state;
     bool skips_refused_ends;
+    bool tags_all_work; /* so a frame is the sum of its outermost tags */
     vktally_collector collector;
     vktally_session session;
     struct slot slots[SLOTS], statics[STATIC_MAX];
@@ -48,7 +50,7 @@ static struct {
     uint32_t scope_count;
 } program;
 
-static unsigned long tags_checked, samples_checked, calls_refused;
+static unsigned long frames_checked, tags_checked, samples_checked, calls_refused;
 
 static uint32_t below(uint32_t limit)
 {
@@ -78,6 +80,8 @@ static void add_work(struct slot *slot, uint64_t work)
 static void record_work(struct slot *slot)
 {
     uint32_t size = below(40) + 1;
+    if (program.tags_all_work && !(slot->tags.depth && slot->tags.scopes[0]->is_accepted))
+        return;
     if (slot->in_pass)
         kit_draw(slot->commands, rig.pipeline, 3 * size);
     else
@@ -150,8 +154,8 @@ static void begin_recording(struct slot *slot)
     slot->commands = is_primary(slot)
                          ? kit_primary(rig.kit, slot->usage)
                          : kit_secondary(rig.kit, slot->usage, slot->in_pass ? &rig.pass : NULL, 0);
-    if (below(2))
-        succeeds(vktally_session_attach(program.session, slot->commands, below(2)));
+    if (below(4))
+        succeeds(vktally_session_attach(program.session, slot->commands, below(8) == 0));
 }
 
 static void execute(struct slot *primary, const struct slot *secondary, uint32_t times)
@@ -223,7 +227,8 @@ static bool is_some_tags_work(uint32_t number, double work)
     return false;
 }
 
-static void check_tag(const vktally_tag_info *tag)
+/* Returns the value, or NAN if it is absent. */
+static double check_tag(const vktally_tag_info *tag)
 {
     vktally_value value;
     vktally_status status = vktally_tag_value(program.collector, tag->tag, tag->occurrence,
@@ -231,13 +236,14 @@ static void check_tag(const vktally_tag_info *tag)
     KIT_EXPECT(value.is_present == (status == VKTALLY_OK));
     KIT_EXPECT(status != VKTALLY_NOT_MEASURED || value.reason);
     if (status != VKTALLY_OK)
-        return;
+        return NAN;
     const struct scope *named = tag->name ? &program.scopes[strtoul(tag->name, NULL, 10)] : NULL;
     if (named ? !named->is_accepted || !named->is_ended || (double)named->work != value.number
               : !is_some_tags_work(tag->tag, value.number))
         kit_fail("seed %u: tag %u '%s' has %.0f", program.seed, tag->tag, named ? tag->name : "",
                  value.number);
     tags_checked++;
+    return value.number;
 }
 
 static void check_frame(void)
@@ -246,11 +252,21 @@ static void check_frame(void)
     vktally_frame_wait(program.collector, VKTALLY_LAST_FRAME, 300000, NULL);
     if (vktally_frame_latest(program.collector, &frame) != VKTALLY_OK)
         return;
+    double outermost = 0;
     for (uint32_t i = 0; i < frame.tag_count; i++) {
         vktally_tag_info tag;
         QUIETLY_OK(vktally_tag_at(program.collector, i, &tag));
-        check_tag(&tag);
+        double work = check_tag(&tag);
+        outermost += tag.depth == 0 ? work : 0;
     }
+    vktally_value whole;
+    if (isnan(outermost) || vktally_frame_check(program.collector, NULL) != VKTALLY_OK ||
+        vktally_frame_value(program.collector, rig_counter("work"), &whole) != VKTALLY_OK)
+        return;
+    if (program.tags_all_work ? whole.number != outermost : whole.number < outermost)
+        kit_fail("seed %u: the frame has %.0f, and its tags %.0f", program.seed, whole.number,
+                 outermost);
+    frames_checked++;
 }
 
 static void check_session(void)
@@ -283,26 +299,29 @@ static void restart_session(void)
 static void call_on_frame(void)
 {
     vktally_collector collector = program.collector;
-    VkCommandBuffer commands = below(2) ? program.slots[below(SLOTS)].commands : VK_NULL_HANDLE;
+    const struct slot *slot = &program.slots[below(SLOTS)];
+    VkCommandBuffer commands = below(2) ? slot->commands : VK_NULL_HANDLE;
     uint32_t choice = below(100);
     if (choice < 20)
         succeeds(vktally_frame_begin(collector, NULL));
     else if (choice < 45)
         succeeds(vktally_pass_begin(collector, commands));
     else if (choice < 55)
-        succeeds(vktally_pass_end(collector, commands));
+        /* After a refusal, this may succeed inside a tag, and leave work without one. */
+        program.tags_all_work &=
+            !(succeeds(vktally_pass_end(collector, commands)) && commands && slot->tags.depth);
     else if (choice < 75)
         succeeds(vktally_frame_end(collector));
     else if (choice < 85)
         check_frame();
     else if (choice < 87)
-        succeeds(vktally_collector_clear(collector));
+        succeeds(vktally_collector_disable(collector, program.tags_all_work ? "time" : "all"));
     else if (choice < 94)
         succeeds(vktally_collector_enable(collector, below(2) ? "work" : "work,time"));
     else if (choice < 95)
         succeeds(vktally_collector_set_strategy(collector, (vktally_strategy)below(2)));
     else if (choice < 98)
-        succeeds(vktally_tag_enable(collector, below(3) * 6, below(2)));
+        succeeds(vktally_tag_enable(collector, below(3) * 6, program.tags_all_work || below(2)));
     else if (choice < 99)
         succeeds(vktally_session_end(program.session));
     else
@@ -314,6 +333,7 @@ static void run_program(unsigned seed)
     memset(&program, 0, sizeof(program));
     program.seed = program.state = seed;
     program.skips_refused_ends = seed % 2;
+    program.tags_all_work = seed / 2 % 2;
     program.collector = rig_collector("work", TAG_LIMIT);
     program.session = rig_session("work", VKTALLY_PASSES_FEWEST);
     for (uint32_t step = 0; step < STEPS; step++) {
@@ -340,11 +360,12 @@ static void random_calls(void)
     OK(vktally_device_set_log(rig.device, ignore_line, NULL));
     for (unsigned i = 0; i < kit_number(1, 1); i++)
         run_program(kit_number(0, 0) + i);
-    printf("checked %lu %lu, refused %lu\n", tags_checked, samples_checked, calls_refused);
+    printf("checked %lu %lu %lu, refused %lu\n", frames_checked, tags_checked, samples_checked,
+           calls_refused);
     rig_close();
 }
 
-const struct kit_scene random_scenes[] = {
+const struct kit_scene random_call_scenes[] = {
     {"random-calls", random_calls},
     {0},
 };
