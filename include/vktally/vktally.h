@@ -255,7 +255,9 @@ typedef struct vktally_tag_info {
     uint32_t tag, occurrence;
     uint32_t depth;   /* 0 for an outermost tag */
     uint32_t repeats; /* how often the tag ran in the frame */
-    const char *name; /* NULL for a tag that has only a number */
+    /* NULL for a tag that has only a number. It is valid while this frame is selected, and after
+     * that until the name loses its number; see vktally_tag_find(). */
+    const char *name;
 } vktally_tag_info;
 
 /*
@@ -1144,8 +1146,9 @@ static inline vktally_status vktally_frame_latest(vktally_collector collector,
 
 /*
  * Does the same once frame `number` or a later one has finished. VKTALLY_LAST_FRAME stands for the
- * frame that ended last. If the time runs out it returns VKTALLY_TIMEOUT, or VKTALLY_NOT_READY for
- * a timeout of 0. It returns VKTALLY_NOT_MEASURED if the frame had no counters or lost its results.
+ * frame that ended last, and gives VKTALLY_NOT_READY if there is none. If the time runs out it
+ * returns VKTALLY_TIMEOUT, or VKTALLY_NOT_READY for a timeout of 0. It returns VKTALLY_NOT_MEASURED
+ * if the frame had no counters or lost its results.
  */
 static inline vktally_status vktally_frame_wait(vktally_collector collector, uint64_t number,
                                                 uint64_t timeout_ns, vktally_frame_info *info)

@@ -34,7 +34,7 @@ bool cmd_binding_is_superseded_by(const struct cmd_binding *binding, const void 
 }
 
 /* What the recording collects for the capture, and for the frames of collectors. */
-static struct wanted_queries get_unattached(const struct recorder *r)
+static struct wanted_queries wanted_without_bindings(const struct recorder *r)
 {
     const struct recorder_state *state = &r->state;
     if (r->recording->cmd_bindings)
@@ -56,7 +56,7 @@ static void set_sampling(struct recorder *r, const struct wanted_queries *wanted
 
 static void update_sampling(struct recorder *r)
 {
-    struct wanted_queries all = get_unattached(r);
+    struct wanted_queries all = wanted_without_bindings(r);
     for (const struct cmd_binding *each = r->recording->cmd_bindings; each; each = each->next) {
         if (each->active_for && !each->is_idle)
             wanted_queries_merge(&all, &each->wanted);
@@ -82,7 +82,7 @@ static void waive_settings(struct recorder *r)
 
 void cmd_binding_measure_unattached(struct recorder *r, const struct wanted_queries *wanted)
 {
-    struct wanted_queries all = get_unattached(r);
+    struct wanted_queries all = wanted_without_bindings(r);
     /* It may never run in a collector's frame, so the capture keeps its twins. */
     if (all.sampling.shaders || !(wanted->sampling.time || wanted->builtins))
         return;
@@ -115,12 +115,14 @@ bool cmd_binding_expect(struct cmd_binding *binding, const struct recorder *r,
                         struct result_set *set, uint32_t pass)
 {
     result_set_lock(set);
-    binding->pass = pass;
-    binding->pending = pending_result_create(set, pass);
-    if (binding->pending)
-        binding->pending->is_secondary = r->secondary;
+    struct pending_result *pending = pending_result_create(set, pass);
+    if (pending) {
+        pending->is_secondary = r->secondary;
+        binding->pending = pending;
+        binding->pass = pass;
+    }
     result_set_unlock(set);
-    return binding->pending != NULL;
+    return pending != NULL;
 }
 
 void cmd_binding_begin(struct cmd_binding *binding, struct recorder *r, const void *owner,
@@ -131,7 +133,7 @@ void cmd_binding_begin(struct cmd_binding *binding, struct recorder *r, const vo
         if (cmd_binding_is_superseded_by(other, owner))
             cmd_binding_detach(other, r);
     }
-    binding->unattached = get_unattached(r);
+    binding->unattached = wanted_without_bindings(r);
     binding->active_for = owner;
     binding->first_child = recording->child_count;
     binding->is_idle = !wanted;
@@ -180,7 +182,7 @@ static void deactivate(struct cmd_binding *binding, struct recorder *r)
     if (binding->frames && !binding->frames->closed && cmd_binding_has_open_tags(binding)) {
         handle_log(r->device->api, VKTALLY_ERROR_STILL_OPEN,
                    "call vktally_tag_end() on the command buffer that began the tag, before that "
-                   "command buffer ends");
+                   "command buffer ends or is given to vktally_pass_begin()");
     }
     while (binding->innermost) {
         if (binding->innermost->kind != RANGE_FRAME)
@@ -202,10 +204,10 @@ void cmd_binding_detach(struct cmd_binding *binding, struct recorder *r)
 
 void cmd_binding_release_names(struct cmd_binding *binding)
 {
-    if (!binding->frames || binding->has_lost_names)
+    if (!binding->frames || binding->has_released_names)
         return;
     for (const struct sample_range *range = binding->last; range; range = range->previous) {
-        binding->has_lost_names |= tag_table_is_name(binding->frames->tags, range->id);
+        binding->has_released_names |= tag_table_is_name(binding->frames->tags, range->id);
         tag_table_release_key(binding->frames->tags, range->id);
     }
 }

@@ -54,7 +54,7 @@ struct cmd_binding {
     uint64_t epoch; /* of `frames`, when the binding was made */
     bool is_idle;   /* it measures nothing, and only pairs the begins and ends of hidden tags */
     bool is_one_time;
-    bool has_lost_names; /* see cmd_binding_release_names() */
+    bool has_released_names; /* see cmd_binding_release_names() */
     /* See "Refused tags" in cmd_binding.c. */
     struct sample_range *first_refused;
     size_t first_refused_op;

@@ -29,7 +29,7 @@ static void prepare_executions(struct collect_state *state)
         struct binding_execution *execution = state->submission->executions.items[i];
         if (execution->count == 0)
             continue;
-        if (execution->is_kept && !execution->binding->has_lost_names)
+        if (execution->is_kept && !execution->binding->has_released_names)
             execution->results =
                 memory_alloc(execution->count, sample_result_size(execution->pending));
         execution->next_unread = state->unread;
@@ -57,7 +57,7 @@ static struct binding_execution *next_execution_of(struct collect_state *state,
 static void name_event(struct collect_state *state, struct event *event,
                        const struct cmd_binding *binding, uint32_t id)
 {
-    const char *name = binding->frames && !binding->has_lost_names
+    const char *name = binding->frames && !binding->has_released_names
                            ? tag_table_name(binding->frames->tags, id)
                            : NULL;
     char text[24];

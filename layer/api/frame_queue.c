@@ -2,9 +2,6 @@
 
 #include "common/os/os.h"
 
-/* Bounds the memory of a program that goes on tagging, but begins no frame. */
-#define EARLY_EXECUTIONS_MAX 4096
-
 struct frame_queue *frame_queue_create(uint32_t tag_limit)
 {
     struct frame_queue *queue = memory_alloc(1, sizeof(*queue));
@@ -49,7 +46,6 @@ void frame_queue_set_schedule(struct frame_queue *queue, struct schedule *schedu
     /* Its work was added up for other counters. */
     result_set_close(queue->frame);
     queue->frame = NULL;
-    queue->early_executions = 0;
 }
 
 void frame_queue_close(struct frame_queue *queue)
@@ -81,7 +77,7 @@ bool frame_queue_begin(struct frame_queue *queue, struct schedule *schedule,
         queue->frame->number = queue->frames_ended;
         queue->frame->repeats = repeats;
         queue->stage = BETWEEN_PASSES;
-        queue->pass = queue->early_executions = 0;
+        queue->pass = 0;
         if (queue->frames_ended == 0)
             queue->frame_start_ns = os_monotonic_ns();
     }
@@ -149,11 +145,6 @@ static bool join_locked(struct frame_queue *queue, struct pending_result **pendi
         return true;
     if (!require_frame(queue))
         return false;
-    if (queue->stage == BETWEEN_FRAMES && queue->early_executions == EARLY_EXECUTIONS_MAX) {
-        queue->frame->incomplete = true;
-        return true;
-    }
-    queue->early_executions += queue->stage == BETWEEN_FRAMES;
     result_set_lock(queue->frame);
     *pending = pending_result_create(queue->frame, queue->stage == IN_PASS ? queue->pass : 0);
     result_set_unlock(queue->frame);
@@ -162,11 +153,11 @@ static bool join_locked(struct frame_queue *queue, struct pending_result **pendi
     return *pending != NULL;
 }
 
-bool frame_queue_join(struct frame_queue *queue, struct pending_result **pending)
+bool frame_queue_join(struct frame_queue *queue, bool may_wait, struct pending_result **pending)
 {
     *pending = NULL;
     os_mutex_lock(&queue->lock);
-    bool has_memory = join_locked(queue, pending);
+    bool has_memory = (queue->stage == BETWEEN_FRAMES && !may_wait) || join_locked(queue, pending);
     os_mutex_unlock(&queue->lock);
     return has_memory;
 }

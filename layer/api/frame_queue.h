@@ -33,7 +33,6 @@ struct frame_queue {
     /* The open frame. Between frames it is the next one if that has work already, or else NULL. */
     struct result_set *frame;
     struct schedule *schedule; /* for the next frame, as far as is known; or NULL */
-    uint32_t early_executions; /* of the next frame */
 
     _Atomic uint64_t frames_ended;
     uint64_t frame_start_ns; /* when the previous frame ended, or the first one began */
@@ -65,10 +64,11 @@ void frame_queue_set_pass(struct frame_queue *queue, enum frame_stage stage, uin
 void frame_queue_end(struct frame_queue *queue);
 
 /*
- * For work that is submitted now, creates a pending result in the open frame, or between frames in
- * the next. Sets `*pending` to NULL if no frame collects anything. False when memory runs out.
+ * For work that is submitted now, creates a pending result in the open frame. Between frames it
+ * does so in the next one if `may_wait` is set. Otherwise, or if the frame has no counters, it sets
+ * `*pending` to NULL. False when memory runs out.
  */
-bool frame_queue_join(struct frame_queue *queue, struct pending_result **pending);
+bool frame_queue_join(struct frame_queue *queue, bool may_wait, struct pending_result **pending);
 
 /* Returns the latest finished frame, which the caller must close, or NULL. Drops the older ones. */
 struct result_set *frame_queue_latest(struct frame_queue *queue);

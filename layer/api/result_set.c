@@ -82,7 +82,7 @@ void result_set_end(struct result_set *set)
     set->ended = true;
     for (uint32_t pass = 0; pass < set->schedule->pass_count; pass++) {
         for (struct pending_result *pending = set->passes[pass]; pending; pending = pending->next)
-            pending->abandoned |= pending->has_open_tag;
+            pending->is_let_go = pending->has_open_tag;
     }
 }
 
@@ -96,7 +96,7 @@ bool result_set_pass_is_finished(const struct result_set *set, uint32_t pass)
 {
     bool has_run = false, has_culled = false;
     for (const struct pending_result *each = set->passes[pass]; each; each = each->next) {
-        bool is_unsubmitted = !each->submits && !each->abandoned;
+        bool is_unsubmitted = !each->submits && !each->abandoned && !each->is_let_go;
         if (each->in_flight || (is_unsubmitted && !pending_result_is_culled(each)))
             return false;
         has_run |= each->submits > 0;

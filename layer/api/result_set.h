@@ -46,10 +46,12 @@ struct pending_result {
     const uint32_t *ids; /* replacement sample ids, by range index; or NULL */
     bool is_secondary;
     bool was_renamed;         /* at least one execution was given new ids */
-    bool abandoned;           /* it can no longer be submitted, or its frame has let it go */
+    bool abandoned;           /* it can no longer be submitted */
+    bool is_let_go;           /* its frame ended inside one of its tags, and does not wait for it */
     atomic_bool has_open_tag; /* set without the lock */
     uint32_t primaries;       /* of a secondary: those that execute it and have not been reset */
     uint64_t submits;         /* including those whose results were redirected */
+    uint64_t last_serial;     /* of the latest submit call that it counted in */
     uint32_t in_flight;
     ARRAY(struct binding_execution *) executions; /* in submission order */
 };
@@ -124,7 +126,7 @@ static inline void result_set_unlock(struct result_set *set)
 
 /* The caller of the next four holds the lock. */
 
-/* Sets `ended`. A command buffer in which a tag is still open then no longer belongs to the set. */
+/* Sets `ended`. Lets go of the command buffers in which a tag is open. */
 void result_set_end(struct result_set *set);
 /* Whether the pass has no work in flight, and expects no more to be submitted. */
 bool result_set_pass_is_finished(const struct result_set *set, uint32_t pass);

@@ -51,28 +51,36 @@ static struct pending_result *find_renaming(const struct execution_site *site,
     return renaming ? renaming->pending : binding->pending;
 }
 
-enum frame_claim {
-    CLAIM_OWN,     /* the frame in which it was recorded */
-    CLAIM_CURRENT, /* the frame in which it is submitted */
-    CLAIM_NONE,
-};
-
 /*
- * Which frame an execution of a collector's binding counts in, if nothing redirects it. A primary
- * of an earlier frame counts again only through vktally_pass_attach().
+ * Which frame an execution of a collector's binding counts in, if nothing redirects it. That is the
+ * frame that expects it, or else the one that is open. Sets `*joined` in the second case, and
+ * returns false if memory ran out for that.
  */
-static enum frame_claim find_frame_claim(struct pending_result *own)
+static bool choose_frame(const struct cmd_binding *binding, uint64_t serial,
+                         struct pending_result **chosen, struct pending_result **joined)
 {
-    if (!own)
-        return CLAIM_CURRENT;
-    result_set_lock(own->result_set);
-    bool is_past = own->result_set->closed || (own->result_set->ended && own->submits);
-    enum frame_claim claim = own->abandoned      ? CLAIM_CURRENT
-                             : !is_past          ? CLAIM_OWN
-                             : own->is_secondary ? CLAIM_CURRENT
-                                                 : CLAIM_NONE;
-    result_set_unlock(own->result_set);
-    return claim;
+    struct pending_result *own = binding->pending;
+    bool may_wait = false;
+    *chosen = *joined = NULL;
+    if (own) {
+        result_set_lock(own->result_set);
+        bool is_again = own->submits && own->result_set->ended && own->last_serial != serial;
+        if (!is_again && !own->is_let_go && !own->result_set->closed) {
+            own->last_serial = serial;
+            *chosen = own;
+        }
+        bool has_run = own->submits > 0;
+        result_set_unlock(own->result_set);
+        /* A primary counts again only through vktally_pass_attach(). */
+        if (*chosen || (has_run && !own->is_secondary))
+            return true;
+        /* Only work from a frame may go on to the next. A program that measures every tenth frame
+         * would otherwise get the work of ten. */
+        may_wait = !own->is_secondary;
+    }
+    bool has_memory = frame_queue_join(binding->frames, may_wait, joined);
+    *chosen = *joined;
+    return has_memory;
 }
 
 static void restore_next_submit(const struct binding_execution *execution)
@@ -99,19 +107,14 @@ static bool register_execution(struct binding_execution *execution,
     const struct binding_execution *enclosing =
         binding->frames ? find_enclosing_execution(submission, site, binding->frames) : NULL;
     struct pending_result *joined = NULL;
-    execution->pending = atomic_exchange(&binding->next_submit, NULL);
-    if (execution->pending) {
-        execution->took_next_submit = true;
-    } else if (enclosing) {
+    if (enclosing)
         execution->pending = enclosing->pending;
-    } else if (!binding->frames) {
+    else if ((execution->pending = atomic_exchange(&binding->next_submit, NULL)))
+        execution->took_next_submit = true;
+    else if (!binding->frames)
         execution->pending = find_renaming(site, binding);
-    } else {
-        enum frame_claim claim = find_frame_claim(binding->pending);
-        if (claim == CLAIM_CURRENT && !frame_queue_join(binding->frames, &joined))
-            return false;
-        execution->pending = claim == CLAIM_OWN ? binding->pending : joined;
-    }
+    else if (!choose_frame(binding, submission->serial, &execution->pending, &joined))
+        return false;
     bool is_registered = binding_execution_register(execution);
     if (joined && !is_registered)
         joined->result_set->incomplete = true;
@@ -182,14 +185,14 @@ static bool add_executions(struct submission *submission, struct execution_site 
 static void mark_results_incomplete(const struct recording *recording)
 {
     for (struct cmd_binding *each = recording->cmd_bindings; each; each = each->next) {
-        struct pending_result *other = atomic_exchange(&each->next_submit, NULL);
-        if (!other && each->frames && !each->is_idle &&
-            find_frame_claim(each->pending) == CLAIM_CURRENT)
-            frame_queue_join(each->frames, &other);
-        if (other || each->pending)
-            (other ? other : each->pending)->result_set->incomplete = true;
-        if (other)
-            result_set_release(other->result_set);
+        struct pending_result *held = atomic_exchange(&each->next_submit, NULL);
+        struct pending_result *pending = held ? held : each->pending;
+        if (!held && each->frames && !each->is_idle)
+            choose_frame(each, 0, &pending, &held);
+        if (pending)
+            pending->result_set->incomplete = true;
+        if (held)
+            result_set_release(held->result_set);
     }
     for (uint32_t i = 0; i < recording->child_count; i++) {
         const struct child *child = &recording->children[i];

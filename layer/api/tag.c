@@ -15,9 +15,8 @@ static inline struct cmd_binding *find_binding(const struct tag_collector *colle
 /* A binding ends with its pass, but not inside a tag. */
 static inline bool is_current(const struct cmd_binding *binding)
 {
-    return binding && (binding->epoch == binding->frames->epoch ||
-                       (binding->is_idle ? cmd_binding_has_open_tags(binding)
-                                         : cmd_binding_can_end_tag(binding)));
+    return binding &&
+           (binding->epoch == binding->frames->epoch || cmd_binding_has_open_tags(binding));
 }
 
 static void begin_binding(const struct tag_collector *collector, struct cmd_binding *binding,
@@ -64,48 +63,64 @@ static vktally_status attach_while_recording(struct tag_collector *collector, st
     return VKTALLY_OK;
 }
 
-/* Makes the next submit of a recorded primary count in the open pass. The caller holds the lock. */
-static vktally_status attach_next_submit(const struct tag_collector *collector,
-                                         const struct recording *recording)
+/* Makes the binding's next execution count in the open pass. */
+static bool redirect_next_submit(struct frame_queue *frames, struct cmd_binding *binding,
+                                 bool is_secondary)
 {
+    const struct pending_result *own = binding->pending;
+    if (own && own->result_set == frames->frame && own->pass == frames->pass)
+        return true;
+    result_set_lock(frames->frame);
+    struct pending_result *pending = pending_result_create(frames->frame, frames->pass);
+    if (pending)
+        pending->is_secondary = is_secondary;
+    result_set_unlock(frames->frame);
+    if (pending)
+        cmd_binding_set_next_submit(binding, pending);
+    return pending != NULL;
+}
+
+/* Takes what was recorded for the open pass, or else for the last one. The caller holds the lock.
+ */
+static vktally_status attach_recorded(const struct tag_collector *collector,
+                                      const struct recorder *r)
+{
+    const struct api_device *api = tag_collector_api(collector);
     struct frame_queue *frames = collector->frames;
-    if (frames->stage != IN_PASS || frames->schedule->pass_count == 0)
+    if (frames->stage != IN_PASS)
+        return r->secondary ? VKTALLY_OK : tag_collector_check_stage(collector, IN_PASS);
+    if (frames->schedule->pass_count == 0)
         return VKTALLY_OK;
-    struct cmd_binding *found = NULL;
-    for (struct cmd_binding *each = recording->cmd_bindings; each; each = each->next) {
+    const struct cmd_binding *found = NULL;
+    for (struct cmd_binding *each = r->recording->cmd_bindings; each; each = each->next) {
         if (each->frames == frames && !each->is_idle && (!found || each->pass == frames->pass))
             found = each;
     }
-    if (!found) {
-        return api_fail(tag_collector_api(collector), VKTALLY_ERROR_NOT_RECORDING,
+    if (!found && !r->secondary) {
+        return api_fail(api, VKTALLY_ERROR_NOT_RECORDING,
                         "attach or tag a primary while it is being recorded, and with counters "
                         "enabled");
     }
-    if (found->pending && found->pending->result_set == frames->frame &&
-        found->pass == frames->pass)
-        return VKTALLY_OK;
-    result_set_lock(frames->frame);
-    struct pending_result *pending = pending_result_create(frames->frame, frames->pass);
-    result_set_unlock(frames->frame);
-    if (!pending)
-        return api_fail_memory(tag_collector_api(collector));
-    cmd_binding_set_next_submit(found, pending);
+    for (struct cmd_binding *each = r->recording->cmd_bindings; found && each; each = each->next) {
+        if (each->frames == frames && !each->is_idle && each->pass == found->pass &&
+            !redirect_next_submit(frames, each, r->secondary))
+            return api_fail_memory(api);
+    }
     return VKTALLY_OK;
 }
 
-static vktally_status attach(struct tag_collector *collector, VkCommandBuffer cmdbuf)
+/* With `cuts_tags`, a command buffer joins the open pass even if that ends its open tags. */
+static vktally_status attach(struct tag_collector *collector, VkCommandBuffer cmdbuf,
+                             bool cuts_tags)
 {
     struct recorder *r;
     vktally_status status = api_find_recorder(tag_collector_api(collector), cmdbuf, &r);
-    if (status != VKTALLY_OK)
+    if (status != VKTALLY_OK || (!cuts_tags && is_current(find_binding(collector, r))))
         return status;
     if (r->state.is_open)
-        return is_current(find_binding(collector, r)) ? VKTALLY_OK
-                                                      : attach_while_recording(collector, r);
-    if (r->secondary)
-        return VKTALLY_OK;
+        return attach_while_recording(collector, r);
     os_mutex_lock(&collector->frames->lock);
-    status = attach_next_submit(collector, r->recording);
+    status = attach_recorded(collector, r);
     os_mutex_unlock(&collector->frames->lock);
     return status;
 }
@@ -124,7 +139,7 @@ vktally_status api_pass_begin(uint64_t id, VkCommandBuffer cmdbuf)
                         "all %u passes of this frame have ended; call vktally_frame_end()", pass);
     }
     frame_queue_set_pass(collector->frames, IN_PASS, pass);
-    status = cmdbuf ? attach(collector, cmdbuf) : VKTALLY_OK;
+    status = cmdbuf ? attach(collector, cmdbuf, true) : VKTALLY_OK;
     if (status != VKTALLY_OK)
         frame_queue_set_pass(collector->frames, BETWEEN_PASSES, pass);
     return status;
@@ -133,7 +148,7 @@ vktally_status api_pass_begin(uint64_t id, VkCommandBuffer cmdbuf)
 vktally_status api_pass_attach(uint64_t id, VkCommandBuffer cmdbuf)
 {
     struct tag_collector *collector = handle_find(id, HANDLE_COLLECTOR);
-    return collector ? attach(collector, cmdbuf) : VKTALLY_ERROR_INVALID_HANDLE;
+    return collector ? attach(collector, cmdbuf, false) : VKTALLY_ERROR_INVALID_HANDLE;
 }
 
 vktally_status api_pass_end(uint64_t id, VkCommandBuffer cmdbuf)
@@ -311,6 +326,22 @@ static vktally_status fail_end(const struct tag_collector *collector, VkCommandB
     return api_fail(api, VKTALLY_ERROR_NOT_OPEN, "begin a tag on this command buffer first");
 }
 
+/* A tag that began outside the open pass has ended. Unless a frame waits for it, this one will. */
+static void join_open_pass(struct cmd_binding *binding, const struct recorder *r)
+{
+    struct frame_queue *frames = binding->frames;
+    struct pending_result *earlier = binding->pending;
+    os_mutex_lock(&frames->lock);
+    bool joins = frames->stage == IN_PASS && frames->schedule->pass_count > 0 &&
+                 (!earlier || earlier->is_let_go);
+    if (joins && cmd_binding_expect(binding, r, frames->frame, frames->pass)) {
+        binding->epoch = frames->epoch;
+        if (earlier)
+            result_set_release(earlier->result_set);
+    }
+    os_mutex_unlock(&frames->lock);
+}
+
 vktally_status api_tag_end(uint64_t id, VkCommandBuffer cmdbuf)
 {
     const struct tag_collector *collector = handle_find(id, HANDLE_COLLECTOR);
@@ -326,6 +357,8 @@ vktally_status api_tag_end(uint64_t id, VkCommandBuffer cmdbuf)
         binding->ends_refused = true;
     sample_range_end(binding, r);
     publish_open_tags(binding);
+    if (!is_current(binding) && !binding->is_idle)
+        join_open_pass(binding, r);
     return VKTALLY_OK;
 }
 

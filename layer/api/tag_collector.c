@@ -241,7 +241,9 @@ vktally_status api_frame_wait(uint64_t id, uint64_t number, uint64_t timeout_ns,
         return VKTALLY_ERROR_INVALID_HANDLE;
     if (number == VKTALLY_LAST_FRAME) {
         uint64_t ended = collector->frames->frames_ended;
-        number = ended ? ended - 1 : 0;
+        if (ended == 0)
+            return VKTALLY_NOT_READY;
+        number = ended - 1;
     }
     vktally_status status = api_wait(tag_collector_api(collector), timeout_ns, select_awaited,
                                      &(struct awaited_frame){collector, number});

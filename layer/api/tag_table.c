@@ -78,9 +78,9 @@ static void note_begin(struct tag_name *name, enum name_use use)
 {
     const unsigned both = USE_BEGUN_BY_NAME | USE_BEGUN_BY_NUMBER;
     if (!(name->uses & use) && ((name->uses |= use) & both) == both) {
-        log_warn_once("tag %u is begun both by that number and as '%s', and counts as one tag; if "
-                      "they are two, raise the collector's limit above the program's numbers",
-                      name->number, name->text);
+        log_warn("tag %u is begun both by that number and as '%s', and counts as one tag; if "
+                 "they are two, raise the collector's limit above the program's numbers",
+                 name->number, name->text);
     }
 }
 

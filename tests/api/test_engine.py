@@ -44,8 +44,10 @@ def test_a_name_makes_way_for_a_number_until_the_program_has_found_it(vulkan):
     assert "tag 2 is begun both by that number and as 'sky'" in done.warnings[0]
 
 
-def test_what_can_be_set_can_be_asked_for(vulkan):
-    assert not run(vulkan, "getters", NO_CAPTURE).warnings
+@pytest.mark.parametrize("scene", [
+    "getters", "some-frames", "secondaries-alone", "cut-by-pass", "recorded-over-two-frames"])
+def test_counts_with_no_capture(vulkan, scene):
+    assert not run(vulkan, scene, NO_CAPTURE).warnings
 
 
 @pytest.mark.threaded

@@ -224,33 +224,145 @@ static void load_time(void)
     rig_close();
 }
 
-/* A tag is open from frame 0 to frame 2. Another one lies between two frames. */
+/* Returns the number of tags of a frame that dispatches one group. */
+static uint32_t plain_frame(void)
+{
+    VkCommandBuffer commands = begin_frame();
+    named_dispatch(commands, "main", 1);
+    return finish_frame(commands);
+}
+
+/* Begins a command buffer with an open tag in a frame of its own, which must not wait for it. */
+static VkCommandBuffer begin_stream(void)
+{
+    VkCommandBuffer stream = kit_primary(rig.kit, ONE_TIME), commands = begin_frame();
+    OK(vktally_tag_begin_named(collector, stream, "stream"));
+    named_dispatch(stream, "part", 10);
+    named_dispatch(commands, "main", 1);
+    EQUAL(finish_frame(commands), 1);
+    return stream;
+}
+
 static void streaming(void)
 {
     open_collector(COUNTERS, 8);
-    VkCommandBuffer stream = kit_primary(rig.kit, ONE_TIME);
-    for (uint32_t frame = 0; frame < 4; frame++) {
-        VkCommandBuffer commands = begin_frame();
+    GIVES(VKTALLY_NOT_READY,
+          vktally_frame_wait(collector, VKTALLY_LAST_FRAME, VKTALLY_FOREVER, NULL));
+
+    /* The tag ends two frames later, and is submitted after that frame's end. */
+    VkCommandBuffer stream = begin_stream();
+    EQUAL(plain_frame(), 1);
+    VkCommandBuffer commands = begin_frame();
+    named_dispatch(stream, "part", 20);
+    OK(vktally_tag_end(collector, stream));
+    named_dispatch(commands, "main", 1);
+    end_frame(commands);
+    kit_end_and_run(rig.kit, stream);
+    EQUAL(rig_await_frame(collector, 2), 4);
+    expect_row(1, "stream", 0, 30);
+    expect_row(3, "part", 1, 20);
+    EQUAL(groups_of(FRAME), 31);
+
+    /* It ends and is submitted between frames. */
+    stream = begin_stream();
+    OK(vktally_tag_end(collector, stream));
+    kit_end_and_run(rig.kit, stream);
+    EQUAL(plain_frame(), 3);
+    expect_row(0, "stream", 0, 10);
+
+    /* It ends in its frame, but a later frame finishes before it is submitted. */
+    stream = kit_primary(rig.kit, ONE_TIME);
+    commands = begin_frame();
+    named_dispatch(stream, "slow", 200);
+    end_frame(commands);
+    EQUAL(plain_frame(), 1);
+    kit_end_and_run(rig.kit, stream);
+    EQUAL(plain_frame(), 2);
+    expect_row(0, "slow", 0, 200);
+    rig_close();
+}
+
+/* The tags of frames that are not measured count nowhere. */
+static void some_frames(void)
+{
+    open_collector(COUNTERS, 8);
+    VkCommandBuffer terrain = tagged_secondary("terrain", 10);
+    for (uint32_t frame = 0; frame < 9; frame++) {
+        bool is_measured = frame % 4 == 0;
+        VkCommandBuffer commands = is_measured ? begin_frame() : kit_primary(rig.kit, ONE_TIME);
         named_dispatch(commands, "main", 1);
-        if (frame == 0)
-            OK(vktally_tag_begin_named(collector, stream, "stream"));
-        if (frame <= 2)
-            named_dispatch(stream, "part", 10 * (frame + 1));
-        if (frame == 2) {
-            OK(vktally_tag_end(collector, stream));
-            kit_end_and_run(rig.kit, stream);
-        }
-        EQUAL(finish_frame(commands), ((int[]){1, 1, 5, 2})[frame]);
-        EQUAL(groups_of(FRAME), ((int[]){1, 1, 61, 201})[frame]);
-        if (frame == 2) {
-            expect_row(0, "stream", 0, 60);
-            expect_row(2, "part", 1, 20);
-            stream = kit_primary(rig.kit, ONE_TIME);
-            named_dispatch(stream, "between", 200);
-            kit_end_and_run(rig.kit, stream);
+        vkCmdExecuteCommands(commands, 1, &terrain);
+        if (is_measured) {
+            EQUAL(finish_frame(commands), 2);
+            EQUAL(groups_of(FRAME), 11);
+        } else {
+            kit_end_and_run(rig.kit, commands);
         }
     }
-    expect_row(0, "between", 0, 200);
+    rig_close();
+}
+
+/* Only a secondary is attached, and its primary is submitted after the frame's end. */
+static void secondaries_alone(void)
+{
+    open_collector(COUNTERS, 8);
+    VkCommandBuffer secondary = kit_secondary(rig.kit, SIMULTANEOUS, NULL, 0);
+    for (uint32_t frame = 0; frame < 3; frame++) {
+        VkCommandBuffer commands = kit_primary(rig.kit, ONE_TIME);
+        OK(vktally_frame_begin(collector, NULL));
+        OK(vktally_pass_begin(collector, secondary));
+        if (frame == 0) {
+            named_dispatch(secondary, "mesh", 3);
+            kit_end(secondary);
+            vkCmdExecuteCommands(commands, 1, &secondary);
+        }
+        vkCmdExecuteCommands(commands, 1, &secondary);
+        EQUAL(finish_frame(commands), frame ? 1 : 2);
+        EQUAL(groups_of(FRAME), frame ? 3 : 6);
+    }
+    rig_close();
+}
+
+/* Two passes share a command buffer. A tag is open around both, and a refused one is not ended. */
+static void cut_by_pass(void)
+{
+    open_collector("cs_invocations,gpu_time_ns", 2);
+    OK(vktally_collector_set_strategy(collector, VKTALLY_PASSES_TIME_APART));
+    VkCommandBuffer commands = kit_primary(rig.kit, ONE_TIME);
+    OK(vktally_tag_begin(collector, commands, 1));
+    OK(vktally_frame_begin(collector, NULL));
+    for (uint32_t pass = 0; pass < 2; pass++) {
+        QUIETLY_OK(vktally_pass_begin(collector, pass ? VK_NULL_HANDLE : commands));
+        KIT_EXPECT(pass || rig_logged("or is given to vktally_pass_begin()"));
+        numbered_dispatch(commands, 0, 4);
+        GIVES(VKTALLY_ERROR_TAG_LIMIT, vktally_tag_begin(collector, commands, 2));
+        OK(vktally_pass_end(collector, VK_NULL_HANDLE));
+    }
+    OK(vktally_frame_end(collector));
+    kit_end_and_run(rig.kit, commands);
+    EQUAL(rig_await_frame(collector, 0), 1);
+    EQUAL(groups_of(FRAME), 4);
+    KIT_EXPECT(rig_tag_value(collector, 0, 0, "gpu_time_ns") > 0);
+    rig_close();
+}
+
+/* A primary whose recording took two frames is submitted again in a third. */
+static void recorded_over_two_frames(void)
+{
+    open_collector(COUNTERS, 2);
+    VkCommandBuffer primary = kit_primary(rig.kit, 0);
+    for (uint32_t tag = 0; tag < 2; tag++) {
+        VkCommandBuffer commands = begin_frame();
+        numbered_dispatch(primary, tag, tag ? 10 : 1);
+        end_frame(commands);
+    }
+    kit_end_and_run(rig.kit, primary);
+    GIVES(VKTALLY_ERROR_NO_FRAME, vktally_pass_attach(collector, primary));
+    VkCommandBuffer commands = begin_frame();
+    OK(vktally_pass_attach(collector, primary));
+    kit_run(rig.kit, primary);
+    EQUAL(finish_frame(commands), 2);
+    EQUAL(groups_of(FRAME), 11);
     rig_close();
 }
 
@@ -504,6 +616,10 @@ const struct kit_scene engine_scenes[] = {
     {"name-and-number", name_and_number},
     {"load-time", load_time},
     {"streaming", streaming},
+    {"some-frames", some_frames},
+    {"secondaries-alone", secondaries_alone},
+    {"cut-by-pass", cut_by_pass},
+    {"recorded-over-two-frames", recorded_over_two_frames},
     {"culled", culled},
     {"culled-in-session", culled_in_session},
     {"unattached", unattached},

@@ -302,14 +302,13 @@ static void call_on_frame(void)
     const struct slot *slot = &program.slots[below(SLOTS)];
     VkCommandBuffer commands = below(2) ? slot->commands : VK_NULL_HANDLE;
     uint32_t choice = below(100);
+    bool cuts_tags = commands && slot->tags.depth && choice >= 20 && choice < 55;
     if (choice < 20)
         succeeds(vktally_frame_begin(collector, NULL));
     else if (choice < 45)
-        succeeds(vktally_pass_begin(collector, commands));
+        cuts_tags &= succeeds(vktally_pass_begin(collector, commands));
     else if (choice < 55)
-        /* After a refusal, this may succeed inside a tag, and leave work without one. */
-        program.tags_all_work &=
-            !(succeeds(vktally_pass_end(collector, commands)) && commands && slot->tags.depth);
+        cuts_tags &= succeeds(vktally_pass_end(collector, commands));
     else if (choice < 75)
         succeeds(vktally_frame_end(collector));
     else if (choice < 85)
@@ -326,6 +325,7 @@ static void call_on_frame(void)
         succeeds(vktally_session_end(program.session));
     else
         restart_session();
+    program.tags_all_work &= !cuts_tags;
 }
 
 static void run_program(unsigned seed)
