@@ -286,9 +286,9 @@ typedef enum vktally_row_kind {
 typedef struct vktally_row {
     const char *name;
     vktally_row_kind kind;
-    uint32_t depth;  /* 0 for the frame */
-    uint32_t parent; /* the index of a row; VKTALLY_NO_ROW for the frame */
-    uint32_t calls;
+    uint32_t depth;         /* 0 for the frame */
+    uint32_t parent;        /* the index of a row; VKTALLY_NO_ROW for the frame */
+    uint32_t calls;         /* for a batch of dispatches, their number */
     vktally_value gpu_time; /* the counter gpu_time_ns */
 } vktally_row;
 

@@ -22,6 +22,13 @@ static vktally_row_kind kind_of(const struct frame_row *row)
     }
 }
 
+/* As in a report, a batch stands for each of its dispatches. */
+static uint32_t calls_of(const struct frame_row *row)
+{
+    uint64_t commands = row->key.kind == SCOPE_BATCH ? segment_sum_work(row->sum) : 0;
+    return commands > 0 ? (uint32_t)commands : row->calls;
+}
+
 /* One of a tree's rows, on its way to its place in a snapshot. */
 struct row_place {
     uint32_t size; /* of its subtree */
@@ -56,7 +63,7 @@ static void list_rows(struct snapshot *snapshot, const struct api_device *api,
             .kind = kind_of(row),
             .depth = i > 0 ? snapshot->rows[parent->position].depth + 1 : 0,
             .parent = i > 0 ? parent->position : VKTALLY_NO_ROW,
-            .calls = row->calls,
+            .calls = calls_of(row),
             .gpu_time = snapshot_value(api, snapshot->tree, row, time),
         };
     }

@@ -11,7 +11,6 @@ struct row_inputs {
     const struct plan *plan;
     const struct frame_tree *tree;
     const struct frame_row *row;
-    bool is_formula;
 };
 
 static bool is_collected(const struct plan *plan, const struct counter *counter)
@@ -30,18 +29,15 @@ static struct counter_reading read_input(const void *context, uint32_t position,
     (void)position;
     const struct row_inputs *inputs = context;
     const struct frame_tree *tree = inputs->tree;
-    bool is_frame = inputs->row->index == 0;
     if (!is_collected(inputs->plan, counter))
         return (struct counter_reading){.status = VKTALLY_ERROR_COUNTER_NOT_ENABLED};
-    if ((counter->definition.flags & COUNTER_FRAMES_ONLY) && !is_frame)
+    if ((counter->definition.flags & COUNTER_FRAMES_ONLY) && inputs->row->index > 0)
         return (struct counter_reading){.status = VKTALLY_ERROR_FRAMES_ONLY};
     const struct scope_sums sums = {.layout = tree->layout,
                                     .counts = inputs->row->sum,
                                     .gpu_time = &inputs->row->time,
                                     .cpu_time = &tree->cpu_time};
     struct counter_value value = values_read(&sums, counter);
-    if (inputs->is_formula && is_frame && tree->is_partial && values_need_gpu_time(counter))
-        value = values_absent(SCOPE_NO_TIMESTAMPS);
     return (struct counter_reading){value.reasons ? VKTALLY_NOT_MEASURED : VKTALLY_OK,
                                     value.reasons, value.bits};
 }
@@ -49,7 +45,7 @@ static struct counter_reading read_input(const void *context, uint32_t position,
 vktally_value snapshot_value(const struct api_device *api, const struct frame_tree *tree,
                              const struct frame_row *row, const struct counter *counter)
 {
-    struct row_inputs inputs = {api->device->plan, tree, row, counter->formula != NULL};
+    struct row_inputs inputs = {api->device->plan, tree, row};
     return totals_evaluate(api, counter, row->has_facts ? &row->facts : NULL, read_input, &inputs);
 }
 

@@ -70,20 +70,9 @@ struct frame_row *frame_tree_row(struct frame_tree *tree, const struct frame_row
     return tree->is_lost ? NULL : row;
 }
 
-void frame_tree_add_busy(struct frame_tree *tree, const struct span *work)
-{
-    if (work->flags & SCOPE_NO_TIMESTAMPS)
-        tree->is_partial = true;
-    else
-        tree->is_lost |= !span_union_add(&tree->busy, work);
-}
-
 void frame_tree_close(struct frame_tree *tree)
 {
-    struct span *time = &tree->rows.items[0]->time;
-    *time = span_union_take(&tree->busy);
-    if (tree->is_partial && !time->started)
-        span_invalidate(time, SCOPE_NO_TIMESTAMPS);
+    tree->rows.items[0]->time = span_union_take(&tree->busy);
     if (tree->is_lost && tree->rows.count == FRAME_ROWS_MAX)
         log_warn_once("the API skips a frame with more than %d different labels and passes",
                       FRAME_ROWS_MAX - 1);

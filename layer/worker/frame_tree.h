@@ -49,11 +49,10 @@ struct frame_tree {
     const struct sum_layout *layout;
     ARRAY(struct frame_row *) rows; /* the first is the frame itself */
     struct span cpu_time;
-    bool is_partial; /* its time leaves out work on a queue without timestamps */
 
     uint64_t records, all_records; /* `all_records` is 0 until the frame has ended */
     bool is_lost;                  /* some part of it is missing */
-    struct span_union busy;
+    struct span_union busy;        /* the times in which some queue worked on it */
     struct hash_index index;
     struct arena arena;
     struct queue_in_frame queues[];
@@ -68,8 +67,6 @@ void frame_tree_destroy(struct frame_tree *tree);
 /* Finds or adds a row. If there is no room, the tree is lost and this returns NULL. */
 struct frame_row *frame_tree_row(struct frame_tree *tree, const struct frame_row *parent,
                                  struct row_key key, struct row_order order);
-/* Adds a time in which one queue worked on the frame. */
-void frame_tree_add_busy(struct frame_tree *tree, const struct span *work);
 /* Call it after the last record. It gives the frame its time. */
 void frame_tree_close(struct frame_tree *tree);
 

@@ -126,7 +126,7 @@ static void pause_queue(struct walk *walk)
         return;
     span_pause(&walk->work, walk->latest);
     if (walk->tree)
-        frame_tree_add_busy(walk->tree, &walk->work);
+        walk->tree->is_lost |= !span_union_add(&walk->tree->busy, &walk->work);
     for (size_t i = 0; i < walk->walker->open.count; i++)
         span_pause(&walk->walker->open.items[i].time, walk->latest);
 }

@@ -16,7 +16,7 @@ SUMS = ["draws", "dispatches", "ia_vertices", "cs_invocations", "barriers", "tra
 @pytest.mark.parametrize("settings", [{}, {"keep": "10s", "detail": "draw"}],
                          ids=["capture", "keep"])
 def test_labels_and_passes_nest_across_command_buffers_and_submits(vulkan, settings):
-    done = run(vulkan, "tree 2" if settings else "tree", settings)
+    done = run(vulkan, "tree", settings)
     assert done.rows.of("frame").column("ia_vertices") == [1530, 3060, 4590]
     assert not done.warnings
 
@@ -33,7 +33,7 @@ def test_a_frame_is_printed_with_its_times(vulkan):
         "        forward x2: gpu_time_ns 63000, ia_vertices 630, draws 2, per_pixel 0.077",
         "      forward: gpu_time_ns 90000, ia_vertices 900, draws 1, per_pixel 0.220",
         "        props: gpu_time_ns 90000, ia_vertices 900, draws 1, per_pixel 0.220",
-        "    blur: gpu_time_ns 700, cs_invocations 56, dispatches 2",
+        "    blur x2: gpu_time_ns 700, cs_invocations 56, dispatches 2",
     ]
     assert not done.captures and not done.messages
 
@@ -83,7 +83,8 @@ def assert_frames_equal_the_capture(done, counters):
                 continue
             row = rows[path]
             assert KINDS[row["kind"]] == scopes[0].kind
-            assert len(scopes) - len(idle) <= row["calls"] <= len(scopes), (number, path)
+            calls = scopes[0].kind == "batch" and total(scopes, "dispatches") or len(scopes)
+            assert calls - len(idle) <= row["calls"] <= calls, (number, path)
             assert ({counter: row[counter] for counter in counters}
                     == {counter: total(scopes, counter) for counter in counters}), (number, path)
         if number > 0:
@@ -104,8 +105,23 @@ def test_random_frames_on_two_queues_with_counter_passes_equal_the_capture(vulka
     assert_frames_equal_the_capture(done, ["gpu_time_ns", *SUMS, *hardware])
 
 
+@pytest.mark.once
 def test_presents_end_frames(vulkan, display):
     vulkan.run([harness.BUILD / "tests/api/api-presents"], NO_CAPTURE, env={"DISPLAY": display})
+
+
+def test_boundaries_end_frames_within_a_submit(vulkan):
+    done = run(vulkan, "boundaries", status=None)
+    if done.returncode == 77 and harness.STACK != "current":
+        pytest.skip(done.stderr.strip())
+    assert done.returncode == 0, done.stderr
+    assert done.rows.of("frame").column("cs_invocations") == [8, 16, 24]
+
+
+@pytest.mark.once
+def test_frames_go_on_when_the_capture_cannot_be_written(vulkan):
+    done = run(vulkan, "many-labels 3", {"output": "/dev/full"}, validation=False)
+    assert any("No space left" in line for line in done.messages)
 
 
 def test_a_frame_is_finished_when_all_its_queues_are(vulkan):
@@ -117,6 +133,7 @@ def test_frames_from_before_the_program_asked_are_skipped(vulkan, output):
     run(vulkan, f"asks-late {output}", NO_CAPTURE if output == "none" else None)
 
 
+@pytest.mark.once
 def test_a_program_that_does_not_ask_gets_no_queries(vulkan):
     report = vulkan.scratch / "report"
     simulate(vulkan, "unasked", NO_CAPTURE, report=report)
@@ -139,6 +156,7 @@ def test_a_failed_submit_ends_no_frame(vulkan):
     assert "failing vkQueueSubmit" in done.stderr
 
 
+@pytest.mark.once
 def test_a_frame_with_too_many_rows_is_skipped(vulkan):
     done = run(vulkan, "too-many-rows", NO_CAPTURE, validation=False)
     assert len(done.warnings) == 1 and "more than 16383 different labels" in done.warnings[0]
@@ -174,6 +192,13 @@ def test_a_save_says_where_it_went_or_why_not(vulkan):
     assert harness.read_rows(paths[1]).of("frame").column("cs_invocations") == [8, 16, 24]
 
 
+def test_a_save_works_after_the_device_is_lost(vulkan):
+    # Validation treats the work of a lost device as pending for ever.
+    done = simulate(vulkan, "save-after-loss", {"keep": "100s"}, validation=False, lose_at_submit=2)
+    assert harness.read_rows(*printed(done)).of("frame").column("cs_invocations") == [8, None]
+
+
+@pytest.mark.once
 def test_a_bad_formula_gives_the_parsers_message(vulkan):
     messages = printed(run(vulkan, "misuse-control"))
     expected = [r"'bad=draws\+': .*column 11",

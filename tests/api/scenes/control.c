@@ -57,6 +57,25 @@ static void save(void)
     rig_close();
 }
 
+/* The shim loses the device in the second submit. */
+static void save_after_loss(void)
+{
+    rig_open(NULL);
+    rig_run_label("work", 1);
+    VkCommandBuffer commands = kit_primary(rig.kit, ONE_TIME);
+    rig_label_dispatch(commands, "lost", 2);
+    kit_end(commands);
+    kit_submit(rig.kit->queue, 1, &commands, VK_NULL_HANDLE);
+    vktally_snapshot snapshot;
+    GIVES(VKTALLY_ERROR_DEVICE_LOST,
+          vktally_snapshot_wait(rig.device, 5, VKTALLY_FOREVER, &snapshot));
+    char path[VKTALLY_TEXT_SIZE];
+    OK(vktally_save_begin(rig.device));
+    OK(vktally_save_wait(rig.device, MINUTE_NS, path, sizeof(path)));
+    puts(path);
+    rig_close();
+}
+
 static void *save_often(void *unused)
 {
     for (int i = 0; i < 3; i++) {
@@ -173,7 +192,11 @@ static void misuse_control(void)
 }
 
 const struct kit_scene control_scenes[] = {
-    {"start-and-stop", start_and_stop},   {"save", save},
-    {"control-threads", control_threads}, {"define", define},
-    {"misuse-control", misuse_control},   {0},
+    {"start-and-stop", start_and_stop},
+    {"save", save},
+    {"save-after-loss", save_after_loss},
+    {"control-threads", control_threads},
+    {"define", define},
+    {"misuse-control", misuse_control},
+    {0},
 };

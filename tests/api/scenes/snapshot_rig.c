@@ -14,7 +14,6 @@ void rig_run_label(const char *name, uint32_t groups)
     VkCommandBuffer commands = kit_primary(rig.kit, ONE_TIME);
     rig_label_dispatch(commands, name, groups);
     kit_end_and_run(rig.kit, commands);
-    vkFreeCommandBuffers(rig.kit->device, rig.kit->queues[0].pool, 1, &commands);
 }
 
 vktally_snapshot rig_snapshot(uint64_t frame)

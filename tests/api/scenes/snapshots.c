@@ -51,7 +51,6 @@ static void run_tree(const struct kit_pass *pass, VkPipeline blur, uint32_t scal
     kit_end_queue_label(rig.kit, rig.kit->queue);
 }
 
-/* tree [CALLS]: the two dispatches are one call of a batch, or two at `draw` detail. */
 static void tree(void)
 {
     static const struct expected_row rows[] = {
@@ -62,7 +61,7 @@ static void tree(void)
         {"forward", VKTALLY_ROW_RENDER_PASS, 4, 3, 2, 630, 0},
         {"forward", VKTALLY_ROW_RENDER_PASS, 3, 2, 1, 900, 0},
         {"props", VKTALLY_ROW_LABEL, 4, 5, 1, 900, 0},
-        {"blur", VKTALLY_ROW_BATCH, 2, 1, 1, 0, 7},
+        {"blur", VKTALLY_ROW_BATCH, 2, 1, 2, 0, 7},
     };
     open_and_ask(NULL);
     struct kit_pass pass = kit_pass(rig.kit, &(struct kit_pass_options){.name = "forward"});
@@ -76,12 +75,12 @@ static void tree(void)
     for (uint32_t frame = 0; frame < 3; frame++) {
         vktally_snapshot snapshot = frames[frame];
         EQUAL(snapshot.frame, frame);
-        EQUAL(snapshot.row_count, KIT_COUNT(rows));
+        KIT_EXPECT(snapshot.row_count == KIT_COUNT(rows));
         for (uint32_t i = 0; i < snapshot.row_count; i++) {
             const vktally_row *row = &snapshot.rows[i];
             KIT_EXPECT(strcmp(row->name, rows[i].name) == 0 && row->kind == rows[i].kind);
             KIT_EXPECT(row->depth == rows[i].depth && row->parent == rows[i].parent);
-            EQUAL(row->calls, row->kind == VKTALLY_ROW_BATCH ? kit_number(0, 1) : rows[i].calls);
+            EQUAL(row->calls, rows[i].calls);
             EQUAL(rig_row_value(snapshot, i, "ia_vertices"), rows[i].vertices * (frame + 1));
             EQUAL(rig_row_value(snapshot, i, "cs_invocations"),
                   rows[i].groups * KIT_GROUP_SIZE * (frame + 1));
@@ -196,7 +195,7 @@ static void late(void)
         vktally_value value;
         GIVES(VKTALLY_NOT_MEASURED,
               vktally_snapshot_value(snapshot, 1, rig_counter("cs_invocations"), &value));
-        KIT_EXPECT(!value.is_present && strcmp(value.reason, "not_sampled") == 0);
+        KIT_EXPECT(!value.is_present && value.reason && strcmp(value.reason, "not_sampled") == 0);
     }
     kit_end_queue_label(rig.kit, rig.kit->queue);
     rig_close();
@@ -337,6 +336,66 @@ static void display_threads(void)
     rig_close();
 }
 
+/* One submit call of three batches, of which the first two end a frame. */
+static void boundaries(void)
+{
+#ifdef VK_EXT_frame_boundary
+    VkPhysicalDeviceFrameBoundaryFeaturesEXT feature = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FRAME_BOUNDARY_FEATURES_EXT, NULL, VK_TRUE};
+    open_and_ask(&(struct kit_options){
+        .extensions = KIT_NAMES(VK_EXT_FRAME_BOUNDARY_EXTENSION_NAME), .device_next = &feature});
+    VkFrameBoundaryEXT end = {.sType = VK_STRUCTURE_TYPE_FRAME_BOUNDARY_EXT,
+                              .flags = VK_FRAME_BOUNDARY_FRAME_END_BIT_EXT};
+    VkCommandBuffer commands[3];
+    VkSubmitInfo batches[3];
+    for (uint32_t i = 0; i < 3; i++) {
+        commands[i] = kit_primary(rig.kit, ONE_TIME);
+        rig_label_dispatch(commands[i], "work", i + 1);
+        kit_end(commands[i]);
+        batches[i] = (VkSubmitInfo){.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                                    .pNext = i < 2 ? &end : NULL,
+                                    .commandBufferCount = 1,
+                                    .pCommandBuffers = &commands[i]};
+    }
+    KIT_CHECK(vkQueueSubmit(rig.kit->queue, 3, batches, VK_NULL_HANDLE));
+    rig_expect_label(rig_snapshot(1), "work", 2);
+    rig_expect_label(rig_end_frame(), "work", 3);
+    rig_close();
+#else
+    kit_skip_headers();
+#endif
+}
+
+/*
+ * many-labels FRAMES read|unread|unasked: each frame has 500 labels of a new name, each around a
+ * dispatch. It also serves to measure what snapshots cost.
+ */
+static void many_labels(void)
+{
+    rig_open(NULL);
+    const char *use = kit_argument(1, "read");
+    if (strcmp(use, "unasked") != 0)
+        OK(vktally_sampling_start(rig.device));
+    VkCommandBuffer commands = kit_command_buffer(rig.kit, rig.kit->queues[0].pool, 0);
+    for (uint32_t frame = 0; frame < kit_number(0, 1); frame++) {
+        kit_begin(commands, ONE_TIME);
+        for (uint32_t i = 0; i < 500; i++) {
+            char name[32];
+            snprintf(name, sizeof(name), "chunk %u of frame %u", i, frame);
+            rig_label_dispatch(commands, name, 1);
+        }
+        kit_end_and_run(rig.kit, commands);
+        OK(vktally_device_end_frame(rig.device, NULL));
+        if (strcmp(use, "read") != 0)
+            continue;
+        vktally_snapshot snapshot = rig_snapshot(frame);
+        EQUAL(snapshot.row_count, 1001);
+        EQUAL(rig_row_value(snapshot, 0, "cs_invocations"), 500 * KIT_GROUP_SIZE);
+        OK(vktally_snapshot_release(snapshot));
+    }
+    rig_close();
+}
+
 /* Each submit is a frame, and the shim fails the second. */
 static void failed_frame(void)
 {
@@ -454,6 +513,8 @@ const struct kit_scene snapshot_scenes[] = {
     {"beside-collector", beside_collector},
     {"budget", budget},
     {"display-threads", display_threads},
+    {"boundaries", boundaries},
+    {"many-labels", many_labels},
     {"failed-frame", failed_frame},
     {"too-many-rows", too_many_rows},
     {"scarce-frames", scarce_frames},
