@@ -102,7 +102,6 @@ class Command:
     arguments: list[str]
     is_action: bool = False
     has_pfn_type: bool = True
-    may_be_in_pass: bool = True
 
 
 # Commands whose arguments the layer reads. layer/device/vulkan.h declares them if the headers do
@@ -175,8 +174,7 @@ def device_commands(registry: ET.Element, declared: set[str],
             commands[name] = Command(name[2:], re.sub("^vk(Cmd)?", "", name),
                                      ["".join(p.itertext()) for p in parameters],
                                      [p.findtext("name", "") for p in parameters],
-                                     "action" in element.get("tasks", ""),
-                                     may_be_in_pass=element.get("renderpass") != "outside")
+                                     "action" in element.get("tasks", ""))
     for element in elements:
         name, first = element.get("name", ""), element.get("alias", "")
         if first in commands:
@@ -262,7 +260,7 @@ def hook(command: Command) -> list[str]:
 def forwarder(command: Command) -> list[str]:
     """For a command without a hook; see layer/record/forwarding.h. vkCmdExecuteCommands has a hook
     that is not generated."""
-    if not command.may_be_in_pass or command.first_name == "ExecuteCommands":
+    if command.first_name == "ExecuteCommands":
         return []
     return with_fast_path(command, "forwarding_shortcut()", "found", passed_on(command))
 

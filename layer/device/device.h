@@ -44,7 +44,9 @@ struct device {
     atomic_bool has_selected_label; /* a label has matched the `labels` setting */
     /* The program has looked up a command that is newer than this build and has no wrapper. */
     atomic_bool has_unseen_commands;
-    atomic_bool has_unknown_commands; /* the same for any vkCmd*, with or without a wrapper */
+    /* See layer/record/plain_copy.h. */
+    atomic_bool may_lose_plain_copies, forbids_plain_copies;
+    bool nests_simultaneous_use; /* the feature `nestedCommandBufferSimultaneousUse` */
     PFN_vkGetDeviceProcAddr get_address;
     /* The number of recordings in a row that lacked ONE_TIME_SUBMIT and still ran only once. */
     atomic_uint single_use_streak;
@@ -77,7 +79,7 @@ struct device {
     struct device *next; /* see layer/record/forwarding.h */
     struct worker *worker;
     const struct api_callbacks *api_callbacks;
-    struct api_device *api; /* NULL until the program opens the device through the C API */
+    _Atomic(struct api_device *) api; /* NULL until the program opens the device through the API */
     atomic_bool has_collectors;
 
     struct {

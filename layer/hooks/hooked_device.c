@@ -4,6 +4,7 @@
 #include "common/counters/driver.h"
 #include "common/os/os.h"
 #include "layer/api/api.h"
+#include "layer/device/chain.h"
 #include "layer/record/command_pool.h"
 
 static bool is_traced(const struct device *device)
@@ -49,6 +50,17 @@ static void read_properties(struct device *device)
         device->driver_id =
             driver_behind_venus(instance->physical.get_properties2, device->physical_device);
     device->quirks = quirks_of(device->driver_id, device->properties.deviceName);
+}
+
+static bool nests_simultaneous_use(const VkDeviceCreateInfo *info)
+{
+    const struct {
+        VkStructureType sType;
+        void *pNext;
+        VkBool32 nested, rendering, simultaneous_use;
+    } *features = chain_find(info->pNext,
+                             VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_NESTED_COMMAND_BUFFER_FEATURES_EXT);
+    return features && features->simultaneous_use;
 }
 
 static bool make_families(struct device *device)
@@ -188,6 +200,7 @@ bool hooked_device_init(struct hooked_device *hooked, const VkDeviceCreateInfo *
     device->shader_lock = (os_mutex)OS_MUTEX_INITIALIZER;
     hooked->command_pools = (struct map)MAP_INITIALIZER;
     hooked->queues_by_handle = (struct map)MAP_INITIALIZER;
+    device->nests_simultaneous_use = nests_simultaneous_use(info);
     read_properties(device);
     bool tracked = make_families(device) && make_queues(hooked, info);
 

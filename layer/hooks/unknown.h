@@ -7,7 +7,8 @@
  * The command gets a wrapper that tells the recorder, so only the command buffers that call it lose
  * detail. If there is no wrapper for it, every command buffer of the device does.
  *
- * No such command can be passed to a plain copy, so a device that has one makes none.
+ * No such command, not even one that sets state, can be passed on twice. A secondary that calls one
+ * loses its plain copy.
  */
 #pragma once
 

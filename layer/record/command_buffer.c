@@ -86,7 +86,8 @@ static uint32_t reuse_blockers(const struct recorder *r, bool continues_pass)
 {
     const struct family *family = r->recording->family;
     bool simultaneous = r->recording->simultaneous;
-    bool lacks_reset = (continues_pass && !r->plain_copy) || !family->copies;
+    bool keeps_plain_copy = r->plain_copy && !r->device->may_lose_plain_copies;
+    bool lacks_reset = (continues_pass && !keeps_plain_copy) || !family->copies;
     /* Executions on two queues are not ordered (VUID-vkCmdWriteTimestamp-None-00830). A reset
      * cannot be recorded inside a render pass, or on a family without graphics or compute. */
     if (simultaneous && (family->queue_count > 1 || lacks_reset))

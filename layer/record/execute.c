@@ -108,32 +108,26 @@ static void add_edge(struct recorder *r, enum op_type type, const struct recorde
                   });
 }
 
-/* Adds the child for one execution. NULL if that cannot be recorded as valid Vulkan. */
+/* Adds the child for one execution. NULL when even the memory reserve is exhausted. */
 static struct child *add_child(struct recorder *r, const struct recorder *secondary)
 {
     struct recording *recording = secondary->recording;
-    bool is_plain_copy = !slot_reuse_claim(r, secondary);
-    if (is_plain_copy && !secondary->plain_copy) {
-        log_warn_once("a secondary may run again before its queries are reset, and the layer could "
-                      "not finish a copy without them; vkEndCommandBuffer will fail");
-        return NULL;
-    }
-    /* This recording and its own copy must not both execute it. */
-    if (is_plain_copy && !recording->simultaneous)
-        plain_copy_free(r);
+    bool has_slots = slot_reuse_claim(r, secondary);
     struct child *child = recording_add_child(r->recording, recording);
     if (!child)
         return NULL;
     recording_count_execution(recording);
-    if (is_plain_copy) {
-        child->is_plain_copy = true;
+    if (!has_slots) {
         child->why_lost = SCOPE_SIMULTANEOUS_USE;
-        return child;
+        child->is_plain_copy = secondary->plain_copy != NULL;
+        if (child->is_plain_copy)
+            return child;
+        slot_reuse_give_up(recording);
     }
     if (!shader_reads_adopt(r->recording, recording))
         recording_mark_incomplete(r->recording);
     child->reset_by_parent = secondary->state.reset_by_parent && recording->result_count;
-    if (child->reset_by_parent && r->state.render_pass.inside)
+    if (child->reset_by_parent && secondary->state.render_pass.inherited)
         defer_reset(r->recording, child);
     return child;
 }
@@ -150,7 +144,7 @@ static void execute_one(struct execute_call *call, const struct recorder *second
     }
     if (recording->has_samples && !r->secondary)
         r->device->api_callbacks->execute_secondary(r, recording);
-    bool timed = recording->timed && !child->is_plain_copy &&
+    bool timed = recording->timed && !child->why_lost &&
                  !(child->reset_by_parent && recording->ends_suspended);
 
     if (recording->starts_resuming && state->suspension == SUSPENSION_UNKNOWN) {
@@ -215,7 +209,10 @@ void execute_secondaries(struct recorder *r, uint32_t count, const VkCommandBuff
         plain_copy_execute(r, count, secondaries);
     recorder_end_segment(r);
     barrier_flush(r);
-    if (!r->state.render_pass.inside && r->state.suspension == SUSPENSION_OUTSIDE)
+    /* An unknown command may have begun a render pass, which only the secondaries show. */
+    const struct recorder *first = count ? recorder_find(secondaries[0]) : NULL;
+    bool is_in_pass = r->state.render_pass.inside || (first && first->state.render_pass.inherited);
+    if (!is_in_pass && r->state.suspension == SUSPENSION_OUTSIDE)
         execute_run_deferred_resets(r);
     for (uint32_t i = 0; i < count; i++) {
         const struct recorder *secondary = recorder_find(secondaries[i]);

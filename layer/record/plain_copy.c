@@ -1,17 +1,7 @@
 #include "layer/record/plain_copy.h"
 
+#include "layer/record/edge.h"
 #include "layer/record/forwarding.h"
-
-/* A command that this build does not know cannot be passed on twice. */
-static bool knows_all_commands(const struct device *device)
-{
-    if (!device->has_unknown_commands)
-        return true;
-    log_warn_once("the device has commands that are newer than this build, so a simultaneous-use "
-                  "secondary in a render pass is only timed. Build vktally with newer Vulkan "
-                  "headers");
-    return false;
-}
 
 static void set_copying(struct recorder *r, bool is_copying)
 {
@@ -20,7 +10,7 @@ static void set_copying(struct recorder *r, bool is_copying)
     r->is_copying = is_copying;
 }
 
-static void drop(struct recorder *r)
+static void drop_for_lack_of_memory(struct recorder *r)
 {
     plain_copy_free(r);
     device_drop_sample(r->device);
@@ -28,14 +18,33 @@ static void drop(struct recorder *r)
 
 void plain_copy_begin(struct recorder *r, const VkCommandBufferBeginInfo *info)
 {
-    if (!r->state.reset_by_parent || !r->device->api || r->pool->is_protected ||
-        !knows_all_commands(r->device))
+    struct device *device = r->device;
+    if (!r->state.reset_by_parent || r->pool->is_protected || device->forbids_plain_copies)
         return;
+    if (!device->api) {
+        /* A secondary that begins once the device is open may execute this one. */
+        if (device->features.nested && !device->may_lose_plain_copies)
+            device->may_lose_plain_copies = true;
+        return;
+    }
+    /* A secondary and its copy both execute this copy if a simultaneous-use secondary in it has run
+     * before (VUID-vkCmdExecuteCommands-nestedCommandBufferSimultaneousUse-09378). */
+    VkCommandBufferBeginInfo begin = *info;
+    if (device->nests_simultaneous_use)
+        begin.flags |= VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
     r->plain_copy = recorder_allocate_secondary(r);
-    if (r->plain_copy && r->vk->BeginCommandBuffer(r->plain_copy, info) == VK_SUCCESS)
+    if (r->plain_copy && r->vk->BeginCommandBuffer(r->plain_copy, &begin) == VK_SUCCESS)
         set_copying(r, true);
     else
-        drop(r);
+        drop_for_lack_of_memory(r);
+}
+
+void plain_copy_lose(struct recorder *r)
+{
+    plain_copy_free(r);
+    if (r->recording->ranges.count == 0)
+        recorder_block_queries(r,
+                               r->recording->simultaneous ? SCOPE_SIMULTANEOUS_USE : SCOPE_NESTED);
 }
 
 /* What may run in a plain copy in place of this secondary, or NULL. */
@@ -62,7 +71,7 @@ void plain_copy_execute(struct recorder *r, uint32_t count, const VkCommandBuffe
     if (has_all)
         r->vk->CmdExecuteCommands(r->plain_copy, count, plain);
     else
-        plain_copy_free(r);
+        plain_copy_lose(r);
     memory_free(plain);
 }
 
@@ -71,11 +80,11 @@ void plain_copy_end(struct recorder *r)
     if (!r->is_copying)
         return;
     set_copying(r, false);
-    /* The program may have looked up such a command while it recorded. */
-    if (!knows_all_commands(r->device))
+    /* The program may have looked up an unknown command while it recorded. */
+    if (r->device->forbids_plain_copies)
         plain_copy_free(r);
     else if (r->vk->EndCommandBuffer(r->plain_copy) != VK_SUCCESS)
-        drop(r);
+        drop_for_lack_of_memory(r);
 }
 
 void plain_copy_free(struct recorder *r)

@@ -216,8 +216,7 @@ struct recorder {
     atomic_bool name_is_spent; /* the name belongs to an earlier use */
     struct inheritance *inheritance; /* see timestamp_secondary.h */
     ARRAY(VkCommandBuffer) timestamp_secondaries;
-    /* From the address of a recording with slots to the children that write them; see slot_reuse.h.
-     */
+    /* From a recording with slots to the children that write them; see slot_reuse.h. */
     struct hash_index claims;
     /* avoids false sharing with the next recorder, which another thread may use */
     char padding[64];

@@ -215,6 +215,7 @@ struct recording {
     /* some children from `first_deferred_child` on still need their reset */
     bool has_deferred_resets;
     uint32_t first_deferred_child;
+    atomic_bool has_mixed_results;    /* see slot_reuse_give_up() */
     struct cmd_binding *cmd_bindings; /* see layer/api/cmd_binding.h */
 
     /* See late_name.h. */

@@ -51,20 +51,30 @@ static bool fails_to_claim(const struct recording *owner, void *recorder)
            !hash_index_add(&r->claims, hash_of(owner), r->recording->child_count);
 }
 
-/* Whether no other command buffer can use the secondary's slots next to this execution. */
-static bool is_safe_from_others(const struct recorder *r, const struct recorder *secondary)
+/* Whether `r` can reset the secondary's slots, or have them reset, around this execution. */
+static bool can_reset(const struct recorder *r, const struct recorder *secondary)
 {
-    /* A secondary does not know what runs around it. If it has a plain copy, its parent decides. */
-    if (r->secondary)
-        return r->plain_copy != NULL;
     /* An unknown command has begun the render pass. */
     if (!r->state.render_pass.inside)
         return false;
-    /* No reset can be injected between the primaries that a suspended render pass joins. Only a
-     * secondary that declares SUSPENDING can leave its slots in use there
-     * (VUID-vkCmdExecuteCommands-flags-06026), so only the first primary may run it. */
-    return secondary->state.render_pass.suspends ? !r->recording->starts_resuming
-                                                 : !r->state.render_pass.suspends;
+    /* It does not know what runs around it. If it has a plain copy, its parent decides. */
+    if (r->state.render_pass.inherited)
+        return r->plain_copy != NULL;
+    /* Its parent resets the slots right before it and copies them right after it, which must not
+     * be in a suspension. */
+    return !r->secondary ||
+           !(r->recording->starts_resuming || secondary->state.render_pass.suspends);
+}
+
+/*
+ * No reset can be injected between the primaries that a suspended render pass joins. Only a
+ * secondary that declares SUSPENDING can leave its slots in use there
+ * (VUID-vkCmdExecuteCommands-flags-06026), so only the first primary may run it.
+ */
+static bool may_run_in_joined_primary(const struct recorder *r, const struct recorder *secondary)
+{
+    return secondary->state.render_pass.suspends ? r->recording->starts_resuming
+                                                 : r->state.render_pass.suspends;
 }
 
 bool slot_reuse_claim(struct recorder *r, const struct recorder *secondary)
@@ -72,11 +82,23 @@ bool slot_reuse_claim(struct recorder *r, const struct recorder *secondary)
     const struct recording *recording = secondary->recording;
     if (!r->recording->has_deferred_resets && r->claims.count)
         hash_index_clear(&r->claims);
-    if (!secondary->state.render_pass.inherited || !recording->result_count)
+    if (!secondary->state.render_pass.inherited || !secondary->state.reset_by_parent ||
+        !recording->result_count)
         return true;
-    /* A secondary that continues a render pass may be repeated with all that it executes. */
-    if (!any_in(recording, may_repeat, NULL) && !r->state.render_pass.inherited)
-        return true;
-    return !any_in(recording, is_claimed, r) && is_safe_from_others(r, secondary) &&
-           !any_in(recording, fails_to_claim, r);
+    if (!can_reset(r, secondary))
+        return false;
+    return !any_in(recording, may_repeat, NULL) ||
+           !(may_run_in_joined_primary(r, secondary) || any_in(recording, is_claimed, r) ||
+             any_in(recording, fails_to_claim, r));
+}
+
+void slot_reuse_give_up(struct recording *recording)
+{
+    log_warn_once("a secondary may run again before its queries are reset, and the layer could not "
+                  "copy it; its values are absent, and validation may report the queries");
+    recording->has_mixed_results = true;
+    for (uint32_t i = 0; i < recording->child_count; i++) {
+        if (!recording->children[i].is_plain_copy)
+            slot_reuse_give_up(recording->children[i].recording);
+    }
 }

@@ -315,8 +315,9 @@ static void follow_child(struct event_builder *b, const struct recording_results
                          const struct op *op)
 {
     const struct child *child = &parent->recording->children[op->child];
+    uint32_t why_mixed = child->recording->has_mixed_results ? SCOPE_SIMULTANEOUS_USE : 0;
     follow(b, &(struct recording_results){child->recording, parent->offset + child->offset,
-                                          parent->why_lost | child->why_lost,
+                                          parent->why_lost | child->why_lost | why_mixed,
                                           parent->flags | op->flags,
                                           parent->is_plain_copy || child->is_plain_copy});
 }

@@ -5,7 +5,8 @@ executable(
   'scenes/secondaries.c', 'scenes/sessions.c', 'scenes/shaders.c', 'scenes/tags.c',
   'scenes/control.c', 'scenes/random_frames.c', 'scenes/snapshot_rig.c', 'scenes/snapshots.c',
   '../shim/scenes/heap.c',
-  'scenes/plain_copies.c', spirv.process('scenes/painted.frag', 'scenes/painted.vert'),
+  'scenes/plain_copies.c', 'scenes/painter.c',
+  spirv.process('scenes/painted.frag', 'scenes/painted.vert'),
   dependencies: [kit, vktally_header, cc.find_library('dl', required: false)],
 )
 

@@ -195,7 +195,10 @@ def test_a_repeat_in_a_render_pass_does_the_same_work(vulkan, scene, settings):
     assert not run(vulkan, scene, settings, shim=True).warnings
 
 
-@pytest.mark.parametrize("scene", ["same-pixels newer", "nested-twice"])
+@pytest.mark.parametrize("scene", [
+    "same-pixels newer", "nested-twice", "nested-diamond", "nested-before-open",
+    "nested-render-pass",
+])
 def test_a_repeat_with_newer_extensions(vulkan, scene):
     done = run(vulkan, scene, shim=True, status=None)
     if done.returncode == 77 and harness.STACK != "current":
@@ -220,11 +223,20 @@ def test_repeats_from_several_threads_and_pools(vulkan):
 @pytest.mark.parametrize("scene, shim, warning", [
     ("no-copy", {"fail": "vkAllocateCommandBuffers:2"}, "out of memory"),
     ("no-copy", {"fail": "vkBeginCommandBuffer:1"}, "out of memory"),
-    ("no-copy novel", {"traits": "novel-commands"}, "newer than this build"),
-    ("unfinished-copy", {"fail": "vkEndCommandBuffer:1"}, "could not finish a copy"),
-], ids=["allocate", "begin", "unknown-command", "end"])
+    ("unknown-command", {"traits": "novel-commands"}, "vkCmdSetNovelStateSHIM is newer"),
+], ids=["allocate", "begin", "unknown-command"])
 def test_a_secondary_without_a_copy_never_reuses_a_query(vulkan, scene, shim, warning):
     assert warning in simulate(vulkan, scene, **shim).warnings[-1]
+
+
+def test_a_secondary_that_lost_its_copy_still_runs_each_time(vulkan):
+    done = run(vulkan, "unfinished-copy", shim=True, allow_validation=True,
+               env={"SHIM_FAMILIES": "graphics", "SHIM_FAIL": "vkEndCommandBuffer:1"})
+    assert "could not copy it" in done.warnings[-1]
+    # Its queries are written twice, which also shows that it ran twice.
+    assert any(found.endswith("not-reset") for found in done.validation_ids)
+    assert all("Query" in found or "Timestamp" in found or found.endswith("not-reset")
+               for found in done.validation_ids), done.validation_ids
 
 
 def test_any_one_allocation_may_fail_while_a_repeat_is_recorded(vulkan):

@@ -5,14 +5,11 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "painted.frag.h"
-#include "painted.vert.h"
-#include "tests/api/scenes/rig.h"
+#include "tests/api/scenes/painter.h"
 #include "tests/shim/layer/control.h"
 #include "tests/shim/scenes/heap.h"
 
 #define COUNTERS "gpu_time_ns,draws,ia_vertices"
-#define SIZE 64             /* of the target */
 #define NS_PER_VERTEX 100.0 /* on the shim's simulated device */
 
 enum {
@@ -39,15 +36,20 @@ static void execute_in_pass(VkCommandBuffer commands, VkCommandBuffer secondary,
     kit_end_pass(commands, &rig.pass);
 }
 
-static void record_samples(vktally_session session, VkCommandBuffer commands)
+static void record_draws(vktally_session session, VkCommandBuffer commands)
 {
-    QUIETLY_OK(vktally_session_attach(session, commands, 0));
     QUIETLY_OK(vktally_sample_begin(session, commands, WHOLE));
     QUIETLY_OK(vktally_sample_begin(session, commands, FIRST_DRAW));
     kit_draw(commands, rig.pipeline, 30);
     QUIETLY_OK(vktally_sample_end(session, commands, FIRST_DRAW));
     kit_draw(commands, rig.pipeline, 600);
     QUIETLY_OK(vktally_sample_end(session, commands, WHOLE));
+}
+
+static void record_samples(vktally_session session, VkCommandBuffer commands)
+{
+    QUIETLY_OK(vktally_session_attach(session, commands, 0));
+    record_draws(session, commands);
 }
 
 static VkCommandBuffer sampled_secondary(vktally_session session)
@@ -168,113 +170,6 @@ static void tagged_twice(void)
 
 /* ---- The copy does the same work ---- */
 
-/* Adds its colour to the target. */
-static VkPipeline create_painter(void)
-{
-    const VkPipelineShaderStageCreateInfo stages[] = {
-        kit_stage(rig.kit, VK_SHADER_STAGE_VERTEX_BIT, painted_vert, sizeof(painted_vert)),
-        kit_stage(rig.kit, VK_SHADER_STAGE_FRAGMENT_BIT, painted_frag, sizeof(painted_frag)),
-    };
-    struct kit_graphics graphics;
-    kit_graphics_init(&graphics, rig.kit, &rig.pass, stages, 2);
-    graphics.input.vertexBindingDescriptionCount = 1;
-    graphics.input.pVertexBindingDescriptions =
-        &(VkVertexInputBindingDescription){.stride = 2 * sizeof(float)};
-    graphics.input.vertexAttributeDescriptionCount = 1;
-    graphics.input.pVertexAttributeDescriptions =
-        &(VkVertexInputAttributeDescription){.format = VK_FORMAT_R32G32_SFLOAT};
-    graphics.attachment.blendEnable = VK_TRUE;
-    graphics.attachment.srcColorBlendFactor = VK_BLEND_FACTOR_ONE;
-    graphics.attachment.dstColorBlendFactor = VK_BLEND_FACTOR_ONE;
-    graphics.info.pDynamicState = &(VkPipelineDynamicStateCreateInfo){
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO,
-        .dynamicStateCount = 2,
-        .pDynamicStates = (VkDynamicState[]){VK_DYNAMIC_STATE_VIEWPORT, VK_DYNAMIC_STATE_SCISSOR},
-    };
-    VkPipeline pipeline;
-    KIT_CHECK(vkCreateGraphicsPipelines(rig.kit->device, VK_NULL_HANDLE, 1, &graphics.info, NULL,
-                                        &pipeline));
-    kit_own(rig.kit, VK_OBJECT_TYPE_PIPELINE, (uint64_t)pipeline);
-    return pipeline;
-}
-
-static VkBuffer buffer_with(const void *data, size_t size, VkBufferUsageFlags usage)
-{
-    struct kit_buffer buffer = kit_buffer(rig.kit, size, usage);
-    memcpy(buffer.data, data, size);
-    return buffer.handle;
-}
-
-/* With `newer`, by a command that the oldest headers lack. */
-static void bind_indices(VkCommandBuffer commands)
-{
-    typedef void(VKAPI_PTR * bind_function)(VkCommandBuffer, VkBuffer, VkDeviceSize, VkDeviceSize,
-                                            VkIndexType);
-    const uint32_t indices[] = {0, 0, 1, 2};
-    VkBuffer buffer = buffer_with(indices, sizeof(indices), VK_BUFFER_USAGE_INDEX_BUFFER_BIT);
-    if (has_argument("newer"))
-        ((bind_function)kit_proc(rig.kit, "vkCmdBindIndexBuffer2KHR"))(commands, buffer, 4, 12,
-                                                                       VK_INDEX_TYPE_UINT32);
-    else
-        vkCmdBindIndexBuffer(commands, buffer, 4, VK_INDEX_TYPE_UINT32);
-}
-
-/* Three draws add 10 red each to the top left quarter. One adds 20 green to the right half. All add
- * 5 blue. */
-static void paint(VkCommandBuffer commands)
-{
-    const float blue[4] = {0, 0, 5, 0}, corners[] = {9, 9, -1, -1, 3, -1, -1, 3};
-    struct kit_descriptor uniform = {
-        VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, VK_SHADER_STAGE_VERTEX_BIT,
-        .buffer = buffer_with(blue, sizeof(blue), VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT)};
-    struct kit_set set =
-        kit_set(rig.kit, &uniform, 1, &(VkPushConstantRange){VK_SHADER_STAGE_VERTEX_BIT, 0, 16});
-    VkPipelineLayout layout = rig.kit->layout;
-    VkBuffer vertices = buffer_with(corners, sizeof(corners), VK_BUFFER_USAGE_VERTEX_BUFFER_BIT);
-
-    kit_begin_label(rig.kit, commands, "paint");
-    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, create_painter());
-    vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, layout, 0, 1, &set.handle, 0,
-                            NULL);
-    vkCmdBindVertexBuffers(commands, 0, 1, &vertices, &(VkDeviceSize){2 * sizeof(float)});
-    bind_indices(commands);
-    vkCmdSetViewport(commands, 0, 1, &(VkViewport){0, 0, SIZE, SIZE, 0, 1});
-    vkCmdSetScissor(commands, 0, 1, &(VkRect2D){{0, 0}, {SIZE / 2, SIZE / 2}});
-    vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_VERTEX_BIT, 0, 16, (float[4]){10});
-    for (uint32_t i = 0; i < 3; i++)
-        vkCmdDraw(commands, 3, 1, 0, 0);
-    vkCmdSetViewport(commands, 0, 1, &(VkViewport){SIZE / 2.0F, 0, SIZE / 2.0F, SIZE, 0, 1});
-    vkCmdSetScissor(commands, 0, 1, &(VkRect2D){{0, 0}, {SIZE, SIZE}});
-    vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_VERTEX_BIT, 0, 16, (float[4]){0, 20});
-    vkCmdDrawIndexed(commands, 3, 1, 0, 0, 0);
-    kit_end_label(rig.kit, commands);
-}
-
-static void expect_painted(uint32_t views, uint32_t times)
-{
-    struct kit_buffer pixels = kit_buffer(rig.kit, (VkDeviceSize)views * SIZE * SIZE * 4, 0);
-    VkBufferImageCopy all = {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, .layerCount = views},
-                             .imageExtent = {SIZE, SIZE, 1}};
-    VkCommandBuffer commands = kit_primary(rig.kit, ONE_TIME);
-    kit_barrier(commands);
-    vkCmdCopyImageToBuffer(commands, rig.pass.image, VK_IMAGE_LAYOUT_GENERAL, pixels.handle, 1,
-                           &all);
-    kit_barrier(commands);
-    kit_end_and_run(rig.kit, commands);
-    for (size_t i = 0; i < (size_t)SIZE * SIZE; i++) {
-        uint32_t greens = i % SIZE >= SIZE / 2 ? times : 0;
-        uint32_t reds = !greens && i / SIZE < SIZE / 2 ? 3 * times : 0;
-        const uint32_t expected[] = {10 * reds, 20 * greens, 5 * (reds + greens)};
-        for (size_t channel = 0; channel < 3; channel++) {
-            /* Lavapipe 22.3 draws all views into the first layer, so the layers are added up. */
-            uint32_t sum = 0;
-            for (size_t view = 0; view < views; view++)
-                sum += ((const uint8_t *)pixels.data)[4 * (view * SIZE * SIZE + i) + channel];
-            EQUAL(sum, views * expected[channel]);
-        }
-    }
-}
-
 /* same-pixels [multiview] [dynamic] [newer] [second-device]: a secondary paints three times. */
 static void same_pixels(void)
 {
@@ -297,7 +192,7 @@ static void same_pixels(void)
     VkCommandBuffer secondary = kit_secondary(rig.kit, SIMULTANEOUS, &rig.pass, 0);
     OK(vktally_session_attach(session, secondary, 0));
     OK(vktally_sample_begin(session, secondary, WHOLE));
-    paint(secondary);
+    paint(secondary, is_newer);
     OK(vktally_sample_end(session, secondary, WHOLE));
     kit_end(secondary);
     VkCommandBuffer commands = kit_primary(rig.kit, ONE_TIME);
@@ -306,7 +201,8 @@ static void same_pixels(void)
     kit_destroy(second);
     rig_finish(session);
     expect_painted(views, 3);
-    EQUAL(rig_value(session, WHOLE, 0, "samples_passed"), views * (3 + 2) * SIZE * SIZE / 4.0);
+    EQUAL(rig_value(session, WHOLE, 0, "samples_passed"),
+          views * (3 + 2) * TARGET_SIZE * TARGET_SIZE / 4.0);
     for (uint32_t i = 1; i < 3; i++) {
         EQUAL(rig_value(session, WHOLE, i, "draws"), 4);
         (void)rig_value(session, WHOLE, i, "gpu_time_ns");
@@ -355,7 +251,7 @@ static void own_query(void)
     uint32_t samples;
     KIT_CHECK(vkGetQueryPoolResults(rig.kit->device, pool, 0, 1, sizeof(samples), &samples,
                                     sizeof(samples), VK_QUERY_RESULT_WAIT_BIT));
-    EQUAL(samples, SIZE * SIZE);
+    EQUAL(samples, TARGET_SIZE * TARGET_SIZE);
     EQUAL(rig_value(session, WHOLE, 0, "draws"), 1);
     expect_absent(session, WHOLE, 0, "ia_vertices");
     rig_close();
@@ -385,24 +281,31 @@ static void shaders_twice(void)
     rig_close();
 }
 
+/* ---- Nested secondaries ---- */
+
+static struct kit_options nesting_options(void)
+{
+    static struct {
+        VkBaseInStructure base;
+        VkBool32 nested, rendering, simultaneous_use;
+    } features = {{(VkStructureType)1000451000, NULL}, VK_TRUE, VK_TRUE, VK_TRUE};
+    static const char *const extensions[] = {"VK_EXT_nested_command_buffer", NULL};
+    return (struct kit_options){.extensions = extensions, .device_next = &features};
+}
+
 /*
  * The outer secondary runs the inner one twice. One render pass runs the outer one twice and then
  * the inner one; another runs the inner one and then the outer one.
  */
 static void nested_twice(void)
 {
-    const VkStructureType nesting_features = (VkStructureType)1000451000;
-    struct {
-        VkBaseInStructure base;
-        VkBool32 nested, rendering, simultaneous_use;
-    } nesting = {{nesting_features, NULL}, VK_TRUE, VK_TRUE, VK_TRUE};
-    rig_open(&(struct kit_options){.extensions = KIT_NAMES("VK_EXT_nested_command_buffer"),
-                                   .device_next = &nesting});
+    struct kit_options options = nesting_options();
+    rig_open(&options);
     vktally_session session = rig_session(COUNTERS, VKTALLY_PASSES_FEWEST);
     VkCommandBuffer inner = kit_secondary(rig.kit, SIMULTANEOUS, &rig.pass, 0);
     OK(vktally_session_attach(session, inner, 0));
     OK(vktally_sample_begin(session, inner, WHOLE));
-    paint(inner);
+    paint(inner, false);
     OK(vktally_sample_end(session, inner, WHOLE));
     kit_end(inner);
     VkCommandBuffer outer = kit_secondary(rig.kit, SIMULTANEOUS, &rig.pass, 0);
@@ -426,6 +329,80 @@ static void nested_twice(void)
             EQUAL(rig_value(session, WHOLE, i, "ia_vertices"), 12);
         else
             expect_absent(session, WHOLE, i, "ia_vertices");
+    }
+    rig_close();
+}
+
+/* Runs `inner`, and then an outer secondary that executes `inner` and `other`. */
+static void run_alone_and_nested(VkCommandBuffer inner, VkCommandBuffer other)
+{
+    VkCommandBuffer outer = kit_secondary(rig.kit, 0, &rig.pass, 0);
+    vkCmdExecuteCommands(outer, 1, &inner);
+    vkCmdExecuteCommands(outer, 1, &other);
+    kit_end(outer);
+    VkCommandBuffer commands = kit_primary(rig.kit, ONE_TIME);
+    kit_begin_pass(commands, &rig.pass, KIT_SECONDARIES);
+    vkCmdExecuteCommands(commands, 2, (VkCommandBuffer[]){inner, outer});
+    kit_end_pass(commands, &rig.pass);
+    kit_end_and_run(rig.kit, commands);
+}
+
+/* The other secondary has no simultaneous use, and executes the inner one too. */
+static void nested_diamond(void)
+{
+    struct kit_options options = nesting_options();
+    rig_open(&options);
+    vktally_session session = rig_session(COUNTERS, VKTALLY_PASSES_FEWEST);
+    VkCommandBuffer inner = sampled_secondary(session);
+    VkCommandBuffer other = kit_secondary(rig.kit, 0, &rig.pass, 0);
+    vkCmdExecuteCommands(other, 1, &inner);
+    kit_end(other);
+    run_alone_and_nested(inner, other);
+    rig_finish(session);
+    expect_everything(session, 0);
+    for (uint32_t i = 1; i < 3; i++) {
+        EQUAL(rig_value(session, WHOLE, i, "draws"), 2);
+        expect_absent(session, WHOLE, i, "ia_vertices");
+    }
+    rig_close();
+}
+
+/* The other secondary is recorded before the device is opened, so it has no copy. */
+static void nested_before_open(void)
+{
+    struct kit_options options = nesting_options();
+    rig.kit = kit_create(&options);
+    rig.pass = kit_pass(rig.kit, &(struct kit_pass_options){0});
+    VkCommandBuffer other = kit_secondary(rig.kit, 0, &rig.pass, 0);
+    paint(other, false);
+    kit_end(other);
+    QUIETLY_OK(vktally_device_open(rig.kit->device, vkGetDeviceProcAddr, &rig.device));
+    VkCommandBuffer inner = kit_secondary(rig.kit, SIMULTANEOUS, &rig.pass, 0);
+    paint(inner, false);
+    kit_end(inner);
+    run_alone_and_nested(inner, other);
+    expect_painted(1, 3);
+    rig_close();
+}
+
+/* The outer secondary has a render pass of its own, in which the inner one runs twice. */
+static void nested_render_pass(void)
+{
+    struct kit_options options = nesting_options();
+    options.needs = KIT_DYNAMIC_RENDERING;
+    rig_open(&options);
+    vktally_session session = rig_session(COUNTERS, VKTALLY_PASSES_FEWEST);
+    VkCommandBuffer inner = sampled_secondary(session);
+    VkCommandBuffer outer = kit_secondary(rig.kit, SIMULTANEOUS, NULL, 0);
+    execute_in_pass(outer, inner, 2);
+    kit_end(outer);
+    VkCommandBuffer commands = kit_primary(rig.kit, ONE_TIME);
+    vkCmdExecuteCommands(commands, 2, (VkCommandBuffer[]){outer, outer});
+    kit_end_and_run(rig.kit, commands);
+    rig_finish(session);
+    for (uint32_t i = 0; i < 4; i += 2) {
+        expect_everything(session, i);
+        expect_absent(session, WHOLE, i + 1, "ia_vertices");
     }
     rig_close();
 }
@@ -493,12 +470,10 @@ static void copies_on_threads(void)
     rig_close();
 }
 
-/* no-copy [novel]: the shim fails a call that begins the copy, or has a command that is unknown. */
+/* The shim fails a call that begins the copy. */
 static void no_copy(void)
 {
     rig_open(NULL);
-    if (has_argument("novel"))
-        kit_proc(rig.kit, "vkCmdSetNovelStateSHIM");
     vktally_session session = rig_session(COUNTERS, VKTALLY_PASSES_FEWEST);
     VkCommandBuffer secondary = sampled_secondary(session);
     VkCommandBuffer commands = rig_attached(session, 0, ONE_TIME);
@@ -507,6 +482,51 @@ static void no_copy(void)
     rig_finish(session);
     expect_draws_and_time(session, 0);
     expect_draws_and_time(session, 1);
+    rig_close();
+}
+
+/* In four secondaries, a command that the layer does not know comes at different places. */
+static void unknown_command(void)
+{
+    enum {
+        NOWHERE,
+        FIRST,
+        LAST,
+        LAST_UNATTACHED,
+        PLACES
+    };
+    rig_open(NULL);
+    shim_novel_state_function set_state =
+        (shim_novel_state_function)kit_proc(rig.kit, "vkCmdSetNovelStateSHIM");
+    for (int place = NOWHERE; place < PLACES; place++) {
+        vktally_session session = rig_session(COUNTERS, VKTALLY_PASSES_FEWEST);
+        VkCommandBuffer secondary = kit_secondary(rig.kit, SIMULTANEOUS, &rig.pass, 0);
+        if (place != LAST_UNATTACHED)
+            OK(vktally_session_attach(session, secondary, 0));
+        if (place == FIRST)
+            set_state(secondary);
+        if (place == LAST_UNATTACHED)
+            kit_draw(secondary, rig.pipeline, 30);
+        else
+            record_draws(session, secondary);
+        if (place >= LAST)
+            set_state(secondary);
+        kit_end(secondary);
+        VkCommandBuffer commands = rig_attached(session, 0, ONE_TIME);
+        OK(vktally_sample_begin(session, commands, AROUND));
+        execute_in_pass(commands, secondary, place == LAST ? 1 : 2);
+        OK(vktally_sample_end(session, commands, AROUND));
+        kit_end_and_run(rig.kit, commands);
+        rig_finish(session);
+        if (place == NOWHERE || place == LAST)
+            expect_everything(session, 0);
+        else
+            expect_absent(session, AROUND, 0, "ia_vertices");
+        if (place == FIRST)
+            expect_draws_and_time(session, 0);
+        if (place <= FIRST)
+            expect_draws_and_time(session, 1);
+    }
     rig_close();
 }
 
@@ -523,12 +543,13 @@ static void unfinished_copy(void)
     kit_end(secondary);
     VkCommandBuffer commands = kit_primary(rig.kit, ONE_TIME);
     execute_in_pass(commands, secondary, 2);
-    EQUAL(vkEndCommandBuffer(commands), VK_ERROR_OUT_OF_HOST_MEMORY);
-    kit_begin(commands, ONE_TIME);
-    execute_in_pass(commands, secondary, 1);
     kit_end_and_run(rig.kit, commands);
     rig_finish(session);
-    expect_everything(session, 0);
+    for (uint32_t i = 0; i < 2; i++) {
+        EQUAL(rig_value(session, WHOLE, i, "draws"), 2);
+        expect_absent(session, WHOLE, i, "ia_vertices");
+        expect_absent(session, FIRST_DRAW, i, "gpu_time_ns");
+    }
     rig_close();
 }
 
@@ -578,8 +599,12 @@ const struct kit_scene plain_copy_scenes[] = {
     {"own-query", own_query},
     {"shaders-twice", shaders_twice},
     {"nested-twice", nested_twice},
+    {"nested-diamond", nested_diamond},
+    {"nested-before-open", nested_before_open},
+    {"nested-render-pass", nested_render_pass},
     {"copies-on-threads", copies_on_threads},
     {"no-copy", no_copy},
+    {"unknown-command", unknown_command},
     {"unfinished-copy", unfinished_copy},
     {"copy-with-failing-heap", copy_with_failing_heap},
     {0},
