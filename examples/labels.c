@@ -4,7 +4,6 @@
  */
 #include <threads.h>
 
-#include <vktally/instance.h>
 #include <vktally/vktally.h>
 
 #include "gpu.h"

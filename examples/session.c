@@ -5,7 +5,6 @@
  */
 #include <stdlib.h>
 
-#include <vktally/instance.h>
 #include <vktally/vktally.h>
 
 #include "gpu.h"

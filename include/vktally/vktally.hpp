@@ -8,7 +8,6 @@
 #ifndef VKTALLY_VKTALLY_HPP
 #define VKTALLY_VKTALLY_HPP
 
-#include "instance.h"
 #include "vktally.h"
 
 namespace vktally

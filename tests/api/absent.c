@@ -158,6 +158,36 @@ static void call_collector(vktally_device device, VkCommandBuffer commands)
     ABSENT(vktally_collector_destroy(collector));
 }
 
+/* Stands for a loader that has no layer, and counts the instances that it is asked for. */
+static int instances;
+
+static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo *info,
+                                                      const VkAllocationCallbacks *allocator,
+                                                      VkInstance *instance)
+{
+    (void)allocator;
+    *instance = VK_NULL_HANDLE;
+    instances++;
+    return info->pNext || info->enabledLayerCount ? VK_ERROR_LAYER_NOT_PRESENT : VK_SUCCESS;
+}
+
+static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_create(VkInstance instance, const char *name)
+{
+    (void)instance;
+    return strcmp(name, "vkCreateInstance") == 0 ? (PFN_vkVoidFunction)create_instance : NULL;
+}
+
+static int creates_the_programs_own_instance(void)
+{
+    const vktally_setting setting = {"counters", "time"};
+    VkInstanceCreateInfo info;
+    VkInstance instance;
+    memset(&info, 0, sizeof(info));
+    info.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO;
+    return vktally_instance_create(&info, NULL, get_create, &setting, 1, &instance) == VK_SUCCESS &&
+           instances == 1;
+}
+
 int call_everything(VkDevice handle, PFN_vkGetDeviceProcAddr get_address)
 {
     vktally_device device;
@@ -167,6 +197,8 @@ int call_everything(VkDevice handle, PFN_vkGetDeviceProcAddr get_address)
     call_snapshot(device);
     call_session(device, VK_NULL_HANDLE);
     call_collector(device, VK_NULL_HANDLE);
+    if (!creates_the_programs_own_instance())
+        return -__LINE__;
     if (strcmp(vktally_status_text(VKTALLY_NOT_PRESENT), "not present") != 0)
         return -__LINE__;
     return wrong ? -wrong : calls;

@@ -49,7 +49,7 @@ def test_it_compiles_alone_and_needs_nothing_linked(tmp_path, compiler, defines)
 
 @pytest.mark.once
 @pytest.mark.parametrize("compiler, header", [
-    ("gcc -x c -std=c99", "instance.h"), ("clang -x c -std=c99", "instance.h"),
+    ("gcc -x c -std=c99", "vktally.h"), ("clang -x c -std=c99", "vktally.h"),
     ("g++ -x c++ -std=c++11", "vktally.hpp"), ("clang++ -x c++ -std=c++11", "vktally.hpp"),
     ("g++ -x c++ -std=c++11 -DVKTALLY_OFF", "vktally.hpp"),
 ])
@@ -70,8 +70,14 @@ def test_the_layer_is_turned_on_without_prototypes(tmp_path, compiler, header):
     assert (b"VKTALLY" in built.read_bytes()) == ("OFF" not in compiler)
 
 
+@pytest.mark.once
+def test_it_includes_no_more_than_at_first():
+    """Another header would take names from the program: <stdlib.h> has `random` and `div`."""
+    assert re.findall("#include .*", HEADER) == re.findall("#include .*", FIRST_HEADER)
+
+
 def test_every_name_has_the_prefix():
-    code = code_of("".join(path.read_text() for path in INCLUDE.glob("vktally/*.h")))
+    code = code_of(HEADER)
     names = re.findall(r"#define (\w+)", code)
     names += re.findall(r"} (\w+);(?= (?:typedef|static|#))", code)
     names += re.findall(r"static inline [\w *]+?(\w+)\(", code)

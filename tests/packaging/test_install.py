@@ -21,7 +21,6 @@ LAYER_FILES = {"lib/libVkLayer_vktally.so", "share/vulkan/implicit_layer.d/VkLay
                *(f"lib/vktally-layer-64/{name}" for name in COPY_FILES)}
 ALL_FILES = LAYER_FILES | {
     "bin/vktally",
-    "include/vktally/instance.h",
     "include/vktally/vktally.h",
     "include/vktally/vktally.hpp",
     "share/bash-completion/completions/vktally",

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include <vktally/instance.h>
+#include <vktally/vktally.h>
 
 #include "tests/apps/kit/kit.h"
 #include "tests/shipping/scoped.h"
