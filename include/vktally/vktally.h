@@ -5,6 +5,8 @@
  * and the functions here forward to it. Without the layer, each returns VKTALLY_NOT_PRESENT. Define
  * VKTALLY_OFF to get that result at compile time. With volk, include volk.h first.
  *
+ * The layer is on if the user sets VKTALLY=1, or if the program uses vktally_instance_create().
+ *
  * There are three ways to get results. A snapshot is the latest finished frame, with the debug
  * labels and render passes that the program has anyway. A session suits a tool that replays work:
  * it measures samples, which are ranges of commands with an id. A collector measures each frame,
@@ -15,7 +17,8 @@
  * Every call first fills its outputs with zeros. A call that fails logs one line that says how to
  * fix it, and changes nothing else, except that a tag's begin still takes its end. Handles are
  * small structs that are passed by value; a call on a zeroed handle returns VKTALLY_NOT_PRESENT.
- * vkDestroyDevice destroys the device's remaining snapshots, sessions and collectors.
+ * vkDestroyDevice destroys the device's remaining snapshots, sessions and collectors, so no call on
+ * any of them or on the device may overlap it.
  *
  * A call that takes a command buffer needs the same synchronisation as a vkCmd* call on it.
  *
@@ -535,8 +538,9 @@ static inline vktally_status vktally_sampling_stop(vktally_device device)
 
 /*
  * Ends the layer's frame after the submits so far, as VK_EXT_frame_boundary would; a collector's
- * frames are its own. From the first call on, presents and submits end no frames, unless the
- * setting `frame_end` says so. `number` may be NULL, and gets the number of the frame.
+ * frames are its own. From the first call on, presents and submits end no frames. `number` may be
+ * NULL, and gets the number of the frame. If the setting `frame_end` is not `auto`, the call ends
+ * no frame: it returns VKTALLY_NOT_MEASURED, and `number` gets VKTALLY_LAST_FRAME.
  */
 static inline vktally_status vktally_device_end_frame(vktally_device device, uint64_t *number)
 {
@@ -588,9 +592,10 @@ static inline vktally_status vktally_snapshot_latest(vktally_device device,
 
 /*
  * Does the same once frame `number` or a later one has finished. VKTALLY_LAST_FRAME stands for the
- * frame that ended last, and VKTALLY_NEXT_FRAME for any that is newer than the latest finished one.
- * If the time runs out it returns VKTALLY_TIMEOUT, or VKTALLY_NOT_READY for a timeout of 0. It
- * returns VKTALLY_NOT_MEASURED if the frame has ended, but was not sampled or has lost a part.
+ * frame that ended last, and gives VKTALLY_NOT_READY if there is none. VKTALLY_NEXT_FRAME stands
+ * for any that is newer than the latest finished one. If the time runs out it returns
+ * VKTALLY_TIMEOUT, or VKTALLY_NOT_READY for a timeout of 0. It returns VKTALLY_NOT_MEASURED if the
+ * frame has ended, but was not sampled or has lost a part.
  */
 static inline vktally_status vktally_snapshot_wait(vktally_device device, uint64_t number,
                                                    uint64_t timeout_ns, vktally_snapshot *snapshot)
@@ -621,8 +626,7 @@ static inline vktally_status vktally_snapshot_value(vktally_snapshot snapshot, u
                          (snapshot.device_, snapshot.id, row, counter, value));
 }
 
-/* Prints one line for each row, indented by depth, with its time and the counters that are not 0.
- */
+/* Prints one line for each row, indented by depth, with its time and its nonzero counters. */
 static inline vktally_status vktally_snapshot_print(vktally_snapshot snapshot, FILE *file)
 {
     return VKTALLY_CALL_(snapshot, snapshot_print,

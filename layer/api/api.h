@@ -31,6 +31,9 @@
  *
  * When the GPU has finished, the worker (collect.c) sums the events into one sample_result for each
  * range. When the program reads a value, totals.c merges those and evaluates the formulas.
+ *
+ * Snapshots need none of that bookkeeping. The worker sums each frame into a tree
+ * (worker/live_frames.h), and snapshot.c lists its rows for the program.
  */
 #pragma once
 

@@ -25,10 +25,12 @@ vktally_status api_device_end_frame(uint64_t id, uint64_t *number)
     const struct worker *worker = api->device->worker;
     if (worker->queue_count == 0)
         return api_fail(api, VKTALLY_ERROR_NOT_SUPPORTED, "create the device with a queue");
-    uint64_t frame = submit_frame_boundary(&worker->queues[0]);
+    struct frame_place place = submit_frame_boundary(&worker->queues[0]);
+    /* The user may have set another rule. A wait for the frame that goes on would never return. */
+    bool has_ended = place.rule.frame_end == FRAME_END_BOUNDARY;
     if (number)
-        *number = frame;
-    return VKTALLY_OK;
+        *number = has_ended ? place.first.id.number : VKTALLY_LAST_FRAME;
+    return has_ended ? VKTALLY_OK : VKTALLY_NOT_MEASURED;
 }
 
 static vktally_status fail_without_recorder(const struct api_device *api, char *text, size_t size)

@@ -89,18 +89,26 @@ void api_snapshot_publish(struct device *device, struct frame_tree *tree)
     snapshot_store_put(&device->api->snapshots, snapshot);
 }
 
-/* Gives the program the latest snapshot, unless its frame comes before `first`. */
-static vktally_status take(struct api_device *api, struct frame_id first, vktally_snapshot *taken)
+/* Checks the arguments of a call that takes a snapshot, and has the layer make them from now on. */
+static vktally_status begin_reading(struct api_device *api, const vktally_snapshot *snapshot)
+{
+    if (!api)
+        return VKTALLY_ERROR_INVALID_HANDLE;
+    if (!snapshot)
+        return api_fail_null(api, "`snapshot`");
+    frames_add_reader(&api->device->frames);
+    return VKTALLY_OK;
+}
+
+static vktally_status take_latest(struct api_device *api, vktally_snapshot *taken)
 {
     struct snapshot_store *store = &api->snapshots;
     struct snapshot *snapshot = snapshot_store_hold(store);
-    if (!snapshot || frame_id_is_before(snapshot->tree->id, first)) {
-        snapshot_release(snapshot);
+    if (!snapshot)
         return VKTALLY_NOT_READY;
-    }
     uint64_t id = ++store->last_id;
     if (!map_insert(&store->taken, id, snapshot)) {
-        snapshot_release(snapshot);
+        snapshot_unref(snapshot);
         return api_fail_memory(api);
     }
     *taken = (vktally_snapshot){.id = id,
@@ -114,19 +122,14 @@ static vktally_status take(struct api_device *api, struct frame_id first, vktall
 vktally_status api_snapshot_latest(uint64_t device, vktally_snapshot *snapshot)
 {
     struct api_device *api = handle_find(device, HANDLE_DEVICE);
-    if (!api)
-        return VKTALLY_ERROR_INVALID_HANDLE;
-    if (!snapshot)
-        return api_fail_null(api, "`snapshot`");
-    frames_add_reader(&api->device->frames);
-    return take(api, (struct frame_id){0}, snapshot);
+    vktally_status status = begin_reading(api, snapshot);
+    return status == VKTALLY_OK ? take_latest(api, snapshot) : status;
 }
 
 struct snapshot_wait {
     struct api_device *api;
-    uint64_t number;      /* or VKTALLY_NEXT_FRAME, */
-    struct frame_id next; /* which is this one or any later */
-    vktally_snapshot *snapshot;
+    uint64_t number;
+    struct frame_id id; /* what VKTALLY_LAST_FRAME or VKTALLY_NEXT_FRAME stood for at the call */
 };
 
 static vktally_status check_frame(void *context)
@@ -139,44 +142,37 @@ static vktally_status check_frame(void *context)
     bool is_busy = published != progress.run.records;
     if (is_busy)
         worker_start(device->worker); /* frames may have ended before the first submit */
-    if (wait->number == VKTALLY_NEXT_FRAME)
-        return take(wait->api, wait->next, wait->snapshot);
-    struct frame_id id = {progress.frame.id.numbering, wait->number};
-    vktally_status status = take(wait->api, id, wait->snapshot);
-    bool has_ended = wait->number < progress.frame.id.number;
-    return status == VKTALLY_NOT_READY && has_ended && !is_busy ? VKTALLY_NOT_MEASURED : status;
+    struct frame_id id = wait->number < VKTALLY_NEXT_FRAME
+                             ? (struct frame_id){progress.frame.id.numbering, wait->number}
+                             : wait->id;
+    if (frame_id_is_before(id, snapshot_store_next_frame(&wait->api->snapshots)))
+        return VKTALLY_OK;
+    bool has_ended =
+        wait->number != VKTALLY_NEXT_FRAME && frame_id_is_before(id, progress.frame.id);
+    return has_ended && !is_busy ? VKTALLY_NOT_MEASURED : VKTALLY_NOT_READY;
 }
 
 vktally_status api_snapshot_wait(uint64_t device, uint64_t number, uint64_t timeout_ns,
                                  vktally_snapshot *snapshot)
 {
     struct api_device *api = handle_find(device, HANDLE_DEVICE);
-    if (!api)
-        return VKTALLY_ERROR_INVALID_HANDLE;
-    if (!snapshot)
-        return api_fail_null(api, "`snapshot`");
-    frames_add_reader(&api->device->frames);
-    struct snapshot_wait wait = {.api = api, .number = number, .snapshot = snapshot};
+    vktally_status status = begin_reading(api, snapshot);
+    if (status != VKTALLY_OK)
+        return status;
+    struct snapshot_wait wait = {api, number, snapshot_store_next_frame(&api->snapshots)};
     if (number == VKTALLY_LAST_FRAME) {
-        uint64_t current = frames_progress(&api->device->frames).frame.id.number;
-        wait.number = current > 0 ? current - 1 : 0;
+        wait.id = frames_progress(&api->device->frames).frame.id;
+        if (wait.id.number == 0)
+            return VKTALLY_NOT_READY;
+        wait.id.number--;
     }
-    struct snapshot *latest = snapshot_store_hold(&api->snapshots);
-    if (latest)
-        wait.next = frame_id_after(latest->tree->id);
-    snapshot_release(latest);
-
-    vktally_status status = api_wait(api, timeout_ns, check_frame, &wait);
-    if (status != VKTALLY_OK && snapshot->id) { /* the device was lost meanwhile */
-        api_snapshot_release(device, snapshot->id);
-        *snapshot = (vktally_snapshot){0};
-    }
-    return status;
+    status = api_wait(api, timeout_ns, check_frame, &wait);
+    return status == VKTALLY_OK ? take_latest(api, snapshot) : status;
 }
 
-static void log_released(const struct api_device *api)
+static vktally_status fail_released(const struct api_device *api)
 {
-    handle_log(api, VKTALLY_ERROR_INVALID_HANDLE, "do not use a snapshot after releasing it");
+    return api_fail(api, VKTALLY_ERROR_INVALID_HANDLE, "do not use a snapshot after releasing it");
 }
 
 const struct snapshot *snapshot_find(uint64_t device, uint64_t id, const struct api_device **api)
@@ -184,7 +180,7 @@ const struct snapshot *snapshot_find(uint64_t device, uint64_t id, const struct 
     struct api_device *found = handle_find(device, HANDLE_DEVICE);
     const struct snapshot *snapshot = found ? map_find(&found->snapshots.taken, id) : NULL;
     if (found && !snapshot)
-        log_released(found);
+        fail_released(found);
     *api = found;
     return snapshot;
 }
@@ -192,10 +188,11 @@ const struct snapshot *snapshot_find(uint64_t device, uint64_t id, const struct 
 vktally_status api_snapshot_release(uint64_t device, uint64_t id)
 {
     struct api_device *api = handle_find(device, HANDLE_DEVICE);
-    struct snapshot *snapshot = api ? map_remove(&api->snapshots.taken, id) : NULL;
-    if (api && !snapshot)
-        log_released(api);
-    vktally_status status = snapshot ? VKTALLY_OK : VKTALLY_ERROR_INVALID_HANDLE;
-    snapshot_release(snapshot);
-    return status;
+    if (!api)
+        return VKTALLY_ERROR_INVALID_HANDLE;
+    struct snapshot *snapshot = map_remove(&api->snapshots.taken, id);
+    if (!snapshot)
+        return fail_released(api);
+    snapshot_unref(snapshot);
+    return VKTALLY_OK;
 }

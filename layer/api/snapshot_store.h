@@ -18,7 +18,7 @@ struct snapshot {
 };
 
 struct snapshot_store {
-    os_mutex lock; /* held only to swap `latest`, or to take a reference to it */
+    os_mutex lock; /* held only to swap or read `latest` */
     struct snapshot *latest;
     struct map taken; /* by id; each holds a reference */
     _Atomic uint64_t last_id;
@@ -31,5 +31,7 @@ void snapshot_store_finish(struct snapshot_store *store);
 void snapshot_store_put(struct snapshot_store *store, struct snapshot *snapshot);
 /* Returns a reference to the latest snapshot, or NULL. */
 struct snapshot *snapshot_store_hold(struct snapshot_store *store);
+/* The frame after the latest snapshot's; without one, the very first. It never goes back. */
+struct frame_id snapshot_store_next_frame(struct snapshot_store *store);
 /* Gives up a reference to a struct snapshot. Accepts NULL. */
-void snapshot_release(void *held);
+void snapshot_unref(void *held);

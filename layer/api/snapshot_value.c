@@ -21,8 +21,7 @@ static bool is_collected(const struct plan *plan, const struct counter *counter)
     return counter->definition.source == SOURCE_HOST || plan_collects(plan, counter->index);
 }
 
-/* The program did not ask for this work to be measured, so no reason for an absence is its error.
- */
+/* The program did not ask for this work to be measured, so an absence is never its error. */
 static struct counter_reading read_input(const void *context, uint32_t position,
                                          const struct counter *counter)
 {

@@ -1,5 +1,4 @@
-/* The values of a snapshot's rows. They are computed when read, so a new formula applies at once.
- */
+/* The values of a snapshot's rows, computed when read so that a new formula applies at once. */
 #pragma once
 
 #include "layer/api/device.h"

@@ -28,8 +28,7 @@ struct execution {
     struct execution *next;
     struct record record;
     struct frame_place place;
-    /* Its record is part of the sampled frames. Otherwise only the API's samples want its results.
-     */
+    /* Its record is part of the sampled frames. Otherwise only the API's samples want it. */
     bool captured;
     bool has_samples;
     struct submission *submission; /* the API's, until it is collected; or NULL */

@@ -341,14 +341,14 @@ void submit_note(struct queue *queue, uint32_t windows, const void *chain, uint6
     end_call(&call, os_monotonic_ns());
 }
 
-uint64_t submit_frame_boundary(struct queue *queue)
+struct frame_place submit_frame_boundary(struct queue *queue)
 {
     uint64_t begin_ns = call_log_begin_queue_call(&queue->family->device->calls);
     struct queue_call call = begin_call(queue, RECORD_NOTE, begin_ns);
     call.frame.has_boundary = call.frame.ends_boundary = true;
     count_call(&call);
     end_call(&call, begin_ns);
-    return call.place.first.id.number;
+    return call.place;
 }
 
 void submit_label(struct queue *queue, enum op_type type, const char *name)

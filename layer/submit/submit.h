@@ -23,10 +23,10 @@ VkResult submit_batches(struct queue *queue, VkQueue handle, const struct batche
 void submit_note(struct queue *queue, uint32_t windows, const void *chain, uint64_t begin_ns);
 
 /*
- * Ends a frame as VK_EXT_frame_boundary does, and returns the number of the frame that the call
- * lies in. It does not call the driver, so the program need not own the queue.
+ * Ends a frame as VK_EXT_frame_boundary does, and returns where the call lies among the frames.
+ * It does not call the driver, so the program need not own the queue.
  */
-uint64_t submit_frame_boundary(struct queue *queue);
+struct frame_place submit_frame_boundary(struct queue *queue);
 
 /* A queue label. `type` is OP_BEGIN, OP_END or OP_MARK. */
 void submit_label(struct queue *queue, enum op_type type, const char *name);

@@ -184,6 +184,11 @@ def test_sampling_starts_and_stops_between_frames(vulkan):
     assert [(row.frame, row.cs_invocations) for row in frames] == [(2, 24), (3, 32), (6, 56)]
 
 
+@pytest.mark.once
+def test_the_users_frame_end_does_not_hang_a_program_that_ends_its_own_frames(vulkan):
+    run(vulkan, "other-frame-end", {**NO_CAPTURE, "frame_end": "submit"})
+
+
 def test_a_save_says_where_it_went_or_why_not(vulkan):
     done = run(vulkan, "save", {"keep": "100s", "output": "saves/run.tally"})
     failure, *paths = printed(done)

@@ -32,6 +32,24 @@ static void start_and_stop(void)
     rig_close();
 }
 
+/* With `frame_end=submit`, which a user may set for a program that ends its own frames. */
+static void other_frame_end(void)
+{
+    rig_open(NULL);
+    OK(vktally_sampling_start(rig.device));
+    for (uint32_t frame = 0; frame < 3; frame++) {
+        uint64_t number;
+        vktally_snapshot snapshot;
+        GIVES(VKTALLY_NOT_MEASURED, vktally_device_end_frame(rig.device, &number));
+        GIVES(frame > 0 ? VKTALLY_OK : VKTALLY_NOT_READY,
+              vktally_snapshot_wait(rig.device, number, MINUTE_NS, &snapshot));
+        if (frame > 0)
+            rig_expect_label(snapshot, "work", frame);
+        rig_run_label("work", frame + 1);
+    }
+    rig_close();
+}
+
 /* With `keep`, and an output in the folder "saves", which the scene makes only after a failure. */
 static void save(void)
 {
@@ -193,6 +211,7 @@ static void misuse_control(void)
 
 const struct kit_scene control_scenes[] = {
     {"start-and-stop", start_and_stop},
+    {"other-frame-end", other_frame_end},
     {"save", save},
     {"save-after-loss", save_after_loss},
     {"control-threads", control_threads},

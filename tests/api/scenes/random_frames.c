@@ -139,10 +139,8 @@ static void random_frames(void)
             continue;
         if (ends_frames)
             QUIETLY_OK(vktally_device_end_frame(rig.device, NULL));
-        /* With labels, the first frame may not have ended yet. */
         vktally_snapshot snapshot;
-        uint64_t timeout_ns = ends_frames || next > 0 ? MINUTE_NS : 5000000;
-        if (vktally_snapshot_wait(rig.device, VKTALLY_LAST_FRAME, timeout_ns, &snapshot) ==
+        if (vktally_snapshot_wait(rig.device, VKTALLY_LAST_FRAME, MINUTE_NS, &snapshot) ==
                 VKTALLY_OK &&
             snapshot.frame >= next) {
             next = snapshot.frame + 1;

@@ -475,6 +475,8 @@ static void misuse_snapshots(void)
     GIVES(VKTALLY_ERROR_NULL_ARGUMENT, vktally_snapshot_latest(rig.device, NULL));
     GIVES(VKTALLY_ERROR_NULL_ARGUMENT, vktally_snapshot_wait(rig.device, 0, 0, NULL));
     GIVES(VKTALLY_TIMEOUT, vktally_snapshot_wait(rig.device, 0, 1000, &first));
+    GIVES(VKTALLY_NOT_READY,
+          vktally_snapshot_wait(rig.device, VKTALLY_LAST_FRAME, MINUTE_NS, &first));
     first = rig_end_frame(); /* before any submit */
     KIT_EXPECT(first.row_count == 1 && rig_row_value(first, 0, "draws") == 0);
     rig_run_label("work", 1);
