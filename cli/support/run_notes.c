@@ -82,6 +82,7 @@ void run_notes_read(struct run_notes *notes)
         progress->submit |= scan_prefix(note, RUN_NOTE_SUBMIT) != NULL;
         progress->sampled |= scan_prefix(note, RUN_NOTE_SAMPLED) != NULL;
         progress->keep |= scan_prefix(note, RUN_NOTE_KEEP) != NULL;
+        progress->no_output |= scan_prefix(note, RUN_NOTE_NO_OUTPUT) != NULL;
         add_path(&notes->capture_paths, scan_prefix(note, RUN_NOTE_CAPTURE " "));
         add_path(&notes->saved_paths, scan_prefix(note, RUN_NOTE_SAVED " "));
         const char *problem = scan_prefix(note, RUN_NOTE_PROBLEM " ");

@@ -8,7 +8,7 @@
 
 /* Which notes the processes of the run have written. */
 struct run_progress {
-    bool instance, submit, sampled, keep;
+    bool instance, submit, sampled, keep, no_output;
     size_t devices, idle_devices, unsampled_devices;
 };
 

@@ -93,6 +93,9 @@ static void explain_no_capture(const struct run_notes *notes, const char *output
     const struct run_progress *progress = &notes->progress;
     if (notes->problem)
         log_warn("no capture was found: %s", notes->problem);
+    else if (progress->no_output && *output)
+        log_warn("no capture: the program sets `output` to none; `-o FILE` overrides its layer "
+                 "settings");
     else if (!progress->instance)
         explain_silence(output);
     else if (!progress->devices)

@@ -19,6 +19,7 @@
 #define RUN_NOTE_SAVED "saved"       /* it saved them while the program ran; `detail` is the path */
 #define RUN_NOTE_IDLE "idle"         /* a device ended without a submit */
 #define RUN_NOTE_UNSAMPLED "unsampled" /* a device ended with submits, and none was sampled */
+#define RUN_NOTE_NO_OUTPUT "no-output" /* a device was created with `output` set to none */
 #define RUN_NOTE_PROBLEM "problem"     /* `detail` says why a device may leave no capture */
 /* A capture got a numbered name. `detail` is the absolute path that it wanted. */
 #define RUN_NOTE_TAKEN "taken"

@@ -103,6 +103,8 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_create_device(VkPhysicalDevice physical_devi
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     }
     run_note(RUN_NOTE_DEVICE, NULL);
+    if (!device->settings->output[0])
+        run_note(RUN_NOTE_NO_OUTPUT, NULL);
     if (device->passive)
         run_note(RUN_NOTE_PROBLEM, "the layer could not profile the device");
     return VK_SUCCESS;

@@ -139,6 +139,13 @@ static void plain(void)
     kit_destroy(kit);
 }
 
+static void no_output(void)
+{
+    open_device(NULL, &(vktally_setting){"output", "none"}, 1);
+    measure("cs_invocations", record_five_groups, 1);
+    kit_destroy(kit);
+}
+
 /* Has settings in its own chain too: for the layer, and for validation. */
 static void chained(void)
 {
@@ -233,8 +240,13 @@ static void snapshots(void)
 int main(int argc, char **argv)
 {
     const struct kit_scene scenes[] = {
-        {"plain", plain},   {"chained", chained},     {"refused", refused},
-        {"scoped", scoped}, {"snapshots", snapshots}, {0},
+        {"plain", plain},
+        {"chained", chained},
+        {"refused", refused},
+        {"scoped", scoped},
+        {"snapshots", snapshots},
+        {"no-output", no_output},
+        {0},
     };
     return kit_main(argc, argv, (const struct kit_scene *const[]){scenes, NULL});
 }

@@ -114,6 +114,13 @@ def test_the_user_still_gets_a_capture(vulkan, game, launcher, env, uses_copy):
     assert done.rows.one("sample").cs_invocations == 40
 
 
+@pytest.mark.once
+def test_run_says_that_the_program_turned_the_capture_off(vulkan, game):
+    done = run(vulkan, harness.TOOL, "run", "--", game[0], "no-output", env=NOT_INSTALLED)
+    assert not done.captures and len(done.messages) == 1
+    assert "the program sets `output` to none; `-o FILE` overrides" in done.messages[0]
+
+
 def test_settings_in_the_programs_chain_reach_their_layers(vulkan):
     done = run(vulkan, SHIPPED, "chained", allow_validation=True)
     assert lines(done, "sample") == [MEASURED]
