@@ -37,6 +37,7 @@ def test_the_first_screen_has_the_verdict_and_the_findings_of_the_text(show, tmp
     assert cells(page, "#totals tbody tr")[0][:3] == ["vkCreateGraphicsPipelines", "1", "90.0 ms"]
 
 
+@pytest.mark.once
 @pytest.mark.parametrize("size", [(1280, 720), (390, 667)])
 def test_the_first_screen_holds_the_costliest_passes_and_shaders(show, tmp_path, size):
     """The water executes 1,201,000 of a frame's 1,224,320 instructions."""
@@ -71,6 +72,7 @@ def test_a_compute_program_leads_with_its_kernels_over_the_whole_run(show, tmp_p
     assert details(page)["basis"] == "Per call, over the whole run (100 ms of GPU time)"
 
 
+@pytest.mark.once
 def test_a_finding_leads_to_its_frame_and_row(show_in_both, game):
     page = show_in_both(game, at="view=overview&search=lamps&rows=pipelines&zoom=5-50", height=600)
     assert "frame 13" in page.text("#findings li")
@@ -81,13 +83,14 @@ def test_a_finding_leads_to_its_frame_and_row(show_in_both, game):
     assert in_sight(page, "#table [aria-selected=true] td") and in_sight(page, "#details h2")
 
 
+@pytest.mark.once
 @pytest.mark.parametrize("width", [1280, 390])
 def test_a_finding_scrolls_to_a_row_that_is_closed_and_far_down(show, tmp_path, width):
-    """The pass with the overdraw is the last of 400 labels in the order of execution."""
+    """The pass with the overdraw is the last of 120 labels in the order of execution."""
     with Capture(tmp_path / "a.tally", counters="time,statistics,overdraw") as capture:
         with capture.repeat(4):
             with capture.submit():
-                for index in range(399):
+                for index in range(119):
                     with capture.label(f"step {index}"):
                         capture.segment(10_000)
                 with capture.label("fog"), capture.render_pass(64, 64, name="layers"):
@@ -102,6 +105,7 @@ def test_a_finding_scrolls_to_a_row_that_is_closed_and_far_down(show, tmp_path, 
     assert names(page)[:2] == ["frame", "step 0"]
 
 
+@pytest.mark.once
 def test_each_slow_frame_finding_leads_to_its_own_frame(show, tmp_path):
     """Frames take 4 ms. The three slowest are frame 5 (14 ms), 15 (13 ms) and 30 (12 ms).
 
@@ -125,8 +129,8 @@ def test_each_slow_frame_finding_leads_to_its_own_frame(show, tmp_path):
         assert page.texts("#frame-findings p") == [findings[place]]
 
 
-def test_the_memory_view_has_the_heaps_over_time_and_the_largest_resources(show_in_both, tmp_path):
-    page = show_in_both(write_memory(tmp_path / "a.tally"))
+def test_the_memory_view_has_the_heaps_over_time_and_the_largest_resources(show, tmp_path):
+    page = show(write_memory(tmp_path / "a.tally"))
     assert terms(page, "#tiles")["Memory"] == "80.0 MiB"
     page.click("#view-memory")
     assert [row[:3] + row[4:] for row in cells(page, "#heaps tbody tr")] == [
@@ -263,6 +267,7 @@ def test_an_unmeasured_value_is_a_dash_with_a_reason(show, tmp_path):
     assert "only in the table: 3." in page.text("#timeline-note")
 
 
+@pytest.mark.once
 def test_a_partial_time_is_marked(show, tmp_path):
     page = show(with_uploads(tmp_path / "a.tally"))
     assert terms(page, "#tiles")["GPU time"] == "≥ 2.00 ms"

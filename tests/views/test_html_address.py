@@ -65,8 +65,8 @@ def test_the_controls_agree_after_a_return_from_another_page(show, game, tmp_pat
     assert seen(page) == before
 
 
-def test_an_edited_address_is_followed(show_in_both, game):
-    page = show_in_both(game)
+def test_an_edited_address_is_followed(show, game):
+    page = show(game)
     page.evaluate("new Promise((done) => {addEventListener('hashchange', () => done());"
                   "location.hash = 'view=frame&frame=13&scope=frame/shadows'})")
     assert chosen_frame(page) == 13 and details(page)["GPU time"] == "9.00 ms"

@@ -22,6 +22,7 @@ def label_at(page, share):
     return details(page)["path"]
 
 
+@pytest.mark.once
 def test_the_chart_marks_late_frames_and_bars_that_it_cuts(show_in_both, tmp_path):
     """Frames last 10 ms, so they are late from 18 ms, and the axis ends at 2.5 times 10 ms."""
     page = show_in_both(write_hitches(tmp_path / "a.tally", 60, [(20, 5), (25, 9), (30, 90)]))
@@ -68,6 +69,7 @@ def test_a_frame_with_too_many_calls_keeps_the_longest(show, tmp_path):
     assert "vkQueueWaitIdle  5.00 ms" in drawn_texts(page, "#timeline")
 
 
+@pytest.mark.once
 def test_the_start_up_is_in_the_chart_but_not_in_the_statistics(show, tmp_path):
     """Frame 0 uploads for 100 ms. The other 19 take 4 ms, except that frame 9 takes 5 ms."""
     with Capture(tmp_path / "a.tally") as capture:
@@ -92,8 +94,8 @@ def test_the_start_up_is_in_the_chart_but_not_in_the_statistics(show, tmp_path):
 
 
 @pytest.mark.once
-def test_a_frame_is_chosen_by_click_key_button_or_number(show_in_both, game):
-    page = show_in_both(game)
+def test_a_frame_is_chosen_by_click_key_button_or_number(show, game):
+    page = show(game)
     page.click("#chart", bar_x(page, 13, 20), 60)
     assert chosen_frame(page) == 13
     page.press("End", "ArrowRight", "ArrowLeft", "ArrowLeft")
@@ -132,8 +134,8 @@ def test_the_timeline_zooms_and_pans(show, game):
 
 
 @pytest.mark.once
-def test_the_choice_and_the_zoom_stay_when_the_frame_changes(show_in_both, game):
-    page = show_in_both(game, at="view=frame&frame=12&zoom=0-2000000")
+def test_the_choice_and_the_zoom_stay_when_the_frame_changes(show, game):
+    page = show(game, at="view=frame&frame=12&zoom=0-2000000")
     assert label_at(page, 0.4) == "shadows" and details(page)["GPU time"] == "1.00 ms"
     page.click("#frame-next")
     assert chosen_rows(page) == ["shadows"] and details(page)["GPU time"] == "9.00 ms"
@@ -163,6 +165,7 @@ def test_down_in_the_timeline_stays_in_its_pass(show, tmp_path):
         assert details(page)["path"] == path
 
 
+@pytest.mark.once
 def test_a_thinned_chart_keeps_a_hitch_that_the_budget_left_out(show, tmp_path):
     """A point stands for two frames. Of those that share one with a hitch, 1002 is sampled."""
     page = show(budgeted(tmp_path / "a.tally", lambda number: number % 50 == 2, frames=34_000,

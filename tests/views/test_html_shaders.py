@@ -45,6 +45,7 @@ def test_a_pipeline_leads_to_its_shaders_and_their_source(show_in_both, tmp_path
     assert chosen_rows(page) == ["quad.vert+water.frag"]
 
 
+@pytest.mark.once
 @pytest.mark.parametrize("options, chosen", [
     ([], []), (["--names", "exact"], []), (["--path", "back"], []), (["--skip", 0], ["--skip", 0])])
 def test_the_table_is_that_of_the_shaders_command(show, tmp_path, options, chosen):
@@ -71,6 +72,7 @@ def test_a_program_without_frames_has_the_totals_of_its_whole_run(show, tmp_path
     assert "Totals of 21 submits" in page.text("#table-caption")
 
 
+@pytest.mark.once
 def test_a_finding_leads_to_its_shader(show, tmp_path):
     page = show(shader_scenes.run(tmp_path / "a.tally"))
     place = [text.startswith("The fragment shader water.frag")
@@ -113,6 +115,7 @@ def test_only_the_costliest_shaders_have_their_source(show, tmp_path):
     assert "vktally annotate FILE 'waves 1' shows this one" in page.text("#shader")
 
 
+@pytest.mark.once
 def test_a_shader_without_counts_says_how_to_get_them(show, tmp_path):
     page = show(shader_scenes.run(tmp_path / "a.tally", "time"), at="view=shaders")
     assert rows(page, "pipelines")[:2] == [("quad.vert", "90.0 us"), ("water.frag", "60.0 us")]

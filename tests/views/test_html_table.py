@@ -13,6 +13,7 @@ from report_page import (choose_order, chosen_frame, chosen_rows, click_row, cli
 from view_scenes import MS, game_frame, write_numbered
 
 
+@pytest.mark.once
 def test_the_tree_has_the_statistics_of_each_path(show_in_both, game):
     page = show_in_both(game, at="view=run")
     assert rows(page, "median", "share", "mean", "fs_invocations") == [
@@ -39,6 +40,7 @@ def uneven(tmp_path_factory):
     return capture.path
 
 
+@pytest.mark.once
 @pytest.mark.parametrize("key, order", [
     ("time", ["scene 10", "scene 9", "upload"]), ("median", ["upload", "scene 10", "scene 9"]),
     ("p95", ["upload", "scene 9", "scene 10"]), ("name", ["scene 9", "scene 10", "upload"]),
@@ -54,6 +56,7 @@ def test_each_order_is_that_of_the_text_report(show, uneven, key, order):
     assert names(page)[1:] == order
 
 
+@pytest.mark.once
 @pytest.mark.parametrize("capture", ["captures/version1/godot.tally",
                                      "captures/version1/llama-labels.tally"])
 def test_a_real_programs_rows_are_those_of_the_text_report(show, capture):
@@ -71,6 +74,7 @@ def test_a_real_programs_rows_are_those_of_the_text_report(show, capture):
     assert len(shown) > 50 and shown == body[:len(shown)]
 
 
+@pytest.mark.once
 @pytest.mark.parametrize("options", [["--names", "exact"], ["--path", "commands/*"]])
 def test_exact_paths_have_a_row_for_each_position(show, game, options):
     page = show(game, *options)
@@ -82,6 +86,7 @@ def test_exact_paths_have_a_row_for_each_position(show, game, options):
         assert column(page, "pipeline")[3:] == ["sun", "lamps", "", "depth"]
 
 
+@pytest.mark.once
 def test_merged_rows_have_calls_and_add_up(show, tmp_path):
     page = show(write_numbered(tmp_path / "a.tally", 10), at="view=run")
     assert rows(page, "median", "share", "calls", "draws") == [
@@ -111,6 +116,7 @@ def test_merged_rows_have_calls_and_add_up(show, tmp_path):
         ("depth", "6.00 ms", "2", "600"), ("sky", "1.00 ms", "1", "3")]
 
 
+@pytest.mark.once
 def test_details_say_whether_they_are_the_runs_or_one_frames(show, tmp_path):
     page = show(write_numbered(tmp_path / "a.tally", 10), at="view=run&frame=7")
     click_row(page, "RGBA8")
@@ -125,6 +131,7 @@ def test_details_say_whether_they_are_the_runs_or_one_frames(show, tmp_path):
             "GPU time": "2.00 ms"}.items() <= details(page).items()
 
 
+@pytest.mark.once
 @pytest.mark.parametrize("width", [1280, 390])
 def test_a_chosen_row_has_its_history_in_sight(show, game, width):
     page = show(game, at="view=run", width=width, height=700)
@@ -158,6 +165,7 @@ def test_the_history_of_a_long_run_keeps_each_rows_own_peak(show, tmp_path):
             (333, 6000) if first == 328 else (first, 2000) for first in range(0, 700, 8)]
 
 
+@pytest.mark.once
 def test_search_finds_every_pipeline_that_ran(show_in_both, tmp_path):
     """`mipmaps` runs only in the start-up, and a label has the name of another pipeline."""
     with Capture(tmp_path / "a.tally") as capture:
@@ -176,6 +184,7 @@ def test_search_finds_every_pipeline_that_ran(show_in_both, tmp_path):
     assert chosen_frame(page) == 0 and details(page)["GPU time"] == "100 ms"
 
 
+@pytest.mark.once
 def test_search_finds_a_pipeline_without_times_by_its_shader(show, tmp_path):
     page = show(shader_scenes.run(tmp_path / "a.tally", "time", detail="pass"),
                 at="view=run&rows=pipelines")
@@ -212,6 +221,7 @@ def test_a_number_that_begins_to_change_late_in_a_large_capture_is_folded(show, 
     assert len(data["points"]) == 400 and data["history"]["slots"] == 200
 
 
+@pytest.mark.once
 def test_a_batch_stands_for_its_dispatches(show, tmp_path):
     with Capture(tmp_path / "a.tally") as capture, capture.repeat(4), capture.submit():
         with capture.scope("batch", "add", pipeline="add"), capture.repeat(3):
@@ -230,6 +240,7 @@ def test_a_batch_stands_for_its_dispatches(show, tmp_path):
     assert chosen_rows(page) == ["add"] and page.texts("#history") == [""]
 
 
+@pytest.mark.once
 def test_work_that_overlaps_on_two_queues_adds_up_too(show, tmp_path):
     """Two queues start together and take 4 and 3 ms, so they share 3 of the frame's 4 ms."""
     with Capture(tmp_path / "a.tally", queues=["graphics", "compute"]) as capture:
@@ -245,6 +256,7 @@ def test_work_that_overlaps_on_two_queues_adds_up_too(show, tmp_path):
             ("scene", "4.00 ms"), ("particles", "3.00 ms"), ("(overlap)", "-3.00 ms")]
 
 
+@pytest.mark.once
 def test_estimated_rows_are_marked(show, tmp_path):
     page = show(shared_draws(tmp_path / "a.tally", 8), at="view=run")
     for _, kind, time in rows(page, "kind", "mean"):
@@ -331,9 +343,13 @@ def test_a_huge_frame_is_truncated_with_a_note(show, tmp_path):
     assert page.text("#table-count") == "20,001 rows"
     page.click("#tree-expand")
     page.click("#table-more")
-    assert len(names(page)) == 600 and column(page, "draws")[0] == "40,000"
+    assert len(names(page)) == 200 and column(page, "draws")[0] == "40,000"
+    page.on("#table-box", "scrollTo(0, 9000)")
+    page.settle()
+    assert len(names(page)) == 300
 
 
+@pytest.mark.once
 def test_the_choice_stays_in_a_frame_that_lacks_it(show, uneven):
     page = show(uneven, at="view=frame&frame=100&scope=frame/upload")
     assert chosen_rows(page) == ["upload"]

@@ -179,9 +179,9 @@ const fillDetails = remembered((scope, frameNumber, node) => {
       : describeInRun(node);
   const chart = historyOf(runNode?.history);
   const name = subject?.name ?? escapeControls(key.slice(key.indexOf("/") + 1));
-  const kind = subject?.isPipeline ? "pipeline" : subject?.kind;
+  const kind = subject?.isPipeline ? "pipeline" : subject?.kind !== "frame" && subject?.kind;
   const path = subject?.path && subject.path !== name && subject.path;
-  const close = scope && button("close", () => go({ scope: "", nth: 0 }), "\u00d7");
+  const close = scope && button("close", clearChoice, "\u00d7");
   if (close) close.setAttribute("aria-label", "Clear the choice");
   const pipeline = subject?.pipeline ?? escapeControls(subject?.fields?.pipeline ?? "");
   fill(

@@ -31,7 +31,9 @@ function chartNotes() {
   const { lateFrom, startup } = report.frames;
   const { framesPerPoint, spacing } = frameData;
   const late = (framesPerPoint > 1 ? "At least " : "") + plural(latePoints.length, "late frame");
+  const hint = headLine("Hint") && `${headLine("Hint")} \`${headLine("")}\`.`;
   return [
+    report.frames.areSubmits && `Each submit is a frame. ${hint ?? ""}`.trim(),
     latePoints.length > 0 && `${late}, of ${formatTime(lateFrom)} or more.`,
     chart.hasCutBars() && "\u25b2 marks a bar that is taller than the axis.",
     headLine("Shaders") && `Shaders were ${headLine("Shaders")}.`,
@@ -52,7 +54,7 @@ function drawChart() {
   chart.draw(state.frame);
   byId("key-absent").hidden = chart.columns.every((column) => column.gpu !== null);
   byId("frame-number").value = state.frame;
-  fill(byId("chart-note"), chartNotes().filter(Boolean).join(" "));
+  fill(byId("chart-note"), ...sentence(chartNotes().filter(Boolean).join(" ")));
 }
 
 function timelineNotes(number) {

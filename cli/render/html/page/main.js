@@ -32,7 +32,7 @@ function drawPage() {
 function fillHeader() {
   const program = escapeControls(report.program);
   document.title = `${isolate(program)} \u2013 vktally`;
-  fill(byId("program"), program);
+  withTitle(fill(byId("program"), program), program);
   const facts = [report.device, report.source.split("/").at(-1)]
     .map(escapeControls)
     .join(" \u00b7 ");

@@ -94,8 +94,12 @@ function peaksTable(totals) {
       ["peak", (total) => total.name, "text"],
       ["allocated", (total) => formatBytes(total.allocated)],
       ["occupied", (total) => formatBytes(total.occupied)],
-      ["at", (total) => formatTime(total.at)],
-      [hasBudgets ? "budget" : "heap size", ofLimit((total) => formatBytes(limitOf(total)))],
+      ["at", (total) => formatTime(total.at), "optional"],
+      [
+        hasBudgets ? "budget" : "heap size",
+        ofLimit((total) => formatBytes(limitOf(total))),
+        "optional",
+      ],
       [
         hasBudgets ? "of budget" : "of heap",
         ofLimit((total) => formatShare(total.allocated / limitOf(total))),
@@ -117,8 +121,8 @@ function resourcesTable(resources) {
       ["resource", title, "text wraps"],
       ["each", size],
       ["made", (resource) => formatItems(resource.made)],
-      ["heap", (resource) => String(resource.heap)],
-      ["usage", (resource) => resource.usage, "text faint"],
+      ["heap", (resource) => String(resource.heap), "optional"],
+      ["usage", (resource) => resource.usage.replaceAll("|", ", "), "text faint wraps"],
     ],
     resources,
   );

@@ -45,3 +45,9 @@ function revealShader() {
   byId("shader").scrollIntoView({ block: "nearest" });
   revealLine(true);
 }
+
+// The details' button disappears with the choice, so the table takes the focus.
+function clearChoice() {
+  go({ scope: "", nth: 0 });
+  byId("table").querySelector('[tabindex="0"]')?.focus({ preventScroll: true });
+}

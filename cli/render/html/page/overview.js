@@ -29,7 +29,7 @@ function fillVerdict() {
   }
   const [main, ...others] = limit.split(", ");
   fill(byId("verdict"), (main.startsWith("the") ? "Limited by " : "The limit is ") + main);
-  const details = [others.length > 0 && `also ${others.join(", ")}`, evidence];
+  const details = [evidence, others.length > 0 && `other limits: ${others.join(", ")}`];
   const sentences = details.filter(Boolean).map((text) => capitalized(text) + ".");
   fill(byId("evidence"), sentences.join(" "));
 }

@@ -58,14 +58,14 @@ function pipelineTitle({ name }) {
   return [name, [...others].join(", ") || describePlace(name, [name])];
 }
 
+// Specialization gives a pipeline another hash than its only shader has.
 function shaderTitle({ name, remark, uses }) {
+  const names = [...new Set(uses.map((use) => use.name))];
+  const isElsewhere = isHashed(name) && names.length > 0 && !names[0].includes(name);
+  const others = names.length > 1 ? ` (+${names.length - 1})` : "";
   return [
     name,
-    remark ||
-      describePlace(
-        name,
-        uses.map((use) => use.name),
-      ),
+    remark || describePlace(name, names) || (isElsewhere ? `in ${names[0]}${others}` : ""),
   ];
 }
 

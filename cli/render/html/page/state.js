@@ -9,15 +9,16 @@ const ROW_SORTS = ["tree", "passes", "commands", "pipelines"];
 // Browsers refuse an address that changes too often.
 const ADDRESS_DELAY_MS = 100;
 
-// Returns the frame with a timeline that is nearest to this quantile of GPU time, from 0 to 1.
-// Like the statistics, it leaves out the start-up.
+// Returns the frame with a timeline that is nearest to this quantile, from 0 to 1, of GPU time or
+// else of frame time. Like the statistics, it leaves out the start-up.
 function frameAtQuantile(quantile) {
   const steady = points.filter((point) => !point.isStartup);
   const kept = steady.filter((point) => point.line !== undefined);
   if (kept.length === 0) return points[0]?.frame ?? 0;
-  const times = new Float64Array(steady.map((point) => point.gpu).filter((gpu) => gpu !== null));
+  const time = report.gpu.median === null ? "cpu" : "gpu";
+  const times = new Float64Array(steady.map((point) => point[time]).filter((ns) => ns !== null));
   const wanted = times.sort()[Math.floor((times.length - 1) * quantile)];
-  const distance = (point) => (point.gpu === null ? Infinity : Math.abs(point.gpu - wanted));
+  const distance = (point) => Math.abs((point[time] ?? Infinity) - wanted);
   return kept.reduce((a, b) => (distance(b) < distance(a) ? b : a)).frame;
 }
 

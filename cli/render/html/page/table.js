@@ -4,7 +4,7 @@
 "use strict";
 
 class Table {
-  static PAGE = 300;
+  static PAGE = 100;
   static ROWS_OPEN_AT_FIRST = 60;
 
   // `choose` is called with a node and a gesture (see go()), and `sort` with a column.
@@ -12,18 +12,20 @@ class Table {
     this.box = byId("table-box");
     this.head = byId("table").tHead;
     this.body = byId("table").tBodies[0];
-    Object.assign(this, { choose, sort, shown: [], rows: [], columns: [], first: 0, end: 0 });
+    Object.assign(this, { choose, sort, rows: [], columns: [], first: 0, end: 0 });
     // The rows that the user opened or closed, by key, so that they stay so in another frame.
     this.toggled = new Map();
     this.listenToRows();
     this.listenToHeadings();
-    this.box.addEventListener("scroll", () => this.markCutColumns());
-    byId("table-more").addEventListener("click", () =>
-      this.drawRows(this.first, this.end + Table.PAGE),
-    );
-    byId("table-earlier").addEventListener("click", () =>
-      this.drawRows(this.first - Table.PAGE, this.end),
-    );
+    this.box.addEventListener("scroll", () => {
+      const { scrollTop, scrollHeight, clientHeight } = this.box;
+      if (scrollTop > 0 && scrollTop + 2 * clientHeight > scrollHeight) this.drawMoreRows();
+      this.markCutColumns();
+    });
+    onClicks({
+      "table-more": () => this.drawMoreRows(),
+      "table-earlier": () => this.drawRows(this.first - Table.PAGE, this.end),
+    });
   }
 
   listenToRows() {
@@ -181,6 +183,7 @@ class Table {
     }
     const at = this.rows.indexOf(node);
     if (at < 0) return null;
+    if (at === this.end) this.drawMoreRows();
     if (at < this.first || at >= this.end) this.drawRows(at - Table.PAGE / 2, at + Table.PAGE / 2);
     return this.body.rows[at - this.first];
   }
@@ -262,9 +265,11 @@ class Table {
     const cut = boxes.map((box, at) => {
       return at > 0 && !this.columns[at].isText && (isCut(box, left) || isCut(box, right));
     });
+    const { rows } = this.body;
     cut.forEach((isHidden, at) => {
-      if (this.body.rows[0]?.cells[at].classList.contains("cut") === isHidden) return;
-      for (const row of this.body.rows) row.cells[at].classList.toggle("cut", isHidden);
+      const ends = [rows[0], rows[rows.length - 1]];
+      if (ends.every((row) => row?.cells[at].classList.contains("cut") === isHidden)) return;
+      for (const row of rows) row.cells[at].classList.toggle("cut", isHidden);
     });
     this.box.classList.toggle("scrolled", this.box.scrollLeft > 0);
   }
@@ -302,6 +307,14 @@ class Table {
     if (!shown.includes(this.current)) this.current = shown[0];
     fill(this.body, ...shown.map((node) => this.makeRow(node)));
     byId("table-earlier").hidden = this.first === 0;
+    byId("table-more").hidden = this.end === this.rows.length;
+    this.markCutColumns();
+  }
+
+  drawMoreRows() {
+    const more = this.rows.slice(this.end, this.end + Table.PAGE);
+    this.end += more.length;
+    this.body.append(...more.map((node) => this.makeRow(node)));
     byId("table-more").hidden = this.end === this.rows.length;
     this.markCutColumns();
   }
