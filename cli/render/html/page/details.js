@@ -17,7 +17,7 @@ function linkList(items, describe) {
 }
 
 function describeShaderCost(shader) {
-  return shader.share === null ? "" : `, ${formatShare(shader.share)} of the instructions`;
+  return shader.share === null ? "" : `, ${formatShare(shader.share)} of the run's instructions`;
 }
 
 function pipelineParts(name, isChosen) {
@@ -35,7 +35,7 @@ function pipelineParts(name, isChosen) {
         return [shader.name, shader.stage + describeShaderCost(shader), () => showShader(shader)];
       }),
     ...states.slice(0, LINKS_MAX).map((text) => paragraph("help", text)),
-    places.length > 0 && element("h3", "", "Runs in"),
+    places.length > 0 && element("h3", "", "Runs in, with its share of the run"),
     places.length > 0 &&
       linkList(places, (node) => {
         const share = node.share === null ? "" : formatShare(node.share);
@@ -126,7 +126,7 @@ function describeInFrame(frame, node, runNode) {
   return {
     basis: `Frame ${frame.point.frame} only` + (count > 1 ? `, call ${node.nth} of ${count}` : ""),
     before: [definitions("figures", entries), median && paragraph("help", comparison)],
-    after: node.fields ? [] : [...counterParts(node, "Counters", true), exact],
+    after: node.fields ? [] : [...counterParts(node, "Counters in this frame", true), exact],
   };
 }
 
