@@ -9,7 +9,7 @@ stages:
                  default:unit       the C unit tests
                  default:tests      the layer, its API and the tool
                  default:clients    third-party programs and layers
-                 default:viewers    HTML reports and traces, in Chromium, Node.js and protoc
+                 default:viewers    HTML reports and traces, in browsers, Node.js and protoc
                  default:packaging  each way to install
   current      the Vulkan tests on the current stack, built with its headers; beside
                asan, only those that it leaves out
