@@ -111,6 +111,8 @@ static void begin_tag(struct slot *slot)
                      ? vktally_tag_begin_named(program.collector, slot->commands, name)
                      : vktally_tag_begin(program.collector, slot->commands, scope->number));
     slot->has_refusal |= !scope->is_accepted;
+    /* Its end may pass for its parent's, and if a pass ends then, the parent has no value. */
+    program.tags_all_work &= scope->is_accepted || program.skips_refused_ends || !slot->tags.depth;
     if (scope->is_accepted || !program.skips_refused_ends)
         slot->tags.scopes[slot->tags.depth++] = scope;
 }
@@ -299,7 +301,7 @@ static void restart_session(void)
 static void call_on_frame(void)
 {
     vktally_collector collector = program.collector;
-    const struct slot *slot = &program.slots[below(SLOTS)];
+    struct slot *slot = &program.slots[below(SLOTS)];
     VkCommandBuffer commands = below(2) ? slot->commands : VK_NULL_HANDLE;
     uint32_t choice = below(100);
     bool cuts_tags = commands && slot->tags.depth && choice >= 20 && choice < 55;
@@ -326,6 +328,9 @@ static void call_on_frame(void)
     else
         restart_session();
     program.tags_all_work &= !cuts_tags;
+    /* Their ends would be too many, and might be taken for those of refused tags. */
+    if (cuts_tags && program.skips_refused_ends)
+        slot->tags.depth = 0;
 }
 
 static void run_program(unsigned seed)
