@@ -768,8 +768,8 @@ static inline vktally_status vktally_session_reset(vktally_session session)
 /*
  * Makes the rest of this recording collect the counters of `pass`. Call it after
  * vkBeginCommandBuffer, also for each secondary that runs inside a sample. If you attach a
- * simultaneous-use secondary, you must run it at most once per render pass, and on one queue at a
- * time.
+ * simultaneous-use secondary, run it on one queue at a time. A repeat within a render pass has only
+ * its time and what the CPU knows.
  */
 static inline vktally_status vktally_session_attach(vktally_session session,
                                                     VkCommandBuffer commands, uint32_t pass)
@@ -1064,7 +1064,7 @@ static inline vktally_status vktally_pass_begin(vktally_collector collector,
  * Makes the rest of this recording count towards the frame. A command buffer's first tag also
  * attaches it. If a primary was attached and recorded earlier, its next submit counts. A secondary
  * counts with the primary that executes it, and needs this call only for hardware and shader
- * counters, or if it has simultaneous use.
+ * counters, and in some cases of simultaneous use; see docs/api.md.
  */
 static inline vktally_status vktally_pass_attach(vktally_collector collector,
                                                  VkCommandBuffer commands)

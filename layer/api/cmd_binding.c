@@ -174,10 +174,18 @@ static void pair_without_refused(struct cmd_binding *binding, struct recording *
     binding->innermost = open;
 }
 
+void cmd_binding_invalidate_tags(const struct cmd_binding *binding)
+{
+    for (struct sample_range *range = binding->last; range; range = range->previous)
+        range->flags |= range->kind == RANGE_TAG ? SCOPE_CONTINUES : 0;
+}
+
 /* Ends the ranges that are still open. A sample may continue elsewhere, but a tag may not. */
 static void deactivate(struct cmd_binding *binding, struct recorder *r)
 {
-    if (binding->first_refused && !binding->ends_refused && !binding->open_accepted)
+    if (binding->first_refused && cmd_binding_has_open_tags(binding))
+        cmd_binding_invalidate_tags(binding);
+    else if (binding->first_refused && !binding->ends_refused)
         pair_without_refused(binding, r->recording);
     if (binding->frames && !binding->frames->closed && cmd_binding_has_open_tags(binding)) {
         handle_log(r->device->api, VKTALLY_ERROR_STILL_OPEN,

@@ -119,6 +119,8 @@ void cmd_binding_measure_unattached(struct recorder *r, const struct wanted_quer
  * redirection that no submit has used. `pending` may be NULL.
  */
 void cmd_binding_set_next_submit(struct cmd_binding *binding, struct pending_result *pending);
+/* Makes all its tags count as left open, when it is unknown which end was whose. */
+void cmd_binding_invalidate_tags(const struct cmd_binding *binding);
 /* Call it once the binding cannot run again. */
 void cmd_binding_release_names(struct cmd_binding *binding);
 

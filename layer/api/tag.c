@@ -318,10 +318,8 @@ static vktally_status fail_end(const struct tag_collector *collector, VkCommandB
         return status;
     /* A pass may have ended inside a tag, which after a refusal looked like a skipped end. */
     for (const struct cmd_binding *each = r->recording->cmd_bindings; each; each = each->next) {
-        if (each->frames != collector->frames || !each->first_refused || each->ends_refused)
-            continue;
-        for (struct sample_range *range = each->last; range; range = range->previous)
-            range->flags |= range->kind == RANGE_TAG ? SCOPE_CONTINUES : 0;
+        if (each->frames == collector->frames && each->first_refused && !each->ends_refused)
+            cmd_binding_invalidate_tags(each);
     }
     return api_fail(api, VKTALLY_ERROR_NOT_OPEN, "begin a tag on this command buffer first");
 }

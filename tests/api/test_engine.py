@@ -45,7 +45,8 @@ def test_a_name_makes_way_for_a_number_until_the_program_has_found_it(vulkan):
 
 
 @pytest.mark.parametrize("scene", [
-    "getters", "some-frames", "secondaries-alone", "cut-by-pass", "recorded-over-two-frames"])
+    "getters", "some-frames", "secondaries-alone", "cut-by-pass", "recorded-over-two-frames",
+    "refused-and-forgotten"])
 def test_counts_with_no_capture(vulkan, scene):
     assert not run(vulkan, scene, NO_CAPTURE).warnings
 

@@ -100,6 +100,27 @@ static void refused(void)
     rig_close();
 }
 
+/* A refused end is skipped, and another is forgotten. No pairing fits, so no tag has a value. */
+static void refused_and_forgotten(void)
+{
+    open_collector(COUNTERS, 3);
+    VkCommandBuffer commands = begin_frame();
+    OK(vktally_tag_begin(collector, commands, 0));
+    OK(vktally_tag_begin(collector, commands, 1));
+    GIVES(VKTALLY_ERROR_TAG_LIMIT, vktally_tag_begin(collector, commands, 3));
+    for (int i = 0; i < 2; i++) {
+        kit_dispatch(commands, rig.compute, 5);
+        OK(vktally_tag_end(collector, commands));
+    }
+    OK(vktally_tag_begin(collector, commands, 2));
+    kit_end_and_run(rig.kit, commands);
+    EQUAL(finish_frame(VK_NULL_HANDLE), 3);
+    GIVES(VKTALLY_ERROR_STILL_OPEN,
+          vktally_tag_value(collector, 1, 0, rig_counter("cs_invocations"), &(vktally_value){0}));
+    EQUAL(groups_of(FRAME), 10);
+    rig_close();
+}
+
 /* Each frame has a new name. Names that the program has found or disabled keep their numbers. */
 static void changing_names(void)
 {
@@ -612,6 +633,7 @@ static void engine_threads(void)
 
 const struct kit_scene engine_scenes[] = {
     {"refused", refused},
+    {"refused-and-forgotten", refused_and_forgotten},
     {"changing-names", changing_names},
     {"name-and-number", name_and_number},
     {"load-time", load_time},
