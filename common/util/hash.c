@@ -14,3 +14,8 @@ uint32_t hash_name(uint32_t seed, const char *name)
 {
     return (uint32_t)XXH3_64bits_withSeed(name, strlen(name), seed);
 }
+
+uint64_t hash_name_wide(const char *name)
+{
+    return XXH3_64bits(name, strlen(name));
+}

@@ -9,6 +9,8 @@ uint64_t hash_bytes(const void *bytes, size_t size, uint64_t seed) __attribute__
 
 /* These are faster, but may change between releases. Use them only for tables in memory. */
 uint32_t hash_name(uint32_t seed, const char *name);
+/* Wide enough to stand for the text in a comparison. */
+uint64_t hash_name_wide(const char *name);
 
 static inline uint32_t hash_number(uint64_t number)
 {

@@ -186,22 +186,13 @@ static vktally_status check_number(const struct tag_collector *collector, uint32
                     collector->tags->limit, tag);
 }
 
-static vktally_status check_name(const struct tag_collector *collector, const char *name)
-{
-    const struct api_device *api = tag_collector_api(collector);
-    if (!name)
-        return api_fail_null(api, "`name`");
-    if (strlen(name) <= SCOPE_NAME_MAX)
-        return VKTALLY_OK;
-    return api_fail(api, VKTALLY_ERROR_INVALID_ARGUMENT, "keep a tag's name within %d bytes",
-                    SCOPE_NAME_MAX);
-}
-
 /* Logs a failure of the tag table. `name` is NULL if the tag was begun by its number. */
 static vktally_status report(const struct tag_collector *collector, vktally_status status,
                              const char *name)
 {
     const struct api_device *api = tag_collector_api(collector);
+    if (status == VKTALLY_ERROR_INVALID_ARGUMENT)
+        return api_fail(api, status, "keep a tag's name within %d bytes", SCOPE_NAME_MAX);
     if (status != VKTALLY_ERROR_TAG_LIMIT)
         return status == VKTALLY_OK ? status : api_fail_memory(api);
     return api_fail(api, status,
@@ -302,8 +293,8 @@ vktally_status api_tag_begin_named(uint64_t id, VkCommandBuffer cmdbuf, const ch
     struct tag_site site;
     uint32_t key = VKTALLY_NO_TAG;
     vktally_status status = find_site(collector, cmdbuf, &site);
-    if (status == VKTALLY_OK)
-        status = check_name(collector, name);
+    if (status == VKTALLY_OK && !name)
+        status = api_fail_null(tag_collector_api(collector), "`name`");
     if (status == VKTALLY_OK && !site.binding->is_idle)
         status = report(collector, tag_table_begin_name(collector->tags, name, &key), name);
     return begin_tag(collector, site, status, key);
@@ -365,12 +356,9 @@ vktally_status api_tag_find(uint64_t id, const char *name, uint32_t *tag)
     const struct tag_collector *collector = handle_find(id, HANDLE_COLLECTOR);
     if (!collector)
         return VKTALLY_ERROR_INVALID_HANDLE;
-    if (!tag)
-        return api_fail_null(tag_collector_api(collector), "`tag`");
-    vktally_status status = check_name(collector, name);
-    return status == VKTALLY_OK
-               ? report(collector, tag_table_find(collector->tags, name, tag), name)
-               : status;
+    if (!name || !tag)
+        return api_fail_null(tag_collector_api(collector), "`name` and `tag`");
+    return report(collector, tag_table_find(collector->tags, name, tag), name);
 }
 
 vktally_status api_tag_enable(uint64_t id, uint32_t tag, VkBool32 enabled)

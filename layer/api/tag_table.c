@@ -1,5 +1,6 @@
 #include "layer/api/tag_table.h"
 
+#include "common/model/events.h"
 #include "common/util/hash.h"
 #include "common/util/log.h"
 #include "common/util/memory.h"
@@ -129,7 +130,7 @@ static void give_number(struct tag_table *table, struct tag_name *name, uint32_t
 
 static uint64_t hash_of(const char *text)
 {
-    return hash_bytes(text, strlen(text), 0) | 1;
+    return hash_name_wide(text) | 1; /* a map has no key 0 */
 }
 
 /* The caller holds the lock, so the name is not evicted. `uses` are those of a new name. */
@@ -140,6 +141,8 @@ static vktally_status find_or_add(struct tag_table *table, const char *text, uns
     *found = map_find(&table->names_by_hash, hash);
     if (*found)
         return VKTALLY_OK;
+    if (strlen(text) > SCOPE_NAME_MAX)
+        return VKTALLY_ERROR_INVALID_ARGUMENT;
     char *copy = memory_copy_text(text);
     if (!copy)
         return VKTALLY_ERROR_OUT_OF_MEMORY;

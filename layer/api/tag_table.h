@@ -38,9 +38,10 @@ struct tag_table *tag_table_hold(struct tag_table *table);
 void tag_table_release(struct tag_table *table);
 
 /*
- * These three fail with VKTALLY_ERROR_TAG_LIMIT if a name needs a number and none is free, or with
- * VKTALLY_ERROR_OUT_OF_MEMORY. They log nothing. The first two give the key of a tag that begins,
- * which the caller must release. `number` is below the limit in all functions.
+ * These three fail with VKTALLY_ERROR_TAG_LIMIT if a name needs a number and none is free, with
+ * VKTALLY_ERROR_INVALID_ARGUMENT if it is too long, or with VKTALLY_ERROR_OUT_OF_MEMORY. They log
+ * nothing. The first two give the key of a tag that begins, which the caller must release. `number`
+ * is below the limit in all functions.
  */
 vktally_status tag_table_begin_number(struct tag_table *table, uint32_t number, uint32_t *key);
 vktally_status tag_table_begin_name(struct tag_table *table, const char *name, uint32_t *key);
