@@ -89,7 +89,8 @@ def choose_order(page, key):
 
 def address(page):
     """The address's fields, once the page has written its latest change."""
-    page.evaluate("dispatchEvent(new Event('pagehide'))")
+    # Timers of one delay fire in their order, and this is ADDRESS_DELAY_MS of state.js.
+    page.evaluate("new Promise((done) => setTimeout(done, 100))")
     return dict(parse_qsl(page.evaluate("location.hash")[1:]))
 
 

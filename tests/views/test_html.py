@@ -55,6 +55,16 @@ def test_the_first_screen_holds_the_costliest_passes_and_shaders(show, tmp_path,
         assert page.evaluate("document.documentElement.scrollWidth") == size[0], view
 
 
+@pytest.mark.once
+def test_without_counts_a_shared_vertex_shader_does_not_lead(show, tmp_path):
+    """quad.vert is in the pipelines of both the water and the sky, which take 90 us together."""
+    page = show(shader_scenes.run(tmp_path / "a.tally", "time"))
+    assert page.text("#verdict").startswith("Limited by")
+    assert ranking(page, "#top-shaders") == [
+        ("quad.vert+water.frag", "60.0 us", "60.0%"), ("quad.vert+sky.frag", "30.0 us", "30.0%"),
+        ("blur blur.comp", "10.0 us", "10.0%")]
+
+
 def test_a_compute_program_leads_with_its_kernels_over_the_whole_run(show, tmp_path):
     """`prepare` runs once, for 27 ms. Each of 73 submits then runs `blur` twice for 0.5 ms."""
     with Capture(tmp_path / "a.tally") as capture:
@@ -127,6 +137,23 @@ def test_each_slow_frame_finding_leads_to_its_own_frame(show, tmp_path):
         page.click(f"#findings li:nth-child({place + 1}) button")
         assert chosen_frame(page) == frame and column(page, "GPU time")[0] == time
         assert page.texts("#frame-findings p") == [findings[place]]
+
+
+@pytest.mark.once
+def test_a_late_frames_finding_leads_to_the_earlier_work_that_it_names(show, tmp_path):
+    """A frame waits for the one before it. `bake` takes 10 ms, but 100 ms in frame 20."""
+    with Capture(tmp_path / "a.tally", calls=True) as capture:
+        for frame in range(40):
+            capture.vk("vkWaitForFences", (100 if frame == 21 else 10) * MS)
+            with capture.submit(cpu_ns=0, meet=False), capture.label("bake"):
+                capture.draw((100 if frame == 20 else 10) * MS)
+            capture.present(cpu_ns=0, meet=False)
+    page = show(capture.path)
+    [finding] = page.texts("#findings p")
+    assert finding.startswith("Late frame 21") and "of frame 20 ran for 100 ms" in finding
+    page.click("#findings button")
+    assert chosen_frame(page) == 20 and details(page)["GPU time"] == "100 ms"
+    assert page.texts("#frame-findings p") == [finding]
 
 
 def test_the_memory_view_has_the_heaps_over_time_and_the_largest_resources(show, tmp_path):
@@ -318,8 +345,8 @@ def test_a_capture_without_frames_still_opens(show, tmp_path):
 
 
 @pytest.mark.once
-def test_the_costliest_of_2000_draws_is_the_first_row_of_the_list(show_in_both, tmp_path):
-    page = show_in_both(write_crowd(tmp_path / "a.tally"), at="view=run")
+def test_the_costliest_of_2000_draws_is_the_first_row_of_the_list(show, tmp_path):
+    page = show(write_crowd(tmp_path / "a.tally"), at="view=run")
     assert names(page)[:3] == ["frame", "pass 19", "pass 18"]
     page.click("#rows-commands")
     assert rows(page, "median", "in")[:2] == [

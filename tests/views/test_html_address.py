@@ -51,11 +51,12 @@ def test_reload_back_and_forward_restore_each_step(show_in_both, game):
         assert seen(page) == view
 
 
-def test_the_controls_agree_after_a_return_from_another_page(show, game, tmp_path):
+def test_the_controls_agree_after_a_return_from_another_page(show, game):
     page = show(game)
     type_frame(page, 12)
     type_into(page, "#search", *"sun")
     before = seen(page)
+    assert address(page)["search"] == "sun"
     page.load("Page.navigate", url="data:text/html,elsewhere")
     entries = page.call("Page.getNavigationHistory")
     page.call("Page.navigateToHistoryEntry",

@@ -5,8 +5,7 @@ import re
 import pytest
 
 from browser import CONTROL
-from captures.tally import Capture
-from report.report_scenes import budgeted
+from captures.tally import NOTE, Capture
 from report_page import (TIMELINE_LEFT, address, bar_x, chosen_frame, chosen_rows, click_text,
                          colour_at, column, details, drawn_texts, names, rows, terms, type_frame)
 from view_scenes import MS, game_frame, write_hitches
@@ -40,6 +39,24 @@ def test_the_chart_marks_late_frames_and_bars_that_it_cuts(show_in_both, tmp_pat
         page.click("#frame-late")
         assert chosen_frame(page) == frame
     assert page.text("#timeline-title") == "Frame 25 (late)"
+
+
+@pytest.mark.once
+def test_a_submit_that_waits_for_a_burst_of_work_is_not_late(show, tmp_path):
+    """Each submit has 1 ms of work. Submits 10 to 39 come at once, and the program then waits for
+    them. Before submit 80 it sleeps for as long."""
+    with Capture(tmp_path / "a.tally", calls=True) as capture:
+        for number in range(100):
+            if number == 40:
+                capture.vk("vkWaitForFences", 30 * MS)
+            capture.wait(cpu_ns=30 * MS * (number == 80))
+            with capture.submit(meet=not 10 < number < 40):
+                capture.dispatch(MS, pipeline="add")
+    page = show(capture.path)
+    assert [text.split(":")[0] for text in page.texts("#findings p") if "Late" in text] == [
+        "Late frame 80"]
+    assert [colour_at(page, "#chart", bar_x(page, frame, 100), 40) for frame in (40, 80)] == [
+        "gpu-range", "late"]
 
 
 def test_the_timeline_has_the_threads_and_the_names_of_pipelines(show_in_both, tmp_path):
@@ -168,8 +185,21 @@ def test_down_in_the_timeline_stays_in_its_pass(show, tmp_path):
 @pytest.mark.once
 def test_a_thinned_chart_keeps_a_hitch_that_the_budget_left_out(show, tmp_path):
     """A point stands for two frames. Of those that share one with a hitch, 1002 is sampled."""
-    page = show(budgeted(tmp_path / "a.tally", lambda number: number % 50 == 2, frames=34_000,
-                         wait=lambda number: 499 * MS * (number in (1003, 2011))))
+    def fifty_frames(hitch=None):
+        for number in range(50):
+            skip = "" if number == 2 else "not_sampled"
+            with capture.submit(skip=skip, cpu_ns=0):
+                capture.draw(MS)
+            capture.present(499 * MS * (number == hitch), skip=skip, cpu_ns=0)
+            if number % 25 == 24:
+                with capture.call(NOTE, cpu_ns=0):  # which carries the lengths so far
+                    pass
+
+    with Capture(tmp_path / "a.tally", budget=0.02) as capture:
+        for count, hitch in (20, None), (1, 3), (19, None), (1, 11), (639, None):
+            with capture.repeat(count):
+                fifty_frames(hitch)
+    page = show(capture.path)
     assert page.evaluate("latePoints.map((point) => point.frame)") == [1003, 2011]
     assert page.evaluate("points.filter((point) => point.gpu === 1e6).length") == 680
 

@@ -56,6 +56,14 @@ def test_the_table_is_that_of_the_shaders_command(show, tmp_path, options, chose
     assert rows(page, *head[1:]) == list(map(tuple, body))
 
 
+def test_a_pipe_gives_the_same_page_although_the_shaders_need_a_second_reading(tmp_path):
+    capture = shader_scenes.run(tmp_path / "a.tally")
+    command = "report", "--format", "html", "--names", "exact"
+    piped = harness.tool(*command, "-", input=capture.read_bytes(), text=False).stdout.decode()
+    assert '"name":"water.frag"' in piped
+    assert piped == harness.tool(*command, capture).stdout.replace(str(capture), "-")
+
+
 def test_a_program_without_frames_has_the_totals_of_its_whole_run(show, tmp_path):
     """The first of the 21 submits is its start-up, and the others alternate between two kernels."""
     with Capture(tmp_path / "a.tally", counters="shader") as capture:

@@ -332,6 +332,7 @@ double late_findings_add(struct summary *summary, struct text *text)
         struct summary_note note = {.topic = "late_frame",
                                     .path = awaited_path(&finding),
                                     .frame = frame->own.number,
+                                    .path_frame = frame->awaited.number,
                                     .stake = excess};
         sentence_to_finding(summary, note, text);
         if (!is_startup && !isnan(frame->own.values[PACE_GPU_BUSY]))

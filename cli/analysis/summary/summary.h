@@ -143,10 +143,11 @@ struct summary_setting {
 
 /* A finding, or a note on what was not measured. */
 struct summary_note {
-    const char *topic; /* a fixed word for scripts: "overdraw", "program_query" */
-    uint32_t path;     /* the best example, or SUMMARY_NONE */
-    const char *text;  /* complete sentences with the evidence; may quote names */
-    uint64_t frame;    /* for the topics "slow_frame" and "late_frame": the frame's number */
+    const char *topic;   /* a fixed word for scripts: "overdraw", "program_query" */
+    uint32_t path;       /* the best example, or SUMMARY_NONE */
+    const char *text;    /* complete sentences with the evidence; may quote names */
+    uint64_t frame;      /* for the topics "slow_frame" and "late_frame": the frame's number */
+    uint64_t path_frame; /* for "late_frame" with a path: the frame in which that ran */
     const struct shader *shader; /* for the topic "costly_shader": in the summary's table */
     /* Of a finding: the time at stake in all steady frames. If that is not known, NaN ranks the
      * finding last and infinity first. */

@@ -96,10 +96,14 @@ static void put_note(struct json_writer *json, const struct summary_note *note)
     json_begin_object(json, NULL);
     json_put_string(json, "topic", note->topic);
     json_put_string(json, "text", note->text);
-    if (strcmp(note->topic, "slow_frame") == 0 || strcmp(note->topic, "late_frame") == 0)
+    bool is_late = strcmp(note->topic, "late_frame") == 0;
+    bool has_path = note->path != SUMMARY_NONE && note->path != SUMMARY_ROOT;
+    if (is_late || strcmp(note->topic, "slow_frame") == 0)
         json_put_unsigned(json, "frame", note->frame);
-    if (note->path != SUMMARY_NONE && note->path != SUMMARY_ROOT)
+    if (has_path)
         json_put_unsigned(json, "path", note->path);
+    if (has_path && is_late)
+        json_put_unsigned(json, "pathFrame", note->path_frame);
     if (note->shader) {
         json_put_string(json, "shader", note->shader->name);
         json_put_string(json, "stage", shader_stage_name(note->shader->stage));

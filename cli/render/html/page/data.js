@@ -1,7 +1,7 @@
 // Unpacks what the tool wrote about the whole run; see parts.h. An absent value is null throughout.
 //
 // A node is anything that can be a row or be chosen. Its `key` names it in the address, and is the
-// same in the run and in each frame: "frame/lighting/sun" for a path, "pipeline/sun" for a pipeline.
+// same in the run and in each frame: "frame/lighting/sun" or "pipeline/sun".
 "use strict";
 
 const report = JSON.parse(byId("report").textContent);
@@ -44,12 +44,16 @@ const readListing = lineReader("listings");
 
 // Returns the frames of the chart, sorted by number. One that has a timeline has its `line`.
 function unpackPoints() {
-  const { first, unsampled, firstPaced, lateFrom, slowFrom } = report.frames;
+  const { first, unsampled, firstPaced, lateFrom, slowFrom, areSubmits } = report.frames;
+  // A long submit is often the usual wait for a burst of work. Only the findings tell them apart.
+  const hasFinding = (frame) =>
+    report.findings.some((note) => note.topic === "late_frame" && note.frame === frame);
   const byFrame = new Map();
   const add = ([frame, gpuTime, length], line) => {
     const [gpu, cpu] = [gpuTime < 0 ? null : gpuTime, length < 0 ? null : length];
     const isStartup = frame < first && !(unsampled && gpu === null);
-    const isLate = length >= (lateFrom ?? Infinity) && frame > 0 && frame >= firstPaced;
+    const isLong = length >= (lateFrom ?? Infinity) && frame > 0 && frame >= firstPaced;
+    const isLate = isLong && (!areSubmits || hasFinding(frame));
     const isSlow = gpuTime >= (slowFrom ?? Infinity);
     byFrame.set(frame, { frame, gpu, cpu, line, isStartup, isLate, isSlow });
   };

@@ -28,13 +28,16 @@ function listenToFrameControls() {
 }
 
 function chartNotes() {
-  const { lateFrom, startup } = report.frames;
+  const { lateFrom, startup, areSubmits } = report.frames;
   const { framesPerPoint, spacing } = frameData;
   const late = (framesPerPoint > 1 ? "At least " : "") + plural(latePoints.length, "late frame");
   const hint = headLine("Hint") && `${headLine("Hint")} \`${headLine("")}\`.`;
   return [
-    report.frames.areSubmits && `Each submit is a frame. ${hint ?? ""}`.trim(),
-    latePoints.length > 0 && `${late}, of ${formatTime(lateFrom)} or more.`,
+    areSubmits && `Each submit is a frame. ${hint ?? ""}`.trim(),
+    latePoints.length > 0 &&
+      (areSubmits
+        ? "Red marks the late ones that have a finding."
+        : `${late}, of ${formatTime(lateFrom)} or more.`),
     chart.hasCutBars() && "\u25b2 marks a bar that is taller than the axis.",
     headLine("Shaders") && `Shaders were ${headLine("Shaders")}.`,
     startup > 0 && `Start-up: ${headLine("Start-up")}.`,
@@ -84,7 +87,7 @@ const fillFrameNotes = remembered((number) => {
   const [title, times] = point ? describePoint(point) : [`Frame ${number}`, ""];
   fill(byId("timeline-title"), title);
   fill(byId("frame-summary"), times);
-  const findings = report.findings.filter((finding) => finding.frame === number);
+  const findings = report.findings.filter((note) => [note.frame, note.pathFrame].includes(number));
   fill(byId("frame-findings"), ...findings.map(({ text }) => paragraph("finding", text)));
 
   const notes = timelineNotes(number).filter(Boolean).join(" ");

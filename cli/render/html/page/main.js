@@ -75,7 +75,6 @@ function listen() {
   window.addEventListener("popstate", followAddress);
   // A browser may put its own memory of the controls back when it returns to the page.
   window.addEventListener("pageshow", drawPage);
-  window.addEventListener("pagehide", () => address.flush());
   // Drawing may add or remove a scroll bar. Doing that inside the observer would trigger it again.
   const onWidth = remembered(() => requestAnimationFrame(drawPage));
   new ResizeObserver(() => onWidth(document.body.clientWidth)).observe(document.body);

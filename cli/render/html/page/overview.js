@@ -88,7 +88,7 @@ function fillRanking(id, heading, caption, showAll, items, note) {
   );
 }
 
-function fillWorkRanking(id, heading, rows, note) {
+function fillWorkRanking(id, heading, rows, note, captionEnd = "") {
   const model = runModel(rows);
   const isPerCall = rows === "pipelines" && goesByCalls;
   const top = sortNodes(model, model.nodes, "time", false).filter((node) => node.cost > 0);
@@ -113,7 +113,7 @@ function fillWorkRanking(id, heading, rows, note) {
   const period = !isPerCall ? "per frame" : column?.key === "total" ? "in the run" : "per call";
   const showAll = () => go({ view: "run", rows, search: "", order: "time", reverse: false });
   const none = "No scope has a time or a count.";
-  const caption = column ? `${column.label} ${period}` : "";
+  const caption = column ? `${column.label} ${period}${captionEnd}` : "";
   fillRanking(id, heading, caption, showAll, items, items.length > 0 ? note : none);
 }
 
@@ -138,11 +138,11 @@ function fillShaderRanking() {
 }
 
 // Returns the function that shows what a note is about, or null if the page has no such thing.
-function noteAction({ topic, path, frame, shader: name, stage }) {
+function noteAction({ topic, path, frame, pathFrame, shader: name, stage }) {
   const node = paths.find(({ index }) => index === path);
   const shader = name && shaders.find(({ key }) => key === `${escapeControls(name)}:${stage}`);
   if (frame !== undefined && VIEWS.includes("frame")) {
-    const change = { view: "frame", frame, zoom: "", search: "" };
+    const change = { view: "frame", frame: pathFrame ?? frame, zoom: "", search: "" };
     return () => (node ? showRow(node, change) : go({ ...change, scope: "", nth: 0 }));
   }
   if (node) return () => showRow(node, { view: "run" });
@@ -183,9 +183,13 @@ const drawOverview = remembered(() => {
   fillTiles();
   if (leadsWithKernels) fillWorkRanking("top-passes", "Costliest kernels", "pipelines");
   else fillWorkRanking("top-passes", "Costliest passes", "passes");
-  if (shaders.length === 0 && report.pipelines.length > 0 && !leadsWithKernels)
-    fillWorkRanking("top-shaders", "Costliest pipelines", "pipelines", UNTIMED_DRAWS_NOTE);
-  else fillShaderRanking();
+  // A time is a whole pipeline's. By that, a vertex shader that many of them share would lead.
+  if (report.shaders.cost === "share" || report.pipelines.length === 0 || leadsWithKernels)
+    fillShaderRanking();
+  else {
+    const [noun, end] = shaders.length > 0 ? ["shaders", ", by pipeline"] : ["pipelines", ""];
+    fillWorkRanking("top-shaders", `Costliest ${noun}`, "pipelines", UNTIMED_DRAWS_NOTE, end);
+  }
   fillNotes("findings", report.findings);
   if (report.findings.length === 0)
     fill(byId("findings"), element("li", "quiet", "There are no findings."));

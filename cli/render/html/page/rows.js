@@ -139,7 +139,7 @@ const PER_CALL_COLUMNS = [
 const ONE_FRAME_COLUMNS = [
   timeColumn("GPU time", "Its GPU time in this frame"),
   SHARE_COLUMN,
-  numberColumn("calls", formatItems, "Its draws and dispatches", { usual: 1 }),
+  numberColumn("calls", formatItems, "How many calls the row stands for", { usual: 1 }),
 ];
 
 // Leaves out the columns that say nothing about these rows, and notes the marks that occur.
