@@ -27,7 +27,8 @@ clients_packages=(
     mangohud vkbasalt librenderdoc libprimus-vk1 # implicit layers, each off without its variable
 )
 viewers_packages=(
-    chromium firefox-esr fonts-dejavu-core protobuf-compiler nodejs:node npm:npm ca-certificates
+    chromium-headless-shell firefox-esr fonts-dejavu-core
+    protobuf-compiler nodejs:node npm:npm ca-certificates
 )
 packaging_packages=(dpkg-dev xz-utils cmake)
 fuzz_packages=(clang libclang-rt-dev)

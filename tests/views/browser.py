@@ -21,6 +21,8 @@ KEYS = {"Backspace": (8, "\ue003"), "Tab": (9, "\ue004"), "Enter": (13, "\ue007"
         "End": (35, "\ue010"), "Home": (36, "\ue011"), "ArrowLeft": (37, "\ue012"),
         "ArrowUp": (38, "\ue013"), "ArrowRight": (39, "\ue014"), "ArrowDown": (40, "\ue015")}
 CONTROL = 2
+# The headless shell has the same engine, and needs far less CPU time than the whole browser.
+CHROMIUM_PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser")
 
 
 class Tab:
@@ -65,7 +67,7 @@ class Browser(Tab):
     """Chromium. `problems` lists the page's errors, and `requests` the URLs that it requested."""
 
     def __init__(self, profile):
-        program = shutil.which("chromium") or shutil.which("chromium-browser")
+        program = next(filter(None, map(shutil.which, CHROMIUM_PROGRAMS)), None)
         assert program, "the tests need Chromium"
         # The shell moves the pipes to the descriptors that Chromium expects them at.
         self.process = subprocess.Popen(
@@ -175,6 +177,10 @@ class Firefox(Tab):
         "marionette.port": 0, "network.dns.disabled": True, "fission.autostart": False,
         "network.captive-portal-service.enabled": False, "dom.ipc.processPrelaunch.enabled": False,
         "network.connectivity-service.enabled": False, "general.smoothScroll": False,
+        # These only save CPU time.
+        "ui.prefersReducedMotion": 1, "places.history.enabled": False,
+        "browser.newtabpage.enabled": False, "browser.newtab.preload": False,
+        "browser.chrome.site_icons": False, "browser.translations.enable": False,
     }
 
     def __init__(self, profile):
@@ -187,7 +193,7 @@ class Firefox(Tab):
             [program, "--headless", "--marionette", "--no-remote", "--profile", profile],
             stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
             env={**harness.clean_environment(), "HOME": str(profile)}, start_new_session=True)
-        self.serial, self.stream = 0, None
+        self.serial, self.stream, self.size = 0, None, None
         try:
             self.connect(profile / "MarionetteActivePort")
         except BaseException:
@@ -228,8 +234,10 @@ class Firefox(Tab):
         assert not error, error
         return result
 
-    def open(self, path, width=1280, height=1000, address=""):
-        self.call("SetWindowRect", width=width, height=height)
+    def open(self, path, width=1280, height=800, address=""):
+        if self.size != (width, height):
+            self.size = width, height
+            self.call("SetWindowRect", width=width, height=height)
         self.load("Navigate", url=path.as_uri() + address)
 
     def reload(self):

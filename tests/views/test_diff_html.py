@@ -4,7 +4,6 @@ import re
 
 import pytest
 
-from browser import Browser
 from captures.tally import Capture
 from harness import SOURCE, tool
 from report import shader_scenes
@@ -28,13 +27,6 @@ LEFT_EDGE = """(selector, text) => {
     range.setEnd(nodes.currentNode, at + text.length);
     return range.getBoundingClientRect().left;
 }"""
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    browser = Browser(tmp_path_factory.mktemp("profile"))
-    yield browser
-    browser.close()
 
 
 @pytest.fixture

@@ -14,8 +14,8 @@ from view_scenes import MS, game_frame, write_numbered
 
 
 @pytest.mark.once
-def test_the_tree_has_the_statistics_of_each_path(show_in_both, game):
-    page = show_in_both(game, at="view=run")
+def test_the_tree_has_the_statistics_of_each_path(show, game):
+    page = show(game, at="view=run")
     assert rows(page, "median", "share", "mean", "fs_invocations") == [
         ("frame", "4.00 ms", "100%", "4.40 ms", "4,196"),
         ("lighting", "3.00 ms", "68.2%", "3.00 ms", "4,196"),
@@ -166,14 +166,14 @@ def test_the_history_of_a_long_run_keeps_each_rows_own_peak(show, tmp_path):
 
 
 @pytest.mark.once
-def test_search_finds_every_pipeline_that_ran(show_in_both, tmp_path):
+def test_search_finds_every_pipeline_that_ran(show, tmp_path):
     """`mipmaps` runs only in the start-up, and a label has the name of another pipeline."""
     with Capture(tmp_path / "a.tally") as capture:
         with capture.submit("upload"):
             capture.draw(100 * MS, pipeline="mipmaps")
         for _ in range(20):
             game_frame(capture)
-    page = show_in_both(capture.path)
+    page = show(capture.path)
     page.press("/", *"LAMPS")
     assert names(page) == ["frame", "lighting", "lamps"]
     type_into(page, "#search", *"mip")
