@@ -44,9 +44,9 @@ void tag_table_release(struct tag_table *table);
  * is below the limit in all functions.
  */
 vktally_status tag_table_begin_number(struct tag_table *table, uint32_t number, uint32_t *key);
-vktally_status tag_table_begin_name(struct tag_table *table, const char *name, uint32_t *key);
+vktally_status tag_table_begin_name(struct tag_table *table, const char *text, uint32_t *key);
 /* Gives the name's number to the program, which may then begin the tag by that number. */
-vktally_status tag_table_find(struct tag_table *table, const char *name, uint32_t *number);
+vktally_status tag_table_find(struct tag_table *table, const char *text, uint32_t *number);
 
 static inline bool tag_table_is_name(const struct tag_table *table, uint32_t key)
 {

@@ -33,7 +33,8 @@ struct rig {
 /* The running scene's fixture. */
 extern struct rig rig;
 extern const struct kit_scene device_scenes[], session_scenes[], secondary_scenes[], tag_scenes[],
-    misuse_scenes[], failure_scenes[], shader_scenes[], engine_scenes[], plain_copy_scenes[], random_call_scenes[];
+    misuse_scenes[], failure_scenes[], shader_scenes[], engine_scenes[], plain_copy_scenes[],
+    random_call_scenes[];
 
 /* `options` may be NULL. With KIT_DYNAMIC_RENDERING, `rig.pass` uses dynamic rendering. */
 void rig_open(const struct kit_options *options);
