@@ -53,6 +53,8 @@ HAS_CURRENT_STACK = (STACK_PREFIX / "share/vulkan/registry/vk.xml").exists()
 NEWEST_STACK = "current" if HAS_CURRENT_STACK else "debian"
 # The tests whose programs use commands or structs that the distribution's headers lack.
 NEWER_VULKAN_TESTS = [f"tests/{name}" for name in ("api", "apps", "calls", "memory", "shaders")]
+# Few tests suffice to show that the sanitizers' set-up works on Debian's stack too.
+SANITIZER_SETUP_TESTS = ["tests/api", "tests/sanitizers"]
 FUZZ_RUNS = 20_000
 
 
@@ -221,8 +223,8 @@ def all_jobs(with_asan: bool) -> Iterator[Job]:
     yield Job("build:node", node_commands, packages=["viewers"], blocks_on_failure=False)
     yield from pytest("asan:tests", "asan", NEWEST_STACK, "not once", extras=["viewers"])
     if HAS_CURRENT_STACK:
-        # Few tests suffice to show that the sanitizers' set-up works on this stack too.
-        yield from pytest("asan:debian", "asan", "debian", "threaded or asan", shards=1)
+        yield from pytest("asan:debian", "asan", "debian", "threaded or asan", shards=1,
+                          folders=SANITIZER_SETUP_TESTS)
     # Tests that use no Vulkan gain nothing from a second run without the sanitizers.
     own = " and (vulkan or once or no_asan)" if with_asan else ""
     yield from pytest("default:tests", "default", "debian", f"not ({' or '.join(EXTRAS)}){own}")
@@ -239,7 +241,8 @@ def all_jobs(with_asan: bool) -> Iterator[Job]:
     yield build("tsan", "-Db_sanitize=thread", "-Doptimization=0", *sanitized)
     yield from pytest("tsan:tests", "tsan", NEWEST_STACK, "threaded", shards=1)
     if HAS_CURRENT_STACK:
-        yield from pytest("tsan:debian", "tsan", "debian", "threaded", shards=1)
+        yield from pytest("tsan:debian", "tsan", "debian", "threaded", shards=1,
+                          folders=SANITIZER_SETUP_TESTS)
     yield build("fuzz", "-Dfuzz=true", "-Doptimization=1", targets=["fuzzers"], compiler="clang",
                 packages=["fuzz"])
     yield from lint_jobs()

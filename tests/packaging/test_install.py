@@ -126,10 +126,27 @@ def check_requests(prefix, folder):
     assert done.returncode and "the 32-bit layer is not installed in" in done.stderr
 
 
-def test_a_clone_installs_to_any_prefix(vulkan, display, checkout, tmp_path):
-    prefix = tmp_path / "any préfix"
-    install(checkout, prefix)
+@pytest.fixture(scope="module")
+def installed(repository, tmp_path_factory):
+    """A folder with two installations from one build of a clone's archive."""
+    folder = tmp_path_factory.mktemp("installed")
+    checkout = folder / "check out"
+    call("git", "clone", "--quiet", repository, checkout)
+    call("meson", "setup", "build", *QUICK, cwd=checkout)
+    call("meson", "dist", "-C", "build", "--no-tests", "--formats=gztar", cwd=checkout)
+    archive, = checkout.glob("build/meson-dist/*.tar.gz")
+    call("tar", "--extract", "--file", archive, cwd=folder)
     shutil.rmtree(checkout)
+    source, = folder.glob("vktally-*")
+    install(source, folder / "any préfix")
+    call("meson", "configure", "build", f"--prefix={folder}/home/.local", cwd=source)
+    call("meson", "install", "-C", "build", cwd=source)
+    shutil.rmtree(source)
+    return folder
+
+
+def test_it_installs_to_any_prefix(vulkan, display, installed, tmp_path):
+    prefix = installed / "any préfix"
     assert files_under(prefix) == ALL_FILES
 
     tool = prefix / "bin/vktally"
@@ -146,18 +163,8 @@ def test_a_clone_installs_to_any_prefix(vulkan, display, checkout, tmp_path):
     check_example(vulkan, display, shipped)
 
 
-def test_an_archive_installed_under_home_works_with_only_the_variable(vulkan, display, checkout,
-                                                                      tmp_path):
-    call("meson", "setup", "build", *QUICK, cwd=checkout)
-    call("meson", "dist", "-C", "build", "--no-tests", "--formats=gztar", cwd=checkout)
-    archive, = checkout.glob("build/meson-dist/*.tar.gz")
-    call("tar", "--extract", "--file", archive, cwd=tmp_path)
-    source, = tmp_path.glob("vktally-*")
-    home = tmp_path / "home"
-    install(source, home / ".local")
-    shutil.rmtree(checkout)
-    shutil.rmtree(source)
-
+def test_installed_under_home_it_works_with_only_the_variable(vulkan, display, installed):
+    home = installed / "home"
     user = as_a_user(display, HOME=home)
     check_cube(vulkan.run(CUBE, env=user), home / ".local/bin/vktally")
     # The build tree's layer and the installed one must not both be loaded.

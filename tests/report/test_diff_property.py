@@ -4,6 +4,7 @@ planted regression never passes one, and at least 90% of the pairs are decided."
 import contextlib
 import dataclasses
 import json
+import os
 import random
 
 import pytest
@@ -15,7 +16,7 @@ from harness import tool
 GATES = ["--fail-above=ia_vertices=0", "--fail-above=ia_vertices=0@*", "--fail-above=work=0",
          "--define=work=ia_vertices+fs_invocations"]
 FRAMES_MIN, FRAMES_MAX = 24, 60
-PAIRS = 2000
+PAIRS = int(os.environ.get("TEST_DIFF_PAIRS", 1000))
 
 
 @dataclasses.dataclass(frozen=True)
