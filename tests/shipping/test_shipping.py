@@ -9,7 +9,10 @@ import harness
 from harness import LAYER, LIBRARY, VALIDATION
 
 SHIPPED = harness.BUILD / "tests/shipping/shipped"
-NOT_INSTALLED = {"XDG_DATA_DIRS": ":".join(map(str, harness.data_folders()))}
+# This hides a system-wide vktally too, which a packaging test may be installing meanwhile. Only the
+# system's own stack needs those folders to find its driver.
+NOT_INSTALLED = {"XDG_DATA_DIRS": ":".join(map(str, harness.data_folders()))
+                 if harness.STACK == "system" else "/nonexistent"}
 # Five groups of 8 invocations, times three.
 MEASURED = "sample 1: tripled 120, ok"
 ABSENT = "sample 1: tripled 0, not present"
