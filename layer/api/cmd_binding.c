@@ -114,14 +114,11 @@ struct cmd_binding *cmd_binding_reserve(struct recorder *r)
 bool cmd_binding_expect(struct cmd_binding *binding, const struct recorder *r,
                         struct result_set *set, uint32_t pass)
 {
-    result_set_lock(set);
-    struct pending_result *pending = pending_result_create(set, pass);
+    struct pending_result *pending = result_set_expect(set, pass, r->secondary);
     if (pending) {
-        pending->is_secondary = r->secondary;
         binding->pending = pending;
         binding->pass = pass;
     }
-    result_set_unlock(set);
     return pending != NULL;
 }
 

@@ -145,9 +145,7 @@ static bool join_locked(struct frame_queue *queue, struct pending_result **pendi
         return true;
     if (!require_frame(queue))
         return false;
-    result_set_lock(queue->frame);
-    *pending = pending_result_create(queue->frame, queue->stage == IN_PASS ? queue->pass : 0);
-    result_set_unlock(queue->frame);
+    *pending = result_set_expect(queue->frame, queue->stage == IN_PASS ? queue->pass : 0, false);
     if (!*pending)
         queue->frame->incomplete = true;
     return *pending != NULL;

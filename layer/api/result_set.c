@@ -127,6 +127,16 @@ struct pending_result *pending_result_create(struct result_set *set, uint32_t pa
     return pending;
 }
 
+struct pending_result *result_set_expect(struct result_set *set, uint32_t pass, bool is_secondary)
+{
+    result_set_lock(set);
+    struct pending_result *pending = pending_result_create(set, pass);
+    if (pending)
+        pending->is_secondary = is_secondary;
+    result_set_unlock(set);
+    return pending;
+}
+
 void pending_result_abandon(struct pending_result *pending)
 {
     result_set_lock(pending->result_set);

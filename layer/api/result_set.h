@@ -147,6 +147,9 @@ struct pending_result *pending_result_create(struct result_set *set, uint32_t pa
 
 /* The functions below take the lock themselves. */
 
+/* As pending_result_create(), for a collector's or a session's command buffer. */
+struct pending_result *result_set_expect(struct result_set *set, uint32_t pass, bool is_secondary);
+
 /* Stops waiting for work that can no longer be submitted. */
 void pending_result_abandon(struct pending_result *pending);
 void pending_result_count_primary(struct pending_result *pending, int change);

@@ -1,6 +1,7 @@
 /*
  * Records a collector's passes and tags. Beginning and ending a tag is the API's hot path. It takes
- * no lock, except for a command buffer's first tag in a pass and a tag's first use.
+ * no lock, except for a command buffer's first tag in a pass, a tag's first use, and the end of
+ * a tag that outlived its pass.
  */
 #include "layer/api/cmd_binding.h"
 #include "layer/api/tag_collector.h"
@@ -70,11 +71,7 @@ static bool redirect_next_submit(struct frame_queue *frames, struct cmd_binding 
     const struct pending_result *own = binding->pending;
     if (own && own->result_set == frames->frame && own->pass == frames->pass)
         return true;
-    result_set_lock(frames->frame);
-    struct pending_result *pending = pending_result_create(frames->frame, frames->pass);
-    if (pending)
-        pending->is_secondary = is_secondary;
-    result_set_unlock(frames->frame);
+    struct pending_result *pending = result_set_expect(frames->frame, frames->pass, is_secondary);
     if (pending)
         cmd_binding_set_next_submit(binding, pending);
     return pending != NULL;
